@@ -1,0 +1,180 @@
+//! The command line. Its flags are a public interface: add to them, and change none.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EXAMPLES: &str = "\
+Examples:
+  terraform plan -out tfplan && terraform show -json tfplan > plan.json
+  tfcause review plan.json                    the causes, worst first
+  tfcause review plan.json tfplan --diffs     with the saved plan's sources, and every diff
+  tfcause review plan.json --fail-on destroy  exit 1 if anything is destroyed or replaced
+  tfcause compare approved.json plan.json     what changed since the approval
+
+Exit codes: 0 reviewed; 1 a gate tripped, or the plans differ; 2 bad usage or unusable input.";
+
+const REVIEW_EXAMPLES: &str = "\
+Examples:
+  terraform show -json tfplan | tfcause review -
+  tfcause review plan.json terraform.tfstate          is the plan stale?
+  tfcause review plan.json apply.jsonl --applied after.tfstate
+  tfcause review envs/ --format markdown --site https://tfcause.example.com/
+  tfcause review plan.json --fail-on destroy,error --allow 'module.preview[*]'
+  tfcause review plan.json --format report --encrypt --out dist/42.tfcause --site https://tfcause.example.com/";
+
+/// Reviews Terraform and OpenTofu plans: what is destroyed, why, and whether the plan can be trusted.
+#[derive(Parser)]
+#[command(name = "tfcause", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Review plans, with any states, sources, schemas and logs that go with them
+    #[command(after_help = REVIEW_EXAMPLES)]
+    Review(Box<ReviewArguments>),
+    /// Print a link that opens the masked review in a hosted dashboard
+    #[command(after_help = "Example:\n  tfcause link plan.json --site https://tfcause.example.com/ --cause 1")]
+    Link(LinkArguments),
+    /// Show how a plan or a state differs from an earlier one; exit 1 if it does
+    #[command(after_help = "Example:\n  tfcause compare approved.json plan.json && terraform apply tfplan")]
+    Compare(CompareArguments),
+    /// Explain a finding's code, or list the codes
+    Explain { code: Option<String> },
+    /// Print a script that completes tfcause in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Sources {
+    /// Plan JSON, states, provider schemas, logs, saved plans, or folders of these and of .tf files; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The state after the plan was applied
+    #[arg(long, value_name = "STATE")]
+    pub applied: Option<PathBuf>,
+    /// The plan made after the apply
+    #[arg(long, value_name = "PLAN")]
+    pub replan: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Printing {
+    /// Write to a file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// List every change with its diff (text and json; the other formats always do)
+    #[arg(long, short, visible_alias = "diff")]
+    pub diffs: bool,
+    /// Where the Markdown goes, which sets how long it may be
+    #[arg(long, value_enum, default_value_t = Host::Github)]
+    pub host: Host,
+    /// The most characters of Markdown, in place of the host's limit
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1000..))]
+    pub limit: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct ReviewArguments {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// What to write
+    #[arg(long, short, value_enum, default_value_t = ReviewFormat::Text)]
+    pub format: ReviewFormat,
+    #[command(flatten)]
+    pub printing: Printing,
+    /// Exit 1 on these actions (destroy, delete, replace, ...), severities (error, warning, note) or finding codes
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub fail_on: Vec<String>,
+    /// Exempt these addresses from --fail-on; * stands for any text
+    #[arg(long, value_name = "PATTERN", requires = "fail_on")]
+    pub allow: Vec<String>,
+    /// The hosted dashboard, to link to the review
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub site: Option<String>,
+    /// Link to this address instead, such as that of a report file
+    #[arg(long, value_name = "URL", value_parser = web_address, conflicts_with = "site")]
+    pub link: Option<String>,
+    /// Encrypt the report, and print the link that carries its key
+    #[arg(long, requires = "out")]
+    pub encrypt: bool,
+    /// Where the report will lie, relative to the site [default: the name of the --out file]
+    #[arg(long, value_name = "URL", requires = "out")]
+    pub report_url: Option<String>,
+}
+
+#[derive(Args)]
+pub struct LinkArguments {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// The hosted dashboard
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub site: String,
+    /// Keep all the detail that a browser can take, rather than staying within 4,000 characters
+    #[arg(long)]
+    pub full: bool,
+    /// Open at the cause with this number
+    #[arg(long, value_name = "N", conflicts_with = "resource")]
+    pub cause: Option<usize>,
+    /// Open at this resource
+    #[arg(long, value_name = "ADDRESS")]
+    pub resource: Option<String>,
+}
+
+#[derive(Args)]
+pub struct CompareArguments {
+    /// The earlier plan, folder of plans, or state
+    pub old: PathBuf,
+    /// The later one
+    pub new: PathBuf,
+    /// What to write
+    #[arg(long, short, value_enum, default_value_t = CompareFormat::Text)]
+    pub format: CompareFormat,
+    #[command(flatten)]
+    pub printing: Printing,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReviewFormat {
+    Text,
+    Json,
+    Markdown,
+    Html,
+    Report,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CompareFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Host {
+    Github,
+    GithubSummary,
+    Gitlab,
+    Azure,
+    Bitbucket,
+}
+
+impl Printing {
+    pub fn markdown_limit(&self) -> usize {
+        self.limit.unwrap_or(match self.host {
+            Host::Github => 65_536,
+            Host::GithubSummary => 1_048_576,
+            Host::Gitlab => 1_000_000,
+            Host::Azure => 150_000,
+            Host::Bitbucket => 32_768,
+        }) as usize
+    }
+}
+
+fn web_address(text: &str) -> Result<String, &'static str> {
+    let is_web = text.starts_with("https://") || text.starts_with("http://");
+    is_web.then(|| text.into()).ok_or("it must start with https:// or http://")
+}

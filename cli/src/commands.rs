@@ -1,0 +1,163 @@
+//! What each subcommand does.
+
+use clap::CommandFactory;
+use tfcause_core::internal::{COMMENT_LINK, FULL_LINK, Seal, explanations, file_link, with_parameter};
+use tfcause_core::{Error, ErrorKind, Format, Gate, RenderOptions, Review, Role};
+
+use crate::Outcome;
+use crate::arguments::{
+    Arguments, CompareArguments, CompareFormat, LinkArguments, Printing, ReviewArguments, ReviewFormat,
+};
+use crate::files::Files;
+use crate::output::{self, complain};
+
+fn usage(flag: &str, cause: &str, next: &str) -> Error {
+    Error::new(ErrorKind::Usage, flag, cause, next)
+}
+
+fn print(review: &Review<'_>, format: Format, printing: &Printing, link: Option<String>) -> Result<(), Error> {
+    let mut options = RenderOptions::default();
+    options.diffs = printing.diffs;
+    options.colour = printing.out.is_none() && output::wants_colour();
+    options.limit = printing.markdown_limit();
+    options.link = link;
+    output::write(printing.out.as_deref(), review.render(format, &options).as_bytes())
+}
+
+/// A file that could not be read may hold anything, so it outranks a passed or a tripped gate.
+fn conclude(review: Review<'_>, outcome: Outcome) -> Result<Outcome, Error> {
+    review.problems().iter().for_each(|problem| complain(&problem.to_string()));
+    let outcome = if review.problems().is_empty() { outcome } else { Outcome::Unusable };
+    // The process is about to end, and freeing a large review piece by piece takes a tenth of the run.
+    std::mem::forget(review);
+    Ok(outcome)
+}
+
+pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
+    let gate = Gate::new(arguments.fail_on.iter().map(|name| name.trim().into()).collect(), arguments.allow.clone())?;
+    let format = match arguments.format {
+        ReviewFormat::Text => Some(Format::Text),
+        ReviewFormat::Json => Some(Format::Json),
+        ReviewFormat::Markdown => Some(Format::Markdown),
+        ReviewFormat::Html => Some(Format::Html),
+        ReviewFormat::Report => None,
+    };
+    if format.is_some() && (arguments.encrypt || arguments.report_url.is_some()) {
+        return Err(usage("--encrypt and --report-url", "they apply only to a report file", "Add --format report."));
+    }
+    let files = Files::of(&arguments.sources);
+    let review = files.review()?;
+    match format {
+        Some(format) => {
+            let site = arguments.site.as_ref().filter(|_| format != Format::Json);
+            print(
+                &review,
+                format,
+                &arguments.printing,
+                arguments.link.clone().or(site.map(|site| review.link(site, COMMENT_LINK))),
+            )?;
+        }
+        None => write_report(&review, arguments)?,
+    }
+    let trips = gate.trips(&review);
+    trips.iter().for_each(|trip| complain(&format!("the gate tripped on {trip}")));
+    conclude(review, if trips.is_empty() { Outcome::Passed } else { Outcome::Failed })
+}
+
+fn write_report(review: &Review<'_>, arguments: &ReviewArguments) -> Result<(), Error> {
+    let Some(out) = &arguments.printing.out else {
+        return match output::is_terminal() {
+            true => Err(usage("--format report", "a report is not text", "Add --out review.tfcause.")),
+            false => output::write(None, &review.report_file()),
+        };
+    };
+    let seal = arguments.encrypt.then(random_seal).transpose()?;
+    output::write(
+        Some(out),
+        &seal.as_ref().map_or_else(|| review.report_file(), |seal| review.sealed_report_file(seal)),
+    )?;
+    if seal.is_none() && arguments.site.is_none() {
+        return Ok(());
+    }
+    let url =
+        arguments.report_url.clone().unwrap_or_else(|| out.file_name().unwrap_or_default().to_string_lossy().into());
+    output::write(
+        None,
+        (file_link(arguments.site.as_deref().unwrap_or_default(), &url, seal.as_ref()) + "\n").as_bytes(),
+    )
+}
+
+fn random_seal() -> Result<Seal, Error> {
+    let mut seal = Seal { key: [0; 32], nonce: [0; 12] };
+    let filled = getrandom::fill(&mut seal.key).and(getrandom::fill(&mut seal.nonce));
+    filled.map(|()| seal).map_err(|error| {
+        usage("--encrypt", &format!("the system gave no random key ({error})"), "Try again on another machine.")
+    })
+}
+
+pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
+    let files = Files::of(&arguments.sources);
+    let review = files.review()?;
+    let target = match (arguments.cause, &arguments.resource) {
+        (Some(number), _) if (1..=review.cause_count()).contains(&number) => {
+            with_parameter("#", "cause", &number.to_string())
+        }
+        (_, Some(address)) if review.find(address).is_some() => with_parameter("#", "resource", address),
+        (None, None) => "#".into(),
+        _ => {
+            return Err(usage(
+                "--cause or --resource",
+                "the review has no such cause or change",
+                "Run `tfcause review --diffs` to list them.",
+            ));
+        }
+    };
+    let most = if arguments.full { FULL_LINK } else { COMMENT_LINK }.saturating_sub(target.len());
+    output::write(None, format!("{}{}\n", review.link(&arguments.site, most), &target[1..]).as_bytes())?;
+    conclude(review, Outcome::Passed)
+}
+
+pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
+    let mut files = Files::default();
+    files.add(&arguments.old, Some(Role::Baseline));
+    files.add(&arguments.new, None);
+    let review = files.review()?;
+    let Some(differs) = review.differs() else {
+        let nothing = || {
+            usage(
+                &arguments.old.to_string_lossy(),
+                "it holds no plan or state to compare",
+                "Give two plans, two folders of plans, or two states.",
+            )
+        };
+        return Err(review.problems().first().cloned().unwrap_or_else(nothing));
+    };
+    let format = match arguments.format {
+        CompareFormat::Text => Format::Text,
+        CompareFormat::Json => Format::Json,
+        CompareFormat::Markdown => Format::Markdown,
+    };
+    print(&review, format, &arguments.printing, None)?;
+    conclude(review, if differs { Outcome::Failed } else { Outcome::Passed })
+}
+
+pub fn explain(code: Option<&str>) -> Result<Outcome, Error> {
+    let all = explanations();
+    let text: String = match code {
+        None => all.iter().map(|each| format!("{:<24} {}\n", each.code, each.title)).collect(),
+        Some(code) => {
+            let unknown = || usage(code, "no finding has this code", "Run `tfcause explain` to list the codes.");
+            let found = all.iter().find(|each| each.code == code).ok_or_else(unknown)?;
+            let advice: String =
+                found.advice().iter().map(|(reader, advice)| format!("\n{reader}: {advice}\n")).collect();
+            format!("{}: {}\n\n{}\n{advice}", found.code, found.title, found.meaning)
+        }
+    };
+    output::write(None, text.as_bytes()).map(|()| Outcome::Passed)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<Outcome, Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tfcause", &mut script);
+    output::write(None, &script).map(|()| Outcome::Passed)
+}

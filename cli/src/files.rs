@@ -1,0 +1,145 @@
+//! Reads paths, folders and standard input into the core's inputs.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tfcause_core::internal::{FILE_BYTES, check_size, worth_entering, worth_reading};
+use tfcause_core::{Error, ErrorKind, Input, Review, Role};
+use walkdir::WalkDir;
+
+use crate::arguments::Sources;
+
+/// A smaller file is read before a progress bar could be seen.
+const WORTH_A_BAR: u64 = 20_000_000;
+
+#[derive(Default)]
+pub struct Files {
+    inputs: Vec<Input>,
+    /// A file named outright may also lie in a folder that was given; it is read once for each side of a comparison.
+    seen: HashSet<(PathBuf, bool)>,
+    bar: Option<ProgressBar>,
+}
+
+fn name(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+fn unreadable(name: &str, error: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorKind::Unreadable,
+        name,
+        format!("it cannot be read: {error}"),
+        "Check the path and its permissions.",
+    )
+}
+
+impl Files {
+    pub fn of(sources: &Sources) -> Self {
+        let mut files = Self::default();
+        let (folders, named): (Vec<_>, Vec<_>) = sources.paths.iter().partition(|path| path.is_dir());
+        named.into_iter().for_each(|path| files.add(path, None));
+        sources.applied.iter().for_each(|path| files.add(path, Some(Role::Applied)));
+        sources.replan.iter().for_each(|path| files.add(path, Some(Role::Replan)));
+        folders.into_iter().for_each(|path| files.add(path, None));
+        files
+    }
+
+    pub fn add(&mut self, path: &Path, role: Option<Role>) {
+        if !path.is_dir() {
+            return self.add_file(path, role, false);
+        }
+        let relative = |found: &Path| name(found.strip_prefix(path).unwrap_or(found));
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        let before = self.inputs.len() + self.seen.len();
+        for found in walk.filter_entry(|entry| worth_entering(&relative(entry.path()))) {
+            match found {
+                Ok(entry) if entry.file_type().is_file() && worth_reading(&relative(entry.path())) => {
+                    self.add_file(entry.path(), role, true)
+                }
+                // A link that loops or leads nowhere hides no file.
+                Err(error) if error.io_error().is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound) => {
+                    self.inputs.push(Input::failed(unreadable(&name(error.path().unwrap_or(path)), &error)));
+                }
+                _ => {}
+            }
+        }
+        if before == 0 && self.inputs.is_empty() {
+            let next = "Run `terraform show -json tfplan > plan.json` there first.";
+            self.inputs.push(Input::failed(Error::new(
+                ErrorKind::Empty,
+                &name(path),
+                "this folder holds no plan, state or source file",
+                next,
+            )));
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, role: Option<Role>, in_folder: bool) {
+        let is_new = self.seen.insert((path.canonicalize().unwrap_or(path.into()), role == Some(Role::Baseline)));
+        if !is_new && matches!(role, None | Some(Role::Baseline)) {
+            return;
+        }
+        let name = if path == "-" { "standard input".into() } else { name(path) };
+        let mut input = self.read(path, &name).map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
+        input = role.into_iter().fold(input, Input::with_role);
+        input = std::env::var("TFCAUSE_KEY").into_iter().fold(input, Input::with_key);
+        self.inputs.push(if in_folder { input.in_folder() } else { input });
+    }
+
+    fn read(&mut self, path: &Path, name: &str) -> Result<Vec<u8>, Error> {
+        let (mut source, size): (Box<dyn Read>, u64) = match path == "-" {
+            true => (Box::new(io::stdin()), 0),
+            false => File::open(path)
+                .and_then(|file| file.metadata().map(|about| (Box::new(file) as _, about.len())))
+                .map_err(|error| unreadable(name, error))?,
+        };
+        check_size(name, size, FILE_BYTES)?;
+        let mut bytes = Vec::new();
+        let no_room = |_| {
+            Error::new(
+                ErrorKind::TooLarge,
+                name,
+                "there is not enough memory to read it",
+                "Use a machine with 1.5 times its size free.",
+            )
+        };
+        bytes.try_reserve_exact(size as usize).map_err(no_room)?;
+        let bar = (size >= WORTH_A_BAR).then(|| self.bar(size));
+        loop {
+            let read =
+                source.by_ref().take(WORTH_A_BAR).read_to_end(&mut bytes).map_err(|error| unreadable(name, error))?;
+            check_size(name, bytes.len() as u64, FILE_BYTES)?;
+            bar.iter().for_each(|bar| bar.inc(read as u64));
+            if read == 0 {
+                return Ok(bytes);
+            }
+        }
+    }
+
+    /// The bar draws itself only on a terminal.
+    fn bar(&mut self, more: u64) -> &ProgressBar {
+        let bar = self.bar.get_or_insert_with(|| {
+            let style =
+                ProgressStyle::with_template("{spinner} {msg:<10} {bar:30} {decimal_bytes} of {decimal_total_bytes}");
+            let bar =
+                ProgressBar::new(0).with_style(style.unwrap_or(ProgressStyle::default_bar())).with_message("Reading");
+            if !bar.is_hidden() {
+                bar.enable_steady_tick(Duration::from_millis(100));
+            }
+            bar
+        });
+        bar.inc_length(more);
+        bar
+    }
+
+    pub fn review(&self) -> Result<Review<'_>, Error> {
+        self.bar.iter().for_each(|bar| bar.set_message("Reviewing"));
+        let review = Review::new(&self.inputs);
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        review
+    }
+}

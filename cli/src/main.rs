@@ -1,0 +1,37 @@
+//! The `tfcause` command: arguments, files, the terminal and exit codes. The core decides everything about a plan.
+
+mod arguments;
+mod commands;
+mod files;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tfcause_core::Error;
+
+use crate::arguments::{Arguments, Command};
+
+/// How a run ended; its value is the exit code.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Passed = 0,
+    /// A gate tripped, or the things compared differ.
+    Failed = 1,
+    Unusable = 2,
+}
+
+fn main() -> ExitCode {
+    let result: Result<Outcome, Error> = match Arguments::parse().command {
+        Command::Review(arguments) => commands::review(&arguments),
+        Command::Link(arguments) => commands::link(&arguments),
+        Command::Compare(arguments) => commands::compare(&arguments),
+        Command::Explain { code } => commands::explain(code.as_deref()),
+        Command::Completions { shell } => commands::completions(shell),
+    };
+    let outcome = result.unwrap_or_else(|error| {
+        output::complain(&error.to_string());
+        Outcome::Unusable
+    });
+    ExitCode::from(outcome as u8)
+}

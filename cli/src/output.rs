@@ -1,0 +1,56 @@
+//! Standard output, standard error, and the file named by `--out`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use tfcause_core::internal::text::visible;
+use tfcause_core::{Error, ErrorKind};
+
+pub fn is_terminal() -> bool {
+    io::stdout().is_terminal()
+}
+
+/// Honours `NO_COLOR` and `CLICOLOR_FORCE`.
+pub fn wants_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
+pub fn complain(message: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "tfcause: {}", visible(message));
+}
+
+pub fn write(out: Option<&Path>, bytes: &[u8]) -> Result<(), Error> {
+    let result = match out.filter(|path| *path != "-") {
+        Some(path) => replace(path, bytes),
+        None if wants_colour() && is_terminal() => anstream::stdout().write_all(bytes),
+        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+    };
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let name = out.map_or("standard output".into(), Path::to_string_lossy);
+            Err(Error::new(
+                ErrorKind::Usage,
+                &name,
+                format!("it cannot be written: {}", error.kind()),
+                "Check that its folder exists, is writable and has room.",
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes beside the file and renames, so that a failure leaves the old one whole.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|about| !about.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = path.canonicalize().unwrap_or(path.into());
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    // Made as any new file is, so that a web server can read it if the umask allows.
+    let mut file = tempfile::Builder::new().make_in(folder, |at| std::fs::File::create_new(at))?;
+    existing.map_or(Ok(()), |about| file.as_file().set_permissions(about.permissions()))?;
+    file.write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

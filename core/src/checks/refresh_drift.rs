@@ -1,0 +1,38 @@
+use super::{Check, Context, Findings};
+use crate::model::log::Topic;
+use crate::report::{Action, Severity};
+use crate::review::drift;
+
+pub(super) const CHECK: Check = Check {
+    code: "refresh-drift",
+    title: "A refresh found a change made outside Terraform",
+    meaning: "The real object differs from the state. Some versions log this as \"produced an unexpected new value during refresh\", which sounds like a fault but is ordinary drift; the same words after apply are a provider bug.",
+    operator: "Nothing needs fixing. See whether the plan keeps or reverts the change; to keep it, put it in the configuration or in ignore_changes.",
+    author: Some([
+        "No fix is needed, unless nothing really changed. Then ReadContext is writing the same value in another form: normalise it there, or set DiffSuppressOnRefresh.",
+        "No fix is needed, unless nothing really changed. Then Read is writing the same value in another form: keep the prior one, or use a custom type with semantic equality.",
+    ]),
+    run,
+};
+
+fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
+    for message in cx.messages(Topic::Refresh) {
+        findings.said(
+            Severity::Note,
+            "Logged as an unexpected new value during refresh, which is only drift: ",
+            message,
+        );
+    }
+    for entry in cx.plan().iter().flat_map(|plan| &plan.drift) {
+        if entry.action() == Action::Delete {
+            findings.add(Severity::Note, Some(&entry.address), "It no longer exists.");
+            continue;
+        }
+        let sides = std::cell::LazyCell::new(|| [entry.change.before.parse(), entry.change.after.parse()]);
+        drift::each_value(entry, |leaf| {
+            findings.about(Severity::Note, &entry.address, leaf, &[&sides[0], &sides[1]], |was, now| {
+                format!("It was {was} and is now {now}.")
+            });
+        });
+    }
+}

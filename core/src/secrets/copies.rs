@@ -1,0 +1,105 @@
+//! Finds known secrets inside other text, as they are or as Terraform's functions encode them.
+//!
+//! The shorter a secret, the likelier that the same text elsewhere is chance, and masking every `1` or `admin` would
+//! blank out the plan. So length decides how far a secret is followed.
+
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use rustc_hash::FxHashSet;
+
+use super::lookalike;
+use crate::json::Raw;
+
+/// From this length, a value equal to a secret is masked in any resource. Below it, only in the secret's own.
+const AS_VALUE: usize = 4;
+/// From this length, it is masked where it stands as a word in longer text.
+const AS_WORD: usize = 6;
+/// From this length, it is masked anywhere, and so are its encodings.
+const ANYWHERE: usize = 8;
+/// A longer secret is known by this much of its start, and masks all the text after it.
+const PREFIX: usize = 2048;
+
+#[derive(Default)]
+pub(super) struct Copies {
+    values: FxHashSet<String>,
+    patterns: Option<AhoCorasick>,
+}
+
+impl Copies {
+    pub fn new(mut values: FxHashSet<String>) -> Self {
+        values.extend(values.iter().flat_map(|secret| parts(secret)).collect::<Vec<_>>());
+        values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
+        let long = values.iter().filter(|secret| secret.trim().len() >= AS_WORD);
+        let forms = long.flat_map(|secret| forms(&secret[..secret.ceil_char_boundary(PREFIX)]));
+        let patterns: FxHashSet<_> = forms.collect();
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&patterns);
+        // The compact automaton has a size limit; the default one takes over beyond it.
+        let patterns = (!patterns.is_empty()).then(|| build().or_else(|_| AhoCorasick::new(&patterns)).ok()).flatten();
+        Self { values, patterns }
+    }
+
+    /// Where `text` holds secrets, in order and without overlaps.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        if self.values.contains(text) {
+            return std::iter::once(0..text.len()).collect();
+        }
+        let mut spans = Vec::<Range<usize>>::new();
+        for found in self.patterns.iter().flat_map(|patterns| patterns.find_overlapping_iter(text)) {
+            let (mut start, end) = (found.start(), if found.len() >= PREFIX { text.len() } else { found.end() });
+            let joined =
+                text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+            if found.len() < ANYWHERE && joined {
+                continue;
+            }
+            while let Some(last) = spans.pop_if(|last| last.end >= start) {
+                start = start.min(last.start);
+            }
+            spans.push(start..end);
+            if end == text.len() && found.len() >= PREFIX {
+                break;
+            }
+        }
+        spans
+    }
+}
+
+/// Pieces of a secret that travel alone: the lines of a key, the password in a JSON document or a URL.
+fn parts(secret: &str) -> Vec<String> {
+    let lines = secret.lines().map(str::trim).filter(|line| line.len() >= 20 && !line.contains(' '));
+    let mut parts: Vec<_> = lines.filter(|line| line.len() < secret.len()).map(String::from).collect();
+    parts.extend(
+        lookalike::find(secret)
+            .into_iter()
+            .filter(|span| span.len() < secret.len())
+            .map(|span| secret[span].to_owned()),
+    );
+    if let Some(document) = Raw::validate(secret).filter(|document| document.is_collection()) {
+        let mut document = document.parse();
+        lookalike::visit(&mut document, &mut |value| parts.extend(value.texts().into_iter().map(String::from)));
+    }
+    parts
+}
+
+fn forms(secret: &str) -> Vec<String> {
+    let mut forms = vec![secret.to_owned(), secret.trim().to_owned()];
+    let quoted = serde_json::to_string(secret).unwrap_or_default();
+    let json = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or(secret);
+    forms.extend([json.into(), json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")]);
+    let url_byte = |byte: u8| match byte {
+        b' ' => "+".into(),
+        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    forms.extend([secret.bytes().map(url_byte).collect(), secret.replace('\'', "''")]);
+    if secret.len() >= ANYWHERE {
+        // Base64 spells the same bytes in three ways, depending on where they start.
+        let whole_groups = |skip: usize| &secret.as_bytes()[skip..][..(secret.len() - skip) / 3 * 3];
+        forms.extend((0..3).map(|skip| BASE64_STANDARD_NO_PAD.encode(whole_groups(skip))));
+        forms.push(BASE64_STANDARD_NO_PAD.encode(secret));
+    }
+    forms.retain(|form| form.len() >= AS_WORD);
+    forms
+}

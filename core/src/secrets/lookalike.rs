@@ -1,0 +1,175 @@
+//! Values that nothing marks but that look secret, by their name or their shape. These are guesses: they miss a secret
+//! under a bland name, and can hide a harmless value, which is why the dashboard can reveal them.
+
+use std::ops::Range;
+
+use crate::value::Value;
+
+const SECRET_ENDINGS: [&str; 19] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "privatekey",
+    "privatekeypem",
+    "privatekeyopenssh",
+    "secretkey",
+    "secretaccesskey",
+    "accountkey",
+    "masterkey",
+    "signingkey",
+    "sharedkey",
+    "licensekey",
+    "secretstring",
+    "connectionstring",
+    "authorization",
+];
+
+/// Prefixes that vendors give their tokens, and the least length of the whole token.
+const TOKEN_SHAPES: [(&str, usize); 15] = [
+    ("AKIA", 20),
+    ("ASIA", 20),
+    ("ghp_", 30),
+    ("gho_", 30),
+    ("ghs_", 30),
+    ("ghu_", 30),
+    ("github_pat_", 30),
+    ("glpat-", 24),
+    ("xoxb-", 20),
+    ("xoxp-", 20),
+    ("sk_live_", 20),
+    ("rk_live_", 20),
+    ("AIza", 39),
+    ("hvs.", 24),
+    ("dop_v1_", 40),
+];
+
+/// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
+pub(super) fn is_secret_name(name: &str) -> bool {
+    let tail = &name[name.ceil_char_boundary(name.len().saturating_sub(40))..];
+    let letters: String = tail.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+    let last_word = tail.rsplit(['_', '-', '.']).next().unwrap_or(tail);
+    let is_pass =
+        last_word.len() < tail.len() && ["pass", "pwd"].iter().any(|word| last_word.eq_ignore_ascii_case(word));
+    is_pass || SECRET_ENDINGS.iter().any(|ending| letters.ends_with(ending))
+}
+
+/// Flags, and pointers to where a secret is kept, are no secrets.
+fn could_be_secret(text: &str) -> bool {
+    !matches!(text, "" | "true" | "false" | "null" | "NONE")
+        && !text.starts_with("arn:")
+        && !text.starts_with(super::SENSITIVE)
+}
+
+/// Calls `found` on each value that its key, or the `name` beside it, calls a secret.
+pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>)) {
+    let named =
+        ["name", "Name", "key"].iter().any(|key| value.member(key).and_then(Value::text).is_some_and(is_secret_name));
+    match value {
+        Value::Object(members) => {
+            for (key, member) in members {
+                let secret = || is_secret_name(key) || (named && key.eq_ignore_ascii_case("value"));
+                if member.text().is_some_and(could_be_secret) && secret() {
+                    found(member)
+                } else {
+                    visit(member, found)
+                }
+            }
+        }
+        Value::Array(elements) => elements.iter_mut().for_each(|element| visit(element, found)),
+        _ => {}
+    }
+}
+
+/// Where text holds a private key, a token, a URL's password, or a value assigned to a secret name. In order, without overlaps.
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
+    let mut at = 0;
+    while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
+        let end = text[start..].find(|c| !is_word(c)).map_or(text.len(), |length| start + length);
+        let (word, rest) = (&text[start..end], &text[end..]);
+        let shifted = |span: Range<usize>| end + span.start..end + span.end;
+        let span = if is_token(word) {
+            Some(start..end)
+        } else if word.ends_with("-----BEGIN") {
+            private_key(rest).map(|length| start..end + length)
+        } else if rest.starts_with("://") {
+            url_password(rest).map(shifted)
+        } else {
+            assigned(word, rest).map(shifted)
+        };
+        at = span.as_ref().map_or(end, |span| span.end);
+        spans.extend(span);
+    }
+    spans
+}
+
+fn is_token(word: &str) -> bool {
+    let is_jwt = word.starts_with("eyJ") && word.contains(".eyJ");
+    is_jwt
+        || word.contains(".atlasv1.")
+        || TOKEN_SHAPES.iter().any(|(prefix, least)| word.len() >= *least && word.starts_with(prefix))
+}
+
+fn private_key(rest: &str) -> Option<usize> {
+    let header = rest[..rest.floor_char_boundary(50)].find("PRIVATE KEY")? + "PRIVATE KEY".len();
+    let footer = rest[header..].find("-----END").map(|end| header + end + "-----END".len());
+    Some(footer.and_then(|end| Some(end + rest[end..].find("-----")? + 5)).unwrap_or(rest.len()))
+}
+
+fn url_password(rest: &str) -> Option<Range<usize>> {
+    let authority = rest[3..].split(|c: char| c == '/' || c == '"' || c.is_whitespace()).next()?;
+    let credentials = &authority[..authority.rfind('@')?];
+    Some(3 + credentials.find(':')? + 1..3 + credentials.len()).filter(|span| !span.is_empty())
+}
+
+/// The value in `NAME=value`, `name: value`, `"name": "value"` or `Bearer value`.
+fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
+    let is_bearer = name == "Bearer" && rest.starts_with(' ');
+    let separator = rest.trim_start_matches(['\\', '"', '\'']).trim_start_matches([' ', '\t']);
+    // `arn:aws:secretsmanager:…:secret:name` assigns nothing.
+    let assigns = separator.starts_with('=')
+        || separator.starts_with(": ")
+        || separator.starts_with(":\"")
+        || separator.starts_with(":\\");
+    if !(is_bearer || (assigns && is_secret_name(name))) {
+        return None;
+    }
+    let value = separator[usize::from(!is_bearer)..].trim_start_matches([' ', '\t', '\\']);
+    let (value, length) = match value.chars().next()? {
+        '"' => (&value[1..], crate::json::string_length(value).map_or(value.len() - 1, |length| length - 2)),
+        '\'' => (&value[1..], value[1..].find('\'').unwrap_or(value.len() - 1)),
+        '{' | '[' | '|' | '>' => return None,
+        _ if name.eq_ignore_ascii_case("authorization") => {
+            (value, value.find(['\n', '"', '\'']).unwrap_or(value.len()))
+        }
+        _ => (value, value.find(|c: char| c.is_whitespace() || matches!(c, ';' | '&' | '"')).unwrap_or(value.len())),
+    };
+    let (start, secret) = (rest.len() - value.len(), &value[..length]);
+    let is_reference = ["${", "$(", "var.", "local."].iter().any(|prefix| secret.starts_with(prefix));
+    (could_be_secret(secret) && !is_reference && (!is_bearer || length >= 16)).then_some(start..start + length)
+}
+
+#[cfg(test)]
+mod tests {
+    fn found(text: &str) -> Vec<&str> {
+        super::find(text).into_iter().map(|span| &text[span]).collect()
+    }
+
+    #[test]
+    fn finds_secrets_by_name_and_shape() {
+        assert_eq!(found("export DB_PASSWORD='a b'; url=postgres://app:p@ss@db/x"), ["a b", "p@ss"]);
+        assert_eq!(found("Server=x;Password=abc;User=y {\"api_key\":\"k\\\"1\"}"), ["abc", "k\\\"1"]);
+        let key = "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----";
+        assert_eq!(found(&format!("a {key} b")), [key]);
+    }
+
+    #[test]
+    fn leaves_near_misses() {
+        let text = "arn:aws:secretsmanager:eu:1:secret:db password_length=16 token=${var.t} https://a.example:8443/x@y";
+        assert!(found(text).is_empty());
+    }
+}
