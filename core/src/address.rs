@@ -64,6 +64,15 @@ pub(crate) fn join(module: &str, rest: &str) -> String {
     if module.is_empty() { rest.into() } else { format!("{module}.{rest}") }
 }
 
+pub(crate) fn block(module: &str, mode: &str, kind: &str, name: &str) -> String {
+    join(module, &[if mode == "data" { "data." } else { "" }, kind, ".", name].concat())
+}
+
+/// The bracketed key for an `index` in JSON, or nothing for null.
+pub(crate) fn key(index: crate::json::Raw<'_>) -> String {
+    index.parse().to_step().map(|key| key.to_string()).unwrap_or_default()
+}
+
 /// The address written afresh from its parts, so that it is safe to put in HCL; or nothing if it is no address.
 pub(crate) fn canonical(text: &str) -> Option<String> {
     let address = take(text).filter(|(_, rest)| rest.is_empty()).map(|_| Address::split(text))?;

@@ -101,7 +101,7 @@ impl Chains {
             }
         };
         if origins.is_empty() {
-            let (instance, note) = (node.instance, "Its chain runs in a circle");
+            let (instance, note) = (node.instance, "untraced: the chain runs in a circle");
             origins = Rc::new([self.origins.len()]);
             self.origins.push(Origin {
                 instance,

@@ -1,7 +1,7 @@
 //! Writes the traced chains into the report, masked.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +10,7 @@ use super::chains::{Chains, OriginId};
 use super::renames::Rename;
 use super::{Link, Origin};
 use crate::address::Address;
+use crate::diff;
 use crate::path::{Path, Step};
 use crate::report::{self, Action, Cause, CauseKind, Consequence, Evidence, Hop, Shared, Source};
 use crate::secrets::Secrets;
@@ -26,7 +27,7 @@ struct Describer<'d, 'p> {
     secrets: &'d Secrets,
     addresses: Vec<Shared>,
     paths: FxHashMap<&'d Path, Shared>,
-    sources: FxHashMap<*const Source, Rc<Source>>,
+    sources: FxHashMap<*const Source, Arc<Source>>,
 }
 
 pub(super) fn fill(
@@ -147,12 +148,12 @@ impl<'d> Describer<'d, '_> {
         if path.len() > 1 { show() } else { self.paths.entry(path).or_insert_with(show).clone() }
     }
 
-    fn sources(&mut self, instance: InstanceId, path: &[Step], sources: &[Rc<Source>]) -> Vec<Rc<Source>> {
+    fn sources(&mut self, instance: InstanceId, path: &[Step], sources: &[Arc<Source>]) -> Vec<Arc<Source>> {
         let mut mask = self.secrets.mask(&self.catalog.instances[instance].entry.address);
         let masked = sources.iter().take(MOST_SOURCES).map(|source| match mask.covers(path) {
-            true => Rc::new(mask.source(source, true)),
+            true => Arc::new(mask.source(source, true)),
             false => {
-                self.sources.entry(Rc::as_ptr(source)).or_insert_with(|| Rc::new(mask.source(source, false))).clone()
+                self.sources.entry(Arc::as_ptr(source)).or_insert_with(|| Arc::new(mask.source(source, false))).clone()
             }
         });
         masked.collect()
@@ -170,7 +171,12 @@ impl<'d> Describer<'d, '_> {
     }
 
     fn cause(&mut self, group: &[OriginId], renames: &[Rename]) -> Cause {
-        let origins: Vec<&Origin> = group.iter().map(|&id| &self.chains.origins[id]).collect();
+        let mut origins: Vec<&Origin> = group.iter().map(|&id| &self.chains.origins[id]).collect();
+        // Where an edit replaces some instances and only updates others, the replaced ones name the cause.
+        let is_replaced = |origin: &&Origin| self.catalog.instances[origin.instance].action == Action::Replace;
+        if origins[0].kind == CauseKind::Edit && origins.iter().any(is_replaced) {
+            origins.retain(is_replaced);
+        }
         let mut instances: Vec<_> = origins.iter().map(|origin| origin.instance).collect();
         instances.sort_unstable();
         instances.dedup();
@@ -181,11 +187,12 @@ impl<'d> Describer<'d, '_> {
         let mut seen = FxHashSet::default();
         for (origin, edit) in origins.iter().filter_map(|origin| Some((origin, origin.edit.as_ref()?))) {
             let is_new = seen.insert((edit.path.iter().rev().find_map(Step::name), &edit.before, &edit.after));
-            if is_new && cause.edits.len() < MOST_NAMED {
+            if is_new && seen.len() <= MOST_NAMED {
                 let mut mask = self.secrets.mask(&self.catalog.instances[origin.instance].entry.address);
                 mask.learn(&self.catalog.instances[origin.instance].entry.change);
-                let [before, after] = [&edit.before, &edit.after].map(|side| mask.at(&edit.path, side));
-                cause.edits.push(report::Edit { path: mask.path(&edit.path), before, after });
+                let [before, after] = diff::gist(&edit.path, &edit.before, &edit.after, &mut mask);
+                let shown = report::Edit { path: mask.path(&edit.path), before, after };
+                cause.edits.extend((!cause.edits.contains(&shown)).then_some(shown));
             }
             if cause.sources.is_empty() {
                 cause.sources = self.sources(origin.instance, &edit.path, &edit.sources);
@@ -199,8 +206,8 @@ impl<'d> Describer<'d, '_> {
         cause.fed_by.iter_mut().for_each(|feed| *feed = self.secrets.address(feed).to_string());
         if first.kind == CauseKind::Edit && first.note.is_empty() {
             cause.summary = match (seen.len(), instances.len()) {
-                (1, 2..) => "the same edit on each".into(),
-                (edits, _) if edits > MOST_NAMED => count(edits, "edit"),
+                (edits, _) if edits > MOST_NAMED => format!("{}, such as", count(edits, "edit")),
+                (1, 5..) => "the same edit on each".into(),
                 _ => "edited".into(),
             };
         }

@@ -19,7 +19,7 @@ mod groups;
 pub(crate) mod renames;
 mod resolve;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use self::catalog::{Catalog, InstanceId};
 use self::renames::Rename;
@@ -48,7 +48,7 @@ struct Link {
     from_attribute: Path,
     question: Question,
     evidence: Evidence,
-    sources: Vec<Rc<Source>>,
+    sources: Vec<Arc<Source>>,
     /// The module call whose `depends_on` makes this link.
     through_call: Option<String>,
 }
@@ -68,7 +68,7 @@ struct Edit {
     before: Value<'static>,
     after: Value<'static>,
     fed_by: Vec<String>,
-    sources: Vec<Rc<Source>>,
+    sources: Vec<Arc<Source>>,
 }
 
 /// A data source read late only because its module has `depends_on`.

@@ -4,6 +4,7 @@
 //! part of the local it selects. Where a step cannot be followed, every branch is taken and marked less certain.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::catalog::{Caller, Catalog, GroupId, Scope};
 use super::evaluate::Evaluator;
@@ -48,14 +49,14 @@ pub(super) struct Target {
     /// Empty for any attribute.
     pub attribute: Path,
     pub certainty: Certainty,
-    pub sources: Vec<Rc<Source>>,
+    pub sources: Vec<Arc<Source>>,
 }
 
 #[derive(Default)]
 pub(super) struct Resolved {
     pub targets: Vec<Target>,
     /// Root variables, with the expressions that lead to each.
-    pub variables: Vec<(String, Vec<Rc<Source>>)>,
+    pub variables: Vec<(String, Vec<Arc<Source>>)>,
     /// Data sources read while planning, by address and attribute.
     pub data: Vec<(String, Path)>,
     /// Locals whose definitions are not at hand.
@@ -113,7 +114,7 @@ pub(super) fn resolve<'p>(catalog: &Catalog<'p>, expr: &'p Expr, env: &Env<'p>, 
 struct Walk<'c, 'p> {
     catalog: &'c Catalog<'p>,
     found: Resolved,
-    sources: Vec<Rc<Source>>,
+    sources: Vec<Arc<Source>>,
     budget: usize,
     depth: usize,
     /// How many variables, locals and outputs lie between here and the argument.

@@ -70,6 +70,7 @@ impl<'a> Session<'a> {
                 to_json(&self.rows.window(&self.review, filter, members, *window))
             }
             Request::Neighbour(from, forward) => to_json(&self.rows.neighbour(*from, *forward)),
+            Request::Position(id) => to_json(&self.rows.position(*id)),
             Request::Item(id, reveal) => to_json(&self.item(*id, *reveal)),
             Request::Find(address) => to_json(&self.review.find(address)),
             Request::FindCause(number) => {

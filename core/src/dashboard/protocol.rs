@@ -34,8 +34,10 @@ pub enum Request {
     Cause(usize, usize),
     /// A page of [`Row`].
     Rows(Filter, Window),
-    /// The next or previous item among the rows last asked for, and the position of its row.
+    /// The optional id of the next or previous item among the rows last asked for.
     Neighbour(Option<ItemId>, bool),
+    /// The optional position of an item among those rows.
+    Position(Option<ItemId>),
     /// An optional [`ItemView`], with or without the values that only look secret.
     Item(ItemId, bool),
     /// The optional id of the item with an address.

@@ -145,11 +145,18 @@ impl Rows {
         Page { total: self.slots.len(), from: window.from, items }
     }
 
-    pub fn neighbour(&self, from: Option<ItemId>, forward: bool) -> Option<(ItemId, usize)> {
-        let item = |at: usize| if let Slot::Item(id) = self.slots[at] { Some((id, at)) } else { None };
-        match (0..self.slots.len()).find(|&at| from.is_some() && item(at).map(|(id, _)| id) == from) {
-            Some(at) if !forward => (0..at).rev().find_map(item),
-            at => (at.map_or(0, |at| at + 1)..self.slots.len()).find_map(item),
+    fn item(&self, at: usize) -> Option<ItemId> {
+        if let Slot::Item(id) = self.slots[at] { Some(id) } else { None }
+    }
+
+    pub fn position(&self, id: Option<ItemId>) -> Option<usize> {
+        (0..self.slots.len()).find(|&at| id.is_some() && self.item(at) == id)
+    }
+
+    pub fn neighbour(&self, from: Option<ItemId>, forward: bool) -> Option<ItemId> {
+        match self.position(from) {
+            Some(at) if !forward => (0..at).rev().find_map(|at| self.item(at)),
+            at => (at.map_or(0, |at| at + 1)..self.slots.len()).find_map(|at| self.item(at)),
         }
     }
 }

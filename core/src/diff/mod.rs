@@ -2,10 +2,12 @@
 
 mod align;
 pub(crate) mod embedded;
+mod gist;
 mod lines;
 mod text;
 mod yaml;
 
+pub(crate) use self::gist::gist;
 pub(crate) use self::lines::{Options, lines};
 pub(crate) use self::text::split_words;
 use crate::path::{Path, Step};

@@ -54,6 +54,7 @@ pub(crate) fn read_all(inputs: &[Input]) -> Inputs<'_> {
         all.files.push(File {
             name: format!("{}/", if common.is_empty() { "." } else { common }),
             role: Role::Sources,
+            choices: Vec::new(),
             note,
         });
     }
@@ -76,6 +77,14 @@ impl<'a> Inputs<'a> {
         let misfit = |wanted: &str| {
             let cause = format!("it was given as {wanted}, which it is not");
             Err(input.error(ErrorKind::Usage, &cause, "Check the file, or give it without that role."))
+        };
+        let choices = match &content {
+            Content::Documents(found) => match found.documents.first() {
+                Some((_, Document::Plan(_))) => vec![Role::Plan, Role::Replan, Role::Baseline],
+                Some((_, Document::State(_))) => vec![Role::State, Role::Applied, Role::Baseline],
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
         };
         let (role, note) = match (content, input.role) {
             (Content::Source(text), _) => {
@@ -134,7 +143,7 @@ impl<'a> Inputs<'a> {
                 (Role::Report, None)
             }
         };
-        self.files.push(File { name: input.name.clone(), role, note: note.map(String::from) });
+        self.files.push(File { name: input.name.clone(), role, choices, note: note.map(String::from) });
         Ok(())
     }
 }

@@ -66,10 +66,6 @@ struct RawInstance<'a> {
     dependencies: Raw<'a>,
 }
 
-fn key_text(index: Raw<'_>) -> String {
-    index.parse().to_step().map(|key| key.to_string()).unwrap_or_default()
-}
-
 pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
     let values = values.unwrap_or_default();
     let mut state = State { outputs: values.outputs, ..State::default() };
@@ -83,7 +79,7 @@ pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
                 address = address::join(&module.address, &address).into();
             }
             if !resource.index.is_null() && !address.ends_with(']') {
-                address.to_mut().push_str(&key_text(resource.index));
+                address.to_mut().push_str(&address::key(resource.index));
             }
             state.objects.push(Object {
                 address,
@@ -103,10 +99,9 @@ pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
 pub(super) fn from_raw<'a>(resources: Vec<RawResource<'a>>, outputs: Raw<'a>) -> State<'a> {
     let mut state = State { outputs, ..State::default() };
     for resource in resources {
-        let mode = if &*resource.mode == "data" { "data." } else { "" };
-        let block = address::join(&resource.module, &[mode, &resource.kind, ".", &resource.name].concat());
+        let block = address::block(&resource.module, &resource.mode, &resource.kind, &resource.name);
         state.objects.extend(resource.instances.into_iter().flatten().map(|instance| Object {
-            address: [block.as_str(), &key_text(instance.index_key)].concat().into(),
+            address: [block.as_str(), &address::key(instance.index_key)].concat().into(),
             deposed: instance.deposed,
             tainted: instance.status.as_deref() == Some("tainted"),
             schema_version: instance.schema_version,

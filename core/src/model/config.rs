@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::address::{self, Address};
 use crate::path::Path;
@@ -59,7 +60,7 @@ pub(crate) enum Expr {
     /// All that plan JSON says of an expression: what it names, with no structure.
     References(Vec<Path>),
     /// An expression and the place where it is written.
-    Located(Rc<Source>, Box<Expr>),
+    Located(Arc<Source>, Box<Expr>),
     /// A root name such as `var`, a resource type, or the variable of a `for`.
     Name(String),
     Traversal(Box<Expr>, Vec<Operator>),

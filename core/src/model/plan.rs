@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::config::Module;
 use super::state::{Object, State};
-use crate::address::Address;
+use crate::address::{self, Address};
 use crate::json::{Raw, Str};
 use crate::path::Path;
 use crate::report::Action;
@@ -41,14 +41,55 @@ pub(crate) struct Plan<'a> {
 
 /// One member of `resource_changes` or `resource_drift`.
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
+#[serde(try_from = "WrittenEntry<'a>", bound(deserialize = "'de: 'a"))]
 pub(crate) struct Entry<'a> {
     pub address: Str<'a>,
     pub previous_address: Option<Str<'a>>,
     pub deposed: Option<Str<'a>>,
-    #[serde(default)]
     pub change: Values<'a>,
     action_reason: Option<Str<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct WrittenEntry<'a> {
+    address: Option<Str<'a>>,
+    module_address: Option<Str<'a>>,
+    mode: Option<Str<'a>>,
+    #[serde(rename = "type")]
+    kind: Option<Str<'a>>,
+    name: Option<Str<'a>>,
+    index: Raw<'a>,
+    previous_address: Option<Str<'a>>,
+    deposed: Option<Str<'a>>,
+    change: Option<Values<'a>>,
+    action_reason: Option<Str<'a>>,
+}
+
+impl<'a> TryFrom<WrittenEntry<'a>> for Entry<'a> {
+    type Error = &'static str;
+
+    /// The first releases to report drift gave only the parts of its address.
+    fn try_from(written: WrittenEntry<'a>) -> Result<Self, Self::Error> {
+        let WrittenEntry {
+            address,
+            module_address,
+            mode,
+            kind,
+            name,
+            index,
+            previous_address,
+            deposed,
+            change,
+            action_reason,
+        } = written;
+        let from_parts = || {
+            let block = address::block(&module_address.unwrap_or_default(), &mode.unwrap_or_default(), &kind?, &name?);
+            Some(Str((block + &address::key(index)).into()))
+        };
+        let address = address.or_else(from_parts).ok_or("a change has no address")?;
+        Ok(Self { address, previous_address, deposed, change: change.unwrap_or_default(), action_reason })
+    }
 }
 
 /// The `change` of a resource or an output.

@@ -16,7 +16,7 @@ use crate::text::{count, number};
 use crate::{Error, Role};
 
 /// Text that many parts of a report share, such as an address.
-pub type Shared = std::rc::Rc<str>;
+pub type Shared = std::sync::Arc<str>;
 
 pub(crate) const FORMAT_VERSION: &str = "1.0";
 
@@ -71,6 +71,9 @@ pub struct State {
 pub struct File {
     pub name: String,
     pub role: Role,
+    /// The roles it could be given, if its content leaves a choice.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub choices: Vec<Role>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: Option<String>,
 }

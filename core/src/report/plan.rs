@@ -1,7 +1,7 @@
 //! The review of one plan.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -110,7 +110,7 @@ pub struct Hop {
     pub causes: Vec<usize>,
     /// The expressions on the way, when sources were given.
     #[serde(skip_serializing_if = "is_default")]
-    pub sources: Vec<Rc<Source>>,
+    pub sources: Vec<Arc<Source>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -155,7 +155,7 @@ pub struct Cause {
     #[serde(skip_serializing_if = "is_default")]
     pub fed_by: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
-    pub sources: Vec<Rc<Source>>,
+    pub sources: Vec<Arc<Source>>,
     /// The weakest evidence for its start or for any hop.
     pub evidence: Evidence,
     /// All its changes, the roots included.

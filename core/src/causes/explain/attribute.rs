@@ -118,7 +118,9 @@ impl<'p> Explainer<'_, 'p> {
                 if self.unexplained.as_ref().is_none_or(|(_, earlier)| *earlier) {
                     self.unexplained = Some((self.edit_of(inquiry), seen_whole));
                 }
-            } else if suspects {
+            } else if suspects
+                && (leaf.path.len() == 1 && !holds_blocks || self.catalog.instances[self.id].action == Action::Replace)
+            {
                 is_hidden = true;
             } else {
                 let evidence = match resolved.opaque || !candidates.is_empty() {

@@ -17,8 +17,8 @@ pub(super) const MIRRORS: [(&str, &str); 3] =
     [("tags_all", "tags"), ("effective_labels", "labels"), ("terraform_labels", "labels")];
 
 const NEEDS_SOURCES: &str =
-    "Plan JSON omits locals and dynamic blocks. Add the folder of sources, or the saved plan, to trace it";
-const NO_EVIDENCE: &str = "No reference or value in the plan shows where it starts";
+    "untraced: plan JSON omits locals and dynamic blocks; add the folder of sources or the saved plan";
+const NO_EVIDENCE: &str = "untraced: no reference or value in the plan shows where it starts";
 
 #[derive(Default)]
 pub(super) struct Answer {

@@ -9,7 +9,8 @@ use crate::model::log::Topic;
 use crate::path::{Path, Step};
 use crate::report::{Action, CauseKind, Evidence};
 
-const TRIGGER_UNNAMED: &str = "Plan JSON does not name what fired replace_triggered_by. Add the folder of sources, or the saved plan, to trace it";
+const TRIGGER_UNNAMED: &str =
+    "untraced: plan JSON omits replace_triggered_by; add the folder of sources or the saved plan";
 
 impl Explainer<'_, '_> {
     fn can_trigger(&self, id: InstanceId) -> bool {

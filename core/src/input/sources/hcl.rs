@@ -1,7 +1,7 @@
 //! Reads a `.tf` or `.tofu` file into a module.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hcl_edit::Span;
 use hcl_edit::expr::{BinaryOperator, Expression, ObjectKey, TraversalOperator, UnaryOperator};
@@ -135,10 +135,10 @@ impl File<'_> {
         arguments
     }
 
-    fn source(&self, attribute: &Attribute) -> Rc<Source> {
+    fn source(&self, attribute: &Attribute) -> Arc<Source> {
         let span = attribute.span().unwrap_or_default();
         let line = self.line_starts.partition_point(|&newline| newline < span.start) + 1;
-        Rc::new(Source {
+        Arc::new(Source {
             file: self.name.into(),
             line,
             expression: self.text.get(span).unwrap_or_default().trim().into(),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::hcl::{META, dynamic, template_text};
 use crate::json::Raw;
@@ -85,10 +85,10 @@ impl File<'_> {
         }
     }
 
-    fn source(&self, name: &str, raw: Raw<'_>) -> Rc<Source> {
+    fn source(&self, name: &str, raw: Raw<'_>) -> Arc<Source> {
         let offset = raw.text().as_ptr().addr() - self.text.as_ptr().addr();
         let line = self.newlines.partition_point(|&newline| newline < offset) + 1;
-        Rc::new(Source { file: self.name.into(), line, expression: format!("{name} = {}", raw.text()) })
+        Arc::new(Source { file: self.name.into(), line, expression: format!("{name} = {}", raw.text()) })
     }
 
     fn located(&self, name: &str, raw: Raw<'_>) -> Expr {

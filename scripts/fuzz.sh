@@ -1,0 +1,17 @@
+#!/bin/sh
+# Runs each fuzz target for the given number of seconds, five minutes by default, or only the targets named after it.
+set -eu
+seconds=${1:-300}
+[ $# -eq 0 ] || shift
+[ $# -gt 0 ] || set -- address wrapper log cty link
+command -v cargo-fuzz > /dev/null || cargo install cargo-fuzz --version 0.13.1 --root .tools
+for target in "$@"; do
+  mkdir -p "fuzz/corpus/$target"
+  case $target in
+    wrapper) find tests/recorded/corpus -name plan.json -size -20k ;;
+    log | cty) find tests/recorded/consistency \( -name 'console*' -o -name '*.log' -o -name '*.jsonl' \) -size -20k ;;
+    link) echo tests/frozen/v1.json ;;
+  esac | while read -r seed; do cp "$seed" "fuzz/corpus/$target/$(echo "$seed" | tr / -)"; done
+  # The crate has no unsafe code, so a sanitizer, which needs nightly Rust, would add little.
+  cargo fuzz run --sanitizer none --debug-assertions "$target" -- -max_total_time="$seconds" -timeout=10 -dict=fuzz/words.dict
+done

@@ -1,0 +1,11 @@
+#!/bin/sh
+# Scores the binary against the recorded corpora, which hold third-party files and so lie outside the project.
+set -eu
+shared=${1:-../shared}
+score() { python "$shared/tools/score.py" target/release/tfcause "$@"; }
+for check in actions roots sources moves drift quiet; do
+  score "$check" "$shared/corpus"
+done
+score secrets "$shared/corpus" --formats text,json,markdown,html
+score findings "$shared/consistency"
+score public "$shared/public"

@@ -1,0 +1,8 @@
+#!/bin/sh
+# Runs every test. `./dev test` builds the binary, the site and the JavaScript package first.
+set -eu
+cargo test
+cd tests
+node --test --test-reporter=spec 'system/*.test.ts'
+node generator/main.ts --seeds 6
+npx playwright test

@@ -1,0 +1,143 @@
+/**
+ * Writes a random configuration of terraform_data resources.
+ *
+ * Every instance has two literals of its own, one in `triggers_replace` and one in `input`. An edit changes one of
+ * them, so the instance where it starts is known without asking tfcause.
+ */
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are HCL templates.
+import type { Random } from "./random.ts";
+
+type Key = number | string | undefined;
+type Repetition = "single" | "count" | "for_each";
+
+export interface Knob {
+  address: string;
+  /** Occurs once in the files. */
+  literal: string;
+}
+
+export interface Configuration {
+  files: Map<string, string>;
+  knobs: Knob[];
+}
+
+/** Something that can be referred to: a resource, or a module call. */
+interface Producer {
+  name: string;
+  repetition: Repetition;
+  attributes: string[];
+}
+
+const KEYS: Record<Repetition, Key[]> = { single: [undefined], count: [0, 1, 2], for_each: ["a", "b"] };
+const META = { single: "", count: "  count = 3\n", for_each: '  for_each = toset(["a", "b"])\n' };
+const OWN_KEY = { single: "", count: "[count.index]", for_each: "[each.key]" };
+
+const suffix = (key: Key): string => (key === undefined ? "" : `[${JSON.stringify(key)}]`);
+
+class ModuleWriter {
+  readonly #random: Random;
+  readonly #whole: Configuration;
+  /** The address prefix of each instance of this module. */
+  readonly #instances: string[];
+  readonly #folder: string;
+  readonly #producers: Producer[] = [];
+  readonly #values: string[];
+  #text: string;
+
+  constructor(random: Random, whole: Configuration, folder: string, instances: string[]) {
+    this.#random = random;
+    this.#whole = whole;
+    this.#folder = folder;
+    this.#instances = instances;
+    this.#values = folder ? ["var.first", "var.second"] : [];
+    this.#text = folder ? 'variable "first" {}\nvariable "second" {}\nvariable "at" {}\n' : "";
+  }
+
+  write(size: number, depth: number): void {
+    for (let n = 0; n < size; n++) {
+      if (n > 0 && depth < 2 && this.#random.chance(depth === 0 ? 25 : 15)) this.#call(`m${n}`, depth);
+      else this.#resource(`r${n}`);
+      if (this.#random.chance(30)) this.#local(`l${n}`);
+    }
+    for (const name of this.#folder ? ["left", "right"] : []) {
+      this.#text += `output "${name}" {\n  value = ${this.#reference("single")}\n}\n`;
+    }
+    this.#whole.files.set(`${this.#folder}main.tf`, this.#text);
+  }
+
+  /** An expression for a string, as seen from a block with the given repetition. */
+  #reference(reader: Repetition): string {
+    const random = this.#random;
+    if (this.#values.length > 0 && (this.#producers.length === 0 || random.chance(35))) return random.pick(this.#values);
+    if (this.#producers.length === 0) return '"constant"';
+    const { name, repetition, attributes } = random.pick(this.#producers);
+    const attribute = random.pick(attributes);
+    if (repetition === "single") return `${name}.${attribute}`;
+    const fixed = `${name}${suffix(random.pick(KEYS[repetition]))}.${attribute}`;
+    const own = reader === repetition ? `${name}${OWN_KEY[reader]}.${attribute}` : fixed;
+    const list = repetition === "count" ? `${name}[*].${attribute}` : `[for each_one in ${name} : each_one.${attribute}]`;
+    const rotated = reader === "count" && repetition === "count" ? `element(${list}, count.index + 1)` : own;
+    return random.pick([fixed, own, own, rotated, `join(",", ${list})`]);
+  }
+
+  #wrapped(reader: Repetition): string {
+    const value = this.#reference(reader);
+    const shapes = [value, value, value, value, `"x-\${${value}}"`, `"\${${value}}/\${${this.#reference(reader)}}"`];
+    return this.#random.chance(5) ? `md5(${value})` : this.#random.pick(shapes);
+  }
+
+  #local(name: string): void {
+    const nested = this.#random.chance(40);
+    const value = nested ? `{ used = ${this.#wrapped("single")}, decoy = ${this.#reference("single")} }` : this.#wrapped("single");
+    this.#text += `locals {\n  ${name} = ${value}\n}\n`;
+    this.#values.push(nested ? `local.${name}.used` : `local.${name}`);
+  }
+
+  /** A lookup that gives each instance of a resource a literal of its own. */
+  #knobs(resource: string, repetition: Repetition): string {
+    const literal = (module: string, key: Key): string => {
+      const knob = { address: `${module}${resource}${suffix(key)}`, literal: `k${this.#whole.knobs.length}old` };
+      this.#whole.knobs.push(knob);
+      return `"${knob.literal}"`;
+    };
+    const inModule = (module: string): string => {
+      const members = KEYS[repetition].map((key) => `${repetition === "for_each" ? `${key} = ` : ""}${literal(module, key)}`);
+      return { single: `${members}`, count: `[${members}]`, for_each: `{ ${members} }` }[repetition];
+    };
+    const all = this.#instances.map(inModule);
+    return `${this.#folder ? `[${all}][var.at]` : all}${OWN_KEY[repetition]}`;
+  }
+
+  #repetition(): Repetition {
+    return this.#random.pick(["single", "single", "count", "for_each"] as const);
+  }
+
+  #resource(name: string): void {
+    const [random, repetition, address] = [this.#random, this.#repetition(), `terraform_data.${name}`];
+    const forcing = Array.from({ length: random.pick([0, 1, 1, 1, 2, 2]) }, (_, n) => `from${n} = ${this.#wrapped(repetition)}`);
+    const members = [`own = ${this.#knobs(address, repetition)}`, ...forcing];
+    // A reference in `input` forces nothing, so it is a decoy until something reads the output.
+    const decoy = random.chance(50) ? `, decoy = ${this.#reference(repetition)}` : "";
+    const input = `{ own = ${this.#knobs(address, repetition)}${decoy} }`;
+    this.#text += `resource "terraform_data" "${name}" {\n${META[repetition]}  triggers_replace = { ${members.join(", ")} }\n  input = ${input}\n}\n`;
+    this.#producers.push({ name: address, repetition, attributes: ["id", "id", "id", "input.own", "output.own"] });
+  }
+
+  #call(name: string, depth: number): void {
+    const repetition = this.#repetition();
+    const keys = KEYS[repetition];
+    const position = { single: "0", count: "count.index", for_each: '{ a = 0, b = 1 }[each.key]' }[repetition];
+    const at = `${this.#folder ? "var.at" : "0"} * ${keys.length} + ${position}`;
+    const inputs = `  first = ${this.#wrapped(repetition)}\n  second = ${this.#reference(repetition)}\n  at = ${at}\n`;
+    this.#text += `module "${name}" {\n  source = "./${name}"\n${META[repetition]}${inputs}}\n`;
+    const instances = this.#instances.flatMap((outer) => keys.map((key) => `${outer}module.${name}${suffix(key)}.`));
+    new ModuleWriter(this.#random, this.#whole, `${this.#folder}${name}/`, instances).write(2 + this.#random.below(2), depth + 1);
+    this.#producers.push({ name: `module.${name}`, repetition, attributes: ["left", "right"] });
+  }
+}
+
+export function generate(random: Random): Configuration {
+  const whole: Configuration = { files: new Map(), knobs: [] };
+  new ModuleWriter(random, whole, "", [""]).write(6 + random.below(5), 0);
+  return whole;
+}

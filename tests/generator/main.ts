@@ -1,0 +1,122 @@
+/**
+ * Checks tfcause's roots on random configurations, against the truth from real OpenTofu: an instance is a root of a
+ * replacement if its edit, planned alone, causes that replacement.
+ *
+ *     ./dev generate --seeds 300 [--from 0] [--keep FOLDER]
+ */
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { devNull } from "node:os";
+import { dirname, join } from "node:path";
+import { parseArgs } from "node:util";
+import { scratch, tfcause } from "../support/tfcause.ts";
+import { generate, type Knob } from "./configuration.ts";
+import { Random } from "./random.ts";
+
+interface Change {
+  address: string;
+  action: string;
+  roots: string[];
+  causes?: number[];
+}
+
+interface Planned {
+  resource_changes: { address: string; change: { actions: string[] } }[];
+}
+
+/** The roots of each replacement. */
+type Truth = Record<string, string[]>;
+
+function record(seed: number, folder: string): Truth {
+  const random = new Random(seed);
+  const { files, knobs } = generate(random);
+  const env = { ...process.env, TF_CLI_CONFIG_FILE: devNull };
+  const tofu = (...args: string[]): string => execFileSync("tofu", args, { cwd: folder, env, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const write = (edits: Knob[]): void => {
+    for (const [name, text] of files) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      const edit = (text: string, { literal }: Knob): string => text.replace(`"${literal}"`, `"${literal.replace("old", "new")}"`);
+      writeFileSync(join(folder, name), edits.reduce(edit, text));
+    }
+  };
+  const replacedBy = (edits: Knob[]): string[] => {
+    write(edits);
+    tofu("plan", "-refresh=false", "-out", "tfplan");
+    const json = tofu("show", "-json", "tfplan");
+    writeFileSync(join(folder, "plan.json"), json);
+    return (JSON.parse(json) as Planned).resource_changes.filter((it) => it.change.actions.length === 2).map((it) => it.address);
+  };
+  write([]);
+  tofu("init");
+  tofu("apply", "-auto-approve");
+  // Earlier resources have more dependents, so half of the edits go there.
+  const edits = [...new Set([knobs.slice(0, 3), knobs.slice(0, 12), knobs, knobs].map((some) => random.pick(some)))];
+  const alone = edits.map((edit) => new Set(replacedBy([edit])));
+  const roots = (address: string): string[] => [...new Set(edits.filter((_, n) => alone[n]?.has(address)).map((it) => it.address))].sort();
+  return Object.fromEntries(replacedBy(edits).map((address) => [address, roots(address)]));
+}
+
+class Score {
+  total = 0;
+  exact = 0;
+  /** Replacements given a root that is not one, and those among them where nothing on the way was marked inferred. */
+  wrong = 0;
+  confidentlyWrong = 0;
+
+  add(label: string, truth: Truth, ...paths: string[]): void {
+    const { changes, causes } = JSON.parse(tfcause("review", ...paths, "--format", "json")).plans[0];
+    const byAddress = new Map<string, Change & { hops?: Hop[] }>(changes.map((change: Change) => [change.address, change]));
+    // The roots that can be reached without an inferred hop or an inferred start.
+    const firm = (address: string, cause: number): string[] => {
+      const hops = (byAddress.get(address)?.hops ?? []).filter((hop) => hop.causes.includes(cause));
+      const own = hops.length === 0 && causes[cause].evidence !== "inferred" ? [address] : [];
+      return [...own, ...hops.filter((hop) => hop.evidence !== "inferred").flatMap((hop) => (isEnd(hop, cause) ? [hop.from] : firm(hop.from, cause)))];
+    };
+    const isEnd = (hop: Hop, cause: number): boolean => !byAddress.get(hop.from)?.hops?.some((next) => next.causes.includes(cause));
+    for (const [address, roots] of Object.entries(truth)) {
+      const change = byAddress.get(address);
+      const got = [...(change?.roots ?? [])].sort();
+      const wrong = got.filter((root) => !roots.includes(root));
+      const confident = (change?.causes ?? []).flatMap((cause) => firm(address, cause)).some((root) => wrong.includes(root));
+      this.total++;
+      this.exact += Number(String(got) === String(roots));
+      this.wrong += Number(wrong.length > 0);
+      this.confidentlyWrong += Number(confident);
+      if (String(got) !== String(roots) && options.verbose) console.log(`${label}: ${address}: wanted ${roots}; got ${got}${confident ? " CONFIDENTLY" : ""}`);
+    }
+  }
+
+  get percent(): number {
+    return (100 * this.exact) / this.total;
+  }
+
+  toString(): string {
+    return `${this.exact} of ${this.total} exact (${this.percent.toFixed(1)}%); ${this.wrong} with a wrong root, ${this.confidentlyWrong} of them not marked inferred`;
+  }
+}
+
+interface Hop {
+  from: string;
+  evidence: string;
+  causes: number[];
+}
+
+const { values: options } = parseArgs({
+  options: {
+    seeds: { type: "string", default: "300" },
+    from: { type: "string", default: "0" },
+    keep: { type: "string" },
+    verbose: { type: "boolean", default: false },
+  },
+});
+const [base, withSources, jsonAlone] = [options.keep ?? scratch(), new Score(), new Score()];
+for (let seed = Number(options.from); seed < Number(options.from) + Number(options.seeds); seed++) {
+  const folder = join(base, String(seed));
+  const [plan, truthFile] = [join(folder, "plan.json"), join(folder, "truth")];
+  if (!existsSync(truthFile)) writeFileSync(truthFile, JSON.stringify(record(seed, folder)));
+  const truth: Truth = JSON.parse(readFileSync(truthFile, "utf8"));
+  withSources.add(`seed ${seed} with sources`, truth, plan, folder);
+  jsonAlone.add(`seed ${seed} from JSON`, truth, plan);
+}
+console.log(`With sources:    ${withSources}\nFrom JSON alone: ${jsonAlone}`);
+process.exitCode = withSources.percent >= 99 && jsonAlone.percent >= 90 && jsonAlone.confidentlyWrong === 0 ? 0 : 1;

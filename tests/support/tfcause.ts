@@ -1,0 +1,26 @@
+/** Runs the release binary, and finds recorded cases. */
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+
+export const root = resolve(import.meta.dirname, "../..");
+export const binary = process.env.TFCAUSE ?? join(root, "target/release/tfcause");
+/** The corpora with third-party files. They lie beside the project, and may be absent. */
+export const shared = resolve(root, "../shared");
+
+export const corpus = (path: string): string => join(root, "tests/recorded/corpus", path);
+export const consistency = (path: string): string => join(root, "tests/recorded/consistency", path);
+
+export function tfcause(...args: string[]): string {
+  const done = spawnSync(binary, args, { encoding: "utf8", maxBuffer: 2 ** 29 });
+  if (done.status !== 0) throw new Error(`tfcause ${args.join(" ")} exited with ${done.status}: ${done.stderr}`);
+  return done.stdout;
+}
+
+/** A folder that is removed when the process ends. */
+export function scratch(): string {
+  const folder = mkdtempSync(join(tmpdir(), "tfcause-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
