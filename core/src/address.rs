@@ -13,6 +13,25 @@ pub(crate) struct Address<'a> {
     pub key: &'a str,
 }
 
+/// Where an address divides, for those that are split again and again.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cuts {
+    resource: u32,
+    key: u32,
+}
+
+impl Cuts {
+    pub fn of(text: &str) -> Self {
+        let Address { resource, key, .. } = Address::split(text);
+        Self { resource: (text.len() - key.len() - resource.len()) as u32, key: (text.len() - key.len()) as u32 }
+    }
+
+    pub fn apply(self, text: &str) -> Address<'_> {
+        let (resource, key) = (self.resource as usize, self.key as usize);
+        Address { module: &text[..resource.saturating_sub(1)], resource: &text[resource..key], key: &text[key..] }
+    }
+}
+
 impl<'a> Address<'a> {
     /// Text that is no address ends up whole in `resource`, so it can still be shown.
     pub fn split(text: &'a str) -> Self {

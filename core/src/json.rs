@@ -58,7 +58,7 @@ impl<'a> Raw<'a> {
 
     /// False only if this mask marks nothing; a key named `true` makes it err towards parsing.
     pub fn may_mark(self) -> bool {
-        self.0.contains("true")
+        self.0 == "true" || (self.0.len() > 5 && self.0.contains("true"))
     }
 
     /// The text of a string or a number.
@@ -106,7 +106,7 @@ pub(crate) fn string_length(text: &str) -> Option<usize> {
 
 fn unquote(quoted: &str) -> Cow<'_, str> {
     let inner = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
-    match inner.contains('\\') {
+    match inner.bytes().any(|byte| byte == b'\\') {
         // A lone surrogate is valid JSON but no string: it keeps its escape.
         true => serde_json::from_str(quoted).map_or(inner.into(), Cow::Owned),
         false => inner.into(),

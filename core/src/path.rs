@@ -94,7 +94,8 @@ pub(crate) fn parse(text: &str) -> (Path, &str) {
 
 /// Splits off a leading name, which may be empty.
 pub(crate) fn take_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()))
+    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
+    text.split_at(text[ascii..].find(|c| !is_name_char(c)).map_or(text.len(), |more| ascii + more))
 }
 
 /// Splits off a leading `[0]` or `["key"]`, brackets included.

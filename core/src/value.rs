@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 
 use crate::path::{Path, Step};
 
+pub(crate) const UNKNOWN: &str = "(known after apply)";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Value<'a> {
     #[default]
@@ -189,7 +191,7 @@ impl Display for Value<'_> {
         let comma = |at: usize| if at == 0 { "" } else { ", " };
         match self {
             Value::Null => out.write_str("null"),
-            Value::Unknown => out.write_str("(known after apply)"),
+            Value::Unknown => out.write_str(UNKNOWN),
             Value::Bool(value) => write!(out, "{value}"),
             Value::Number(text) => out.write_str(text),
             Value::String(text) => write!(out, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),

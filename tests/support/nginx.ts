@@ -1,6 +1,6 @@
 /** Serves a copy of dist/ from real nginx on loopback, under a sub-path. */
 import { spawn } from "node:child_process";
-import { chmodSync, cpSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -33,10 +33,9 @@ export async function serve(): Promise<Site> {
   const [prefix, port] = [scratch(), await freePort()];
   const folder = join(prefix, "www/teams/infra/tfcause");
   cpSync(join(root, "dist"), folder, { recursive: true });
-  chmodSync(prefix, 0o755);
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${prefix};`);
   // Everything but the front page is cached for a year: the worst case for an upgrade.
-  const configuration = `daemon off; master_process off; pid ${prefix}/pid; events {}
+  const configuration = `${process.getuid?.() === 0 ? "user root;" : ""} daemon off; master_process off; pid ${prefix}/pid; events {}
     http {
       access_log off; ${temporary.join(" ")}
       types { text/html html; text/css css; text/javascript js; application/wasm wasm; image/svg+xml svg; }

@@ -220,6 +220,12 @@ impl<'c, 'p> Search<'c, 'p> {
         kept
     }
 
+    /// Whether `relevant_attributes` names the very attribute.
+    pub fn is_known_to_be_read(&self, candidate: &Candidate) -> bool {
+        let name = candidate.attribute[0].name().unwrap_or_default();
+        self.catalog.group_of(candidate.instance).relevance(self.catalog.plan, name) == Relevance::Named
+    }
+
     /// Whether an instance, or a module instance around it, has a key of the reader's.
     pub fn shares_key(&self, other: InstanceId) -> bool {
         let keys = |id: InstanceId| {

@@ -79,6 +79,8 @@ pub(super) struct Catalog<'p> {
     pub groups: Vec<Group<'p>>,
     /// Data sources read while planning, with their results then and, if a state gives it, at the last apply.
     pub read_data: FxHashMap<&'p str, (Raw<'p>, Option<Raw<'p>>)>,
+    /// The `count` of module calls, by address. Known only when there are sources.
+    call_sizes: FxHashMap<&'p str, usize>,
     root: Rc<Scope<'p>>,
     scopes: FxHashMap<&'p str, Rc<Scope<'p>>>,
     contents: Vec<Contents<'p>>,
@@ -96,6 +98,7 @@ impl<'p> Catalog<'p> {
             listed: positions.len(),
             groups: Vec::new(),
             read_data: FxHashMap::default(),
+            call_sizes: FxHashMap::default(),
             scopes: FxHashMap::from_iter([("", root.clone())]),
             root,
             contents: vec![Contents::default()],
@@ -129,6 +132,13 @@ impl<'p> Catalog<'p> {
         if workspace.sources.is_some() {
             for entry in plan.changes.iter().filter(|entry| entry.action() != Action::Delete) {
                 catalog.group_at(entry.parts()).into_iter().for_each(|group| catalog.groups[group].size += 1);
+                for (_, key) in address::calls(entry.parts().module) {
+                    if let Some(Step::Index(index)) = path::parse_key(key) {
+                        let call = &entry.address[..key.as_ptr().addr() - entry.address.as_ptr().addr()];
+                        let size = catalog.call_sizes.entry(call).or_default();
+                        *size = index.saturating_add(1).max(*size);
+                    }
+                }
             }
         }
         catalog
@@ -236,6 +246,10 @@ impl<'p> Catalog<'p> {
     pub fn child(&self, scope: &Scope<'_>, name: &str, key: Option<&Step>) -> Option<Rc<Scope<'p>>> {
         let own = format!("module.{name}{}", key.map(Step::to_string).unwrap_or_default());
         scope.id.and(self.scopes.get(address::join(scope.address, &own).as_str()).cloned())
+    }
+
+    pub fn call_size(&self, scope: &Scope<'_>, name: &str) -> Option<usize> {
+        scope.id.and(self.call_sizes.get(address::join(scope.address, &format!("module.{name}")).as_str()).copied())
     }
 
     /// The groups in some module instances and all below them.

@@ -4,11 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{Catalog, InstanceId};
 use super::chains::{Chains, OriginId};
-use super::explain::MIRRORS;
 use super::renames::Rename;
 use super::{Edit, Origin};
 use crate::address::{self, Address};
-use crate::diff::split_words;
+use crate::diff::{MIRRORS, split_words};
 use crate::path::Step;
 use crate::report::{Action, CauseKind};
 use crate::value::Value;

@@ -354,6 +354,9 @@ impl<'p> Walk<'_, 'p> {
             Some(Pick::Is(key)) if !self.wide && (key.name().is_some() || is_counted) => {
                 (vec![instance(Some(key))], certainty)
             }
+            Some(Pick::Wrapping(at)) if let Some(size) = self.catalog.call_size(scope, name) => {
+                (vec![instance(Some(&Step::Index(at % size)))], certainty)
+            }
             None if certainty != Certainty::Sure => {
                 (changing.iter().cloned().chain([instance(None)]).collect(), Certainty::Loose)
             }

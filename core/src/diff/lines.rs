@@ -1,11 +1,11 @@
 //! Lays a diff out as lines, masking each string as it is decoded.
 
-use super::{Diff, compare, embedded, text};
+use super::{Diff, MIRRORS, compare, embedded, text};
 use crate::path::{self, Path, Step};
 use crate::report::{Line, Mark};
 use crate::secrets::{Mask, is_token, spell};
 use crate::text::{clip, count};
-use crate::value::Value;
+use crate::value::{UNKNOWN, Value};
 
 /// Lines in one diff; a count stands for the rest.
 const MOST_LINES: usize = 5_000;
@@ -104,6 +104,10 @@ impl Writer<'_, '_> {
                     (!forces, rank)
                 });
                 for (key, diff) in ordered {
+                    if let Some(original) = self.mirrored(key, diff, members) {
+                        self.push(Mark::Change, key, Vec::new(), Some(format!("changes as {original} does")));
+                        continue;
+                    }
                     let shown = self.mask.copies(key).into_owned();
                     self.step(Step::from(*key), if shown.is_empty() { "\"\"" } else { &shown }, diff);
                 }
@@ -113,6 +117,14 @@ impl Writer<'_, '_> {
             }
             _ => {}
         }
+    }
+
+    /// The attribute that `key` only repeats, as `tags_all` repeats `tags` when the provider adds none.
+    fn mirrored(&self, key: &str, diff: &Diff<'_>, members: &[(&str, Diff<'_>)]) -> Option<&'static str> {
+        let (_, original) = MIRRORS.iter().find(|(mirror, _)| self.path.is_empty() && *mirror == key)?;
+        let repeats =
+            matches!(diff, Diff::Object(_)) && members.iter().any(|(name, other)| name == original && other == diff);
+        repeats.then_some(original)
     }
 
     fn step(&mut self, step: Step, key: &str, diff: &Diff<'_>) {
@@ -189,7 +201,7 @@ impl Writer<'_, '_> {
         let fits_a_line = |value: &Value<'_>| {
             (!value.is_collection() || value.is_empty()) && value.text().and_then(embedded::label).is_none()
         };
-        if *old == Value::Null && !new.is_empty() {
+        if *old == Value::Null && !new.is_empty() && *new != Value::Unknown {
             self.one_sided(Mark::Add, key, new);
         } else if *new == Value::Null && !old.is_zero() {
             self.one_sided(Mark::Remove, key, old);
@@ -205,12 +217,11 @@ impl Writer<'_, '_> {
 
     fn arrow(&mut self, key: &str, old: String, new: String, note: Option<String>) {
         let hidden = (spell(&old) == spell(&new)).then(|| "the masked value changed".into());
-        self.push(
-            Mark::Change,
-            key,
-            vec![(Mark::Remove, old), (Mark::Same, " → ".into()), (Mark::Add, new)],
-            note.or(hidden),
-        );
+        // A value that is only computed again, or that says nothing, is not worth the colour of an edit.
+        let tone =
+            |text: &str, mark| if ["null", "\"\"", "[]", "{}", UNKNOWN].contains(&text) { Mark::Same } else { mark };
+        let runs = vec![(tone(&old, Mark::Remove), old), (Mark::Same, " → ".into()), (tone(&new, Mark::Add), new)];
+        self.push(Mark::Change, key, runs, note.or(hidden));
     }
 
     /// Two strings, or with any mark but `Change` one string given twice.

@@ -13,8 +13,12 @@ pub(crate) use self::text::split_words;
 use crate::path::{Path, Step};
 use crate::value::Value;
 
+/// Attributes that providers fill from another: they change with it and are no edit of their own.
+pub(crate) const MIRRORS: [(&str, &str); 3] =
+    [("tags_all", "tags"), ("effective_labels", "labels"), ("terraform_labels", "labels")];
+
 /// How one value differs from another, as references into both.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Diff<'v> {
     Same(&'v Value<'v>),
     Added(&'v Value<'v>),
@@ -25,7 +29,7 @@ pub(crate) enum Diff<'v> {
     Array(Elements<'v>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Elements<'v> {
     /// In their new order, each removed one near where it was. The index is the new one, or else the old.
     pub items: Vec<(usize, Diff<'v>)>,

@@ -1,6 +1,7 @@
 //! Compares text by line, then by word.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
+use similar::algorithms::{Capture, Replace, myers};
 
 use crate::report::Mark;
 
@@ -18,7 +19,10 @@ fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<(&'s [&'t s
     let exact = old_middle.len() + new_middle.len() <= BUDGET || old_middle.is_empty() || new_middle.is_empty();
     let mut all = vec![(&old[..head], &new[..head], true)];
     if exact {
-        let operations = capture_diff_slices(Algorithm::Myers, old_middle, new_middle);
+        // Naming the algorithm outright keeps the library's others out of the download.
+        let mut captured = Replace::new(Capture::new());
+        let Ok(()) = myers::diff(&mut captured, old_middle, 0..old_middle.len(), new_middle, 0..new_middle.len());
+        let operations = captured.into_inner().into_ops();
         let stretch = |each: &DiffOp| {
             (&old_middle[each.old_range()], &new_middle[each.new_range()], matches!(each, DiffOp::Equal { .. }))
         };

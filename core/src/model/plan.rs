@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::config::Module;
 use super::state::{Object, State};
-use crate::address::{self, Address};
+use crate::address::{self, Address, Cuts};
 use crate::json::{Raw, Str};
 use crate::path::Path;
 use crate::report::Action;
@@ -48,6 +48,9 @@ pub(crate) struct Entry<'a> {
     pub deposed: Option<Str<'a>>,
     pub change: Values<'a>,
     action_reason: Option<Str<'a>>,
+    /// Asked for many times of every entry, so worked out once.
+    action: Action,
+    cuts: Cuts,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,7 +91,8 @@ impl<'a> TryFrom<WrittenEntry<'a>> for Entry<'a> {
             Some(Str((block + &address::key(index)).into()))
         };
         let address = address.or_else(from_parts).ok_or("a change has no address")?;
-        Ok(Self { address, previous_address, deposed, change: change.unwrap_or_default(), action_reason })
+        let (cuts, change) = (Cuts::of(&address), change.unwrap_or_default());
+        Ok(Self { address, previous_address, deposed, action: change.action(), change, action_reason, cuts })
     }
 }
 
@@ -141,7 +145,7 @@ impl<'a> Plan<'a> {
 
 impl<'a> Entry<'a> {
     pub fn parts(&self) -> Address<'_> {
-        Address::split(&self.address)
+        self.cuts.apply(&self.address)
     }
 
     pub fn key(&self) -> ObjectKey<'_> {
@@ -149,7 +153,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn action(&self) -> Action {
-        self.change.action()
+        self.action
     }
 
     /// Empty when the plan gives none.
@@ -163,7 +167,7 @@ impl<'a> Entry<'a> {
 
     /// Whether the plan deletes the real object, rather than leaving it in place unmanaged.
     pub fn destroys(&self) -> bool {
-        self.parts().is_managed() && self.change.verbs().any(|verb| verb == "delete")
+        self.action <= Action::Other && self.parts().is_managed() && self.change.verbs().any(|verb| verb == "delete")
     }
 
     pub fn creates_first(&self) -> bool {
@@ -231,18 +235,36 @@ fn planned<'a>(after: Raw<'a>, unknown: Raw<'a>) -> Value<'a> {
 }
 
 pub(crate) fn deltas<'a>(before: Raw<'a>, after: Raw<'a>, unknown: Raw<'a>) -> Vec<Delta<'a>> {
-    let sides = [before, after, unknown].into_iter().enumerate();
-    let mut members: Vec<_> = sides.flat_map(|(side, raw)| raw.members().map(move |member| (side, member))).collect();
-    members.sort_by(|a, b| a.1.0.cmp(&b.1.0));
-    let mut deltas = Vec::new();
-    for attribute in members.chunk_by(|a, b| a.1.0 == b.1.0) {
-        let mut sides = [Raw::default(); 3];
-        attribute.iter().for_each(|(side, (_, raw))| sides[*side] = *raw);
-        let [before, after, unknown] = sides;
-        if unknown.may_mark() || (before != after && before.parse() != after.parse()) {
-            deltas.push(Delta { name: attribute[0].1.0.clone(), before, after, unknown });
+    let mut deltas: Vec<_> = before
+        .members()
+        .map(|(name, before)| Delta { name, before, after: Raw::default(), unknown: Raw::default() })
+        .collect();
+    deltas.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    for (members, is_mask) in [(after, false), (unknown, true)] {
+        let (held, mut next) = (deltas.len(), 0);
+        for (name, value) in members.members().filter(|(_, value)| !is_mask || value.may_mark()) {
+            // Terraform writes both sides in the same order, so the next attribute is nearly always the one wanted.
+            let found = match deltas[..held].get(next) {
+                Some(expected) if expected.name == name => Ok(next),
+                _ => deltas[..held].binary_search_by(|delta| delta.name.cmp(&name)),
+            };
+            next = found.map_or(next, |at| at + 1);
+            let at = found.unwrap_or(deltas.len());
+            deltas.extend(found.is_err().then(|| Delta {
+                name,
+                before: Raw::default(),
+                after: Raw::default(),
+                unknown: Raw::default(),
+            }));
+            *if is_mask { &mut deltas[at].unknown } else { &mut deltas[at].after } = value;
+        }
+        if deltas.len() > held {
+            deltas.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         }
     }
+    deltas.retain(|delta| {
+        delta.has_unknown() || (delta.before != delta.after && delta.before.parse() != delta.after.parse())
+    });
     deltas.shrink_to_fit();
     deltas
 }

@@ -8,7 +8,7 @@ use tfcause_core::internal::text::{clip, number};
 use crate::app::App;
 use crate::route::Route;
 
-const WIDTH: usize = 236;
+const WIDTH: usize = 272;
 const HEIGHT: usize = 50;
 const COLUMN: usize = WIDTH + 136;
 const ROW: usize = HEIGHT + 16;
@@ -75,8 +75,8 @@ fn node(cause: (usize, usize), at: usize, node: &Node, lit: RwSignal<Option<usiz
     let name = format!("{} {}: {tally}", node.module, node.title);
     // The type is the start of a name and the own name its end, so a long one loses its middle.
     let chars: Vec<_> = node.title.chars().collect();
-    let title: String = if chars.len() > 30 {
-        chars[..18].iter().chain(&['…']).chain(&chars[chars.len() - 11..]).collect()
+    let title: String = if chars.len() > 35 {
+        chars[..22].iter().chain(&['…']).chain(&chars[chars.len() - 12..]).collect()
     } else {
         node.title.clone()
     };
@@ -97,7 +97,7 @@ fn node(cause: (usize, usize), at: usize, node: &Node, lit: RwSignal<Option<usiz
             <text class="name" x="11" y="20">{title}</text>
             <text class="tally" x="11" y="38">
                 {format!("{} {tally}", node.action.sign())}
-                <tspan class="module" dx="6">{clip(&node.module.replace("module.", ""), 18).into_owned()}</tspan>
+                <tspan class="module" dx="6">{clip(&node.module.replace("module.", ""), 24).into_owned()}</tspan>
             </text>
         </g>
     }

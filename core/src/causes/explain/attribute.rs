@@ -69,6 +69,7 @@ impl<'p> Explainer<'_, 'p> {
             .collect();
         let spoken_for: FxHashSet<_> =
             confirmed.iter().flatten().map(|each| (each.instance, &each.attribute)).collect();
+        let through_locals = confirmed.iter().filter(|leaf| leaf.iter().any(|each| each.target.is_none())).count();
         let (links, origins) = (self.answer.links.len(), self.answer.origins.len());
         let mut is_hidden = false;
         for ((inquiry, search), confirmed) in inquiries.iter().zip(&searches).zip(&confirmed).take(asked) {
@@ -96,7 +97,9 @@ impl<'p> Explainer<'_, 'p> {
             });
             let mut chosen: Vec<_> = confirmed.iter().copied().chain(named).collect();
             let unknown = leaf.after.has_unknown();
-            if unknown && !chosen.iter().any(|each| each.unknown) {
+            // Nobody edits a digest by hand, so it comes from upstream if anything there changes.
+            let is_digest = [leaf.before, leaf.after].iter().all(|side| side.text().is_some_and(looks_like_digest));
+            if (unknown || is_digest) && !chosen.iter().any(|each| each.unknown == unknown) {
                 chosen.extend(only_possible(search, inquiry, &spoken_for));
             }
             let alone = resolved.targets.len() == 1 && !resolved.opaque && (unknown || resolved.variables.is_empty());
@@ -109,9 +112,11 @@ impl<'p> Explainer<'_, 'p> {
                 continue;
             }
             // Behind a local, a known value may be computed from any dependency that changes one.
-            let suspects = candidates
-                .iter()
-                .any(|each| each.target.is_none() && !spoken_for.contains(&(each.instance, &each.attribute)));
+            let locals_left = resolved.hidden_locals.len().max(1) > through_locals;
+            let suspects = candidates.iter().any(|each| {
+                is_digest
+                    || (locals_left && each.target.is_none() && !spoken_for.contains(&(each.instance, &each.attribute)))
+            });
             if unknown {
                 let seen_whole = !resolved.opaque && candidates.is_empty();
                 is_hidden |= !seen_whole && expr.is_some();
@@ -253,13 +258,19 @@ impl<'p> Explainer<'_, 'p> {
     }
 }
 
-/// An unknown must come from somewhere. With no value to go by, take the candidates only if the choice is forced.
+fn looks_like_digest(text: &str) -> bool {
+    let is_hex = matches!(text.len(), 32 | 40 | 64 | 128) && text.chars().all(|c| c.is_ascii_hexdigit());
+    is_hex || (matches!(text.len(), 44 | 88) && text.ends_with('='))
+}
+
+/// An unknown or a digest must come from somewhere. With no value to go by, take the candidates only if the choice is forced.
 fn only_possible<'i>(
     search: &Search<'_, '_>,
     inquiry: &'i Inquiry<'_>,
     spoken_for: &FxHashSet<(usize, &Path)>,
 ) -> Vec<&'i Candidate> {
-    let mut possible: Vec<_> = inquiry.candidates.iter().filter(|each| each.unknown).collect();
+    let mut possible: Vec<_> =
+        inquiry.candidates.iter().filter(|each| each.unknown == inquiry.leaf.after.has_unknown()).collect();
     let mut prefer = |test: &dyn Fn(&Candidate) -> bool| {
         if possible.iter().any(|each| test(each)) {
             possible.retain(|each| test(each));
@@ -267,6 +278,7 @@ fn only_possible<'i>(
     };
     prefer(&|each| each.certainty != Certainty::Loose);
     prefer(&|each| !spoken_for.iter().any(|(instance, _)| *instance == each.instance));
+    prefer(&|each| search.is_known_to_be_read(each));
     prefer(&|each| inquiry.resolved.indexed && search.shares_key(each.instance));
     possible.sort_by_key(|each| (each.instance, each.attribute[0].name() != Some("id")));
     possible.dedup_by_key(|each| each.instance);

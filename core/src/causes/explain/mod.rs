@@ -8,13 +8,10 @@ use rustc_hash::FxHashSet;
 use super::catalog::{Catalog, InstanceId};
 use super::resolve::Env;
 use super::{Edit, Link, Origin, Question};
+use crate::diff::MIRRORS;
 use crate::model::plan::Delta;
 use crate::path::{Path, Step};
 use crate::report::{Action, CauseKind, Evidence};
-
-/// Attributes that providers fill from another: they change with it and are no edit of their own.
-pub(super) const MIRRORS: [(&str, &str); 3] =
-    [("tags_all", "tags"), ("effective_labels", "labels"), ("terraform_labels", "labels")];
 
 const NEEDS_SOURCES: &str =
     "untraced: plan JSON omits locals and dynamic blocks; add the folder of sources or the saved plan";

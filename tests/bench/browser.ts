@@ -1,0 +1,93 @@
+/** Measurements in Chromium. Each is taken inside the page, so that the driver's own delays do not count. */
+import type { Browser, Page } from "@playwright/test";
+
+export interface Load {
+  seconds: number;
+  peakBytes: number;
+  verdict: string;
+}
+
+interface Probes {
+  /** Resolves, with the time in milliseconds, at the first frame after the page comes to satisfy `test`. */
+  until(test: () => boolean): Promise<number>;
+  chosenAt: number;
+  longTasks: number[];
+}
+
+declare global {
+  var probes: Probes;
+}
+
+export async function openPage(browser: Browser, url: string): Promise<Page> {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.goto(url);
+  await page.locator(".drop-zone").waitFor();
+  // A person takes longer than this to choose a file.
+  await page.waitForTimeout(1000);
+  await page.evaluate(() => {
+    const until = (test: () => boolean): Promise<number> =>
+      new Promise((done) => {
+        const check = (): void => {
+          if (!test()) return;
+          observer.disconnect();
+          requestAnimationFrame(() => done(performance.now()));
+        };
+        const observer = new MutationObserver(check);
+        observer.observe(document.body, { childList: true, subtree: true, characterData: true });
+        check();
+      });
+    globalThis.probes = { until, chosenAt: 0, longTasks: [] };
+    addEventListener("change", () => Object.assign(probes, { chosenAt: performance.now() }), true);
+    new PerformanceObserver((list) => probes.longTasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+  });
+  return page;
+}
+
+export async function load(page: Page, paths: string[]): Promise<Load> {
+  const loaded = page.evaluate(async () => {
+    const shownAt = await probes.until(() => document.querySelector("li.cause, [role=alert]") !== null);
+    const verdict = document.querySelector("[role=alert], h1")?.textContent ?? "";
+    return { seconds: (shownAt - probes.chosenAt) / 1000, peakBytes: Number(document.body.dataset.engineBytes), verdict };
+  });
+  await page.locator("input[type=file]").first().setInputFiles(paths);
+  return loaded;
+}
+
+/** The seconds that `file.text()` and `JSON.parse` take on an otherwise empty page. */
+export async function jsonParse(browser: Browser, paths: string[]): Promise<number> {
+  const page = await browser.newPage();
+  await page.setContent("<input type=file multiple>");
+  await page.locator("input").setInputFiles(paths);
+  const seconds = await page.evaluate(async () => {
+    const [start, parsed] = [performance.now(), []] as [number, unknown[]];
+    for (const file of document.querySelector("input")?.files ?? []) parsed.push(JSON.parse(await file.text()));
+    return (performance.now() - start) / 1000;
+  });
+  await page.close();
+  return seconds;
+}
+
+/** Uses a loaded review, and gives the milliseconds of the slowest answer and of the longest task so far. */
+export function explore(page: Page): Promise<{ slowest: number; longestTask: number }> {
+  return page.evaluate(async () => {
+    const find = (selector: string): HTMLElement => document.querySelector(selector) as HTMLElement;
+    const text = (selector: string): string => find(selector)?.textContent ?? "";
+    const times: number[] = [];
+    const time = async (act: () => void, changes: string): Promise<void> => {
+      const [start, before] = [performance.now(), text(changes)];
+      act();
+      times.push((await probes.until(() => ![before, ""].includes(text(changes)))) - start);
+    };
+    const type = (value: string) => (): void => {
+      Object.assign(find("#search"), { value }).dispatchEvent(new Event("input", { bubbles: true }));
+    };
+    await time(() => find(".chip").click(), ".rows");
+    await time(() => find("button.row").click(), ".detail .diff");
+    await time(() => find(".chip:nth-child(2)").click(), ".rows");
+    await time(() => find(".chip:nth-child(2)").click(), ".rows");
+    for (const search of ["subnet", "nowhere to be found", "stack[10] route", "10.0.0.0", ""]) await time(type(search), ".rows");
+    for (let step = 1; step <= 20; step++) await time(() => find(".rows").scrollTo(0, (find(".rows").scrollHeight * step) / 21), ".rows");
+    await new Promise((done) => setTimeout(done, 200));
+    return { slowest: Math.max(...times), longestTask: Math.max(0, ...probes.longTasks) };
+  });
+}
