@@ -12,6 +12,10 @@ use tfcause_core::Error;
 
 use crate::arguments::{Arguments, Command};
 
+/// It asks for huge pages, which takes most of the cost out of reading a large file, and is quicker for small values.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a run ended; its value is the exit code.
 #[derive(Clone, Copy)]
 enum Outcome {

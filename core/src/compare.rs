@@ -8,6 +8,7 @@ use crate::json::Raw;
 use crate::model::plan::{Plan, Values};
 use crate::model::state::State;
 use crate::model::{Estate, Workspace};
+use crate::order::Order;
 use crate::report::{Action, Comparison, Difference, DifferenceKind, FORMAT_VERSION};
 use crate::secrets::Secrets;
 use crate::value::Value;
@@ -143,7 +144,7 @@ pub(crate) fn run(estate: &Estate<'_>, secrets: &Secrets) -> Result<Comparison, 
             pairs.extend(differ(sides, of_states, address.starts_with("output.")).map(|found| (named(found), sides)));
         }
     }
-    pairs.sort_by_key(|(found, _)| {
+    pairs.order_by_key(|(found, _)| {
         (!found.newly_destructive, if of_states { DifferenceKind::New } else { found.kind }, found.action)
     });
     let with_diff = |(at, (found, sides))| {

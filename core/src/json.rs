@@ -64,7 +64,7 @@ impl<'a> Raw<'a> {
     /// The text of a string or a number.
     pub fn scalar(self) -> Option<Cow<'a, str>> {
         match self.0.as_bytes().first()? {
-            b'"' => Some(unquote(self.0)),
+            b'"' => Some(Cursor(self.0).string()),
             b'-' | b'0'..=b'9' => Some(self.0.into()),
             _ => None,
         }
@@ -73,7 +73,7 @@ impl<'a> Raw<'a> {
     /// The members of an object; none for any other value.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Raw<'a>)> {
         let mut cursor = Cursor(self.0.strip_prefix('{').unwrap_or_default());
-        std::iter::from_fn(move || cursor.more().then(|| (unquote(cursor.skip()), Raw(cursor.skip()))))
+        std::iter::from_fn(move || cursor.more().then(|| (cursor.string(), Raw(cursor.skip()))))
     }
 
     /// The elements of an array; none for any other value.
@@ -92,31 +92,42 @@ impl<'a> Raw<'a> {
     }
 }
 
-/// The length of the quoted string that `text` begins with, quotes included.
-pub(crate) fn string_length(text: &str) -> Option<usize> {
-    let (bytes, mut at) = (text.as_bytes(), 1);
-    loop {
-        match *bytes.get(at)? {
-            b'"' => return Some(at + 1),
-            b'\\' => at += 2,
-            _ => at += 1,
+/// The position of the next quote or backslash. Most strings in a plan are too short for `memchr` to pay off, so this
+/// tests eight bytes at a time in a register.
+#[inline(always)]
+fn next_special(bytes: &[u8], mut at: usize) -> Option<usize> {
+    const EACH: u64 = u64::MAX / 255;
+    while let Some(word) = bytes.get(at..)?.first_chunk().map(|chunk| u64::from_le_bytes(*chunk)) {
+        let (quotes, slashes) = (word ^ (EACH * b'"' as u64), word ^ (EACH * b'\\' as u64));
+        let zero_bytes = (quotes.wrapping_sub(EACH) & !quotes | slashes.wrapping_sub(EACH) & !slashes) & (EACH << 7);
+        if zero_bytes != 0 {
+            return Some(at + zero_bytes.trailing_zeros() as usize / 8);
         }
+        at += 8;
     }
+    bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\')).map(|offset| at + offset)
 }
 
-fn unquote(quoted: &str) -> Cow<'_, str> {
-    let inner = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
-    match inner.bytes().any(|byte| byte == b'\\') {
-        // A lone surrogate is valid JSON but no string: it keeps its escape.
-        true => serde_json::from_str(quoted).map_or(inner.into(), Cow::Owned),
-        false => inner.into(),
+/// The position after the closing quote of the string that opens at `start`.
+#[inline(always)]
+fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = next_special(bytes, start + 1)?;
+    while bytes[at] != b'"' {
+        at = next_special(bytes, at + 2)?;
     }
+    Some(at + 1)
+}
+
+/// The length of the quoted string that `text` begins with, quotes included.
+pub(crate) fn string_length(text: &str) -> Option<usize> {
+    string_end(text.as_bytes(), 0)
 }
 
 /// What is left of valid JSON. Validity is what lets it treat commas and colons as white space.
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         let start = self.0.bytes().position(|byte| byte > b' ' && byte != b',' && byte != b':')?;
         self.0 = &self.0[start..];
@@ -131,6 +142,18 @@ impl<'a> Cursor<'a> {
             return false;
         }
         next.is_some()
+    }
+
+    /// The string that comes next. Call it after [`Self::peek`].
+    fn string(&mut self) -> Cow<'a, str> {
+        if let Some(end) = next_special(self.0.as_bytes(), 1).filter(|&end| self.0.as_bytes()[end] == b'"') {
+            let plain = &self.0[1..end];
+            self.0 = &self.0[end + 1..];
+            return plain.into();
+        }
+        // A lone surrogate is valid JSON but no string: it keeps its escape.
+        let quoted = self.skip();
+        serde_json::from_str(quoted).map_or(quoted.trim_matches('"').into(), Cow::Owned)
     }
 
     fn skip(&mut self) -> &'a str {
@@ -148,7 +171,7 @@ impl<'a> Cursor<'a> {
         let (mut at, mut depth) = (0, 0usize);
         loop {
             match *self.0.as_bytes().get(at)? {
-                b'"' => at += string_length(&self.0[at..])? - 1,
+                b'"' => at = string_end(self.0.as_bytes(), at)? - 1,
                 b'{' | b'[' => depth += 1,
                 b'}' | b']' if depth == 1 => return Some(at + 1),
                 b'}' | b']' => depth -= 1,
@@ -163,13 +186,13 @@ impl<'a> Cursor<'a> {
             Some(b'{' | b'[') if depth == limits::NESTING => Value::String(self.skip().into()),
             Some(b'{') => {
                 self.0 = &self.0[1..];
-                Value::object(std::iter::from_fn(|| self.more().then(|| (unquote(self.skip()), self.value(depth + 1)))))
+                Value::object(std::iter::from_fn(|| self.more().then(|| (self.string(), self.value(depth + 1)))))
             }
             Some(b'[') => {
                 self.0 = &self.0[1..];
                 Value::Array(std::iter::from_fn(|| self.more().then(|| self.value(depth + 1))).collect())
             }
-            Some(b'"') => Value::String(unquote(self.skip())),
+            Some(b'"') => Value::String(self.string()),
             _ => match self.skip() {
                 "null" | "" => Value::Null,
                 "true" => Value::Bool(true),

@@ -26,6 +26,7 @@ mod json;
 mod lifecycle;
 mod limits;
 mod model;
+mod order;
 mod path;
 mod render;
 mod report;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::model::config::Block;
 use crate::model::plan::{Entry, Plan};
+use crate::order::Order;
 use crate::path::Step;
 use crate::report::{Action, LifecycleStep};
 use crate::text::some_of;
@@ -78,7 +79,7 @@ fn why_replaced(entry: &Entry<'_>) -> String {
         .into_iter()
         .filter_map(|path| Some(path.first().and_then(Step::name)?.to_owned()))
         .collect();
-    forcing.sort();
+    forcing.order();
     forcing.dedup();
     let cause = match entry.reason() {
         "replace_because_tainted" => "It is tainted".into(),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
+use crate::order::Order;
 use crate::path::{Path, Step};
 
 pub(crate) const UNKNOWN: &str = "(known after apply)";
@@ -24,7 +25,7 @@ pub(crate) enum Value<'a> {
 impl<'a> Value<'a> {
     pub fn object(members: impl IntoIterator<Item = (Cow<'a, str>, Value<'a>)>) -> Self {
         let mut members: Vec<_> = members.into_iter().collect();
-        members.sort_by(|a, b| a.0.cmp(&b.0));
+        members.order_by(|a, b| a.0.cmp(&b.0));
         Value::Object(members)
     }
 
@@ -132,7 +133,7 @@ impl<'a> Value<'a> {
                     }
                 }
                 members.extend(absent.into_iter().filter(|(_, value)| *value != Value::Null));
-                members.sort_by(|a, b| a.0.cmp(&b.0));
+                members.order_by(|a, b| a.0.cmp(&b.0));
             }
             (Value::Array(elements), Value::Array(masks)) => {
                 for (element, mask) in elements.iter_mut().zip(masks) {

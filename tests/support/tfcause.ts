@@ -18,9 +18,14 @@ export function tfcause(...args: string[]): string {
   return done.stdout;
 }
 
+const scratches: string[] = [];
+process.on("exit", () => {
+  for (const folder of scratches) rmSync(folder, { recursive: true, force: true });
+});
+
 /** A folder that is removed when the process ends. */
 export function scratch(): string {
   const folder = mkdtempSync(join(tmpdir(), "tfcause-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  scratches.push(folder);
   return folder;
 }

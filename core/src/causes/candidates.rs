@@ -5,6 +5,7 @@ use super::resolve::{Certainty, Target};
 use crate::diff::{self, Leaf};
 use crate::limits;
 use crate::model::plan::Delta;
+use crate::order::Order;
 use crate::path::{Path, Step};
 use crate::value::Value;
 
@@ -144,12 +145,15 @@ impl<'c, 'p> Search<'c, 'p> {
         if instance == self.reader {
             return;
         }
+        // An unknown cannot flow into a value that is known.
+        if !self.unknown && delta.has_unknown() && !delta.after.is_collection() {
+            return;
+        }
         let (before, after) = (delta.before.parse(), delta.planned());
         let path = [&[Step::from(&*delta.name)], below].concat();
         for Leaf { path, before, after } in
             diff::leaves(&path, before.at(below), after.at(below)).into_iter().take(limits::ROOTS)
         {
-            // What is unknown cannot flow into a value that is known.
             let unknown = after.has_unknown();
             if (unknown && !self.unknown) || (before.is_empty() && after.is_empty()) {
                 continue;
@@ -207,7 +211,7 @@ impl<'c, 'p> Search<'c, 'p> {
                 instance.entry.deposed.is_some(),
             )
         };
-        matching.sort_by_cached_key(|each| (each.matched.clone(), rank(each)));
+        matching.order_by_key(|each| (each.matched.clone(), rank(each)));
         let mut kept = Vec::new();
         for holders in matching.chunk_by(|a, b| a.matched == b.matched) {
             let best = || holders.iter().take_while(|each| rank(each) == rank(holders[0]));

@@ -226,6 +226,12 @@ impl<'p> Catalog<'p> {
         }
     }
 
+    /// Frees what can be worked out again.
+    pub fn forget_values(&mut self) {
+        self.instances.iter_mut().for_each(|instance| drop(instance.deltas.take()));
+        self.dependencies.take();
+    }
+
     fn group_at(&self, address: Address<'_>) -> Option<GroupId> {
         self.group(self.scopes.get(address.module)?, address.resource)
     }
@@ -327,6 +333,7 @@ impl<'p> Instance<'p> {
             let outside = self.drift.map(|drift| drift.change.deltas()).unwrap_or_default();
             let only_outside: Vec<_> =
                 outside.into_iter().filter(|drifted| deltas.iter().all(|own| own.name != drifted.name)).collect();
+            deltas.reserve_exact(only_outside.len());
             deltas.extend(only_outside);
             (deltas, planned)
         })

@@ -11,6 +11,7 @@ use super::renames::Rename;
 use super::{Link, Origin};
 use crate::address::Address;
 use crate::diff;
+use crate::order::Order;
 use crate::path::{Path, Step};
 use crate::report::{self, Action, Cause, CauseKind, Consequence, Evidence, Hop, Shared, Source};
 use crate::secrets::Secrets;
@@ -53,7 +54,7 @@ pub(super) fn fill(
         }
     }
     let mut order: Vec<_> = (0..causes.len()).collect();
-    order.sort_by_cached_key(|&at| causes[at].rank());
+    order.order_by_key(|&at| causes[at].rank());
     let mut position = vec![0; order.len()];
     order.iter().enumerate().for_each(|(new, &old)| position[old] = new);
     cause_of.iter_mut().for_each(|at| *at = position[*at]);
@@ -123,9 +124,9 @@ impl Reached {
 
     fn list(self) -> Vec<Consequence> {
         let mut all: Vec<_> = self.0.into_iter().collect();
-        all.sort_by(|(a, (near_a, _)), (b, (near_b, _))| (a.0, near_a, &a.1).cmp(&(b.0, near_b, &b.1)));
+        all.order_by(|(a, (near_a, _)), (b, (near_b, _))| (a.0, near_a, &a.1).cmp(&(b.0, near_b, &b.1)));
         let consequence = |((action, attribute), (_, mut types)): (_, (_, Vec<(String, usize)>))| {
-            types.sort_by_key(|(_, count)| Reverse(*count));
+            types.order_by_key(|(_, count)| Reverse(*count));
             Consequence { attribute, action, types }
         };
         all.into_iter().map(consequence).collect()
@@ -189,7 +190,7 @@ impl<'d> Describer<'d, '_> {
             let is_new = seen.insert((edit.path.iter().rev().find_map(Step::name), &edit.before, &edit.after));
             if is_new && seen.len() <= MOST_NAMED {
                 let mut mask = self.secrets.mask(&self.catalog.instances[origin.instance].entry.address);
-                mask.learn(&self.catalog.instances[origin.instance].entry.change);
+                mask.learn(&self.catalog.instances[origin.instance].entry.change.sides(), &edit.path);
                 let [before, after] = diff::gist(&edit.path, &edit.before, &edit.after, &mut mask);
                 let shown = report::Edit { path: mask.path(&edit.path), before, after };
                 cause.edits.extend((!cause.edits.contains(&shown)).then_some(shown));
@@ -214,7 +215,7 @@ impl<'d> Describer<'d, '_> {
         if first.kind == CauseKind::Renamed {
             let pairs: Vec<_> = renames.iter().filter(|rename| instances.binary_search(&rename.from).is_ok()).collect();
             cause.summary = format!(
-                "seems to be renamed to {}, with no moved block",
+                "likely renamed to {}, with no moved block",
                 self.subject(&pairs.iter().map(|rename| rename.to).collect::<Vec<_>>())
             );
             instances = pairs.iter().map(|rename| rename.from).collect();

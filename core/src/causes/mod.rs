@@ -89,8 +89,8 @@ pub(crate) fn trace(
     positions: &[usize],
     report: &mut report::Plan,
 ) -> Vec<Deferral> {
-    let catalog = Catalog::new(plan, workspace, positions);
-    let chains = chains::follow(&catalog, renames);
+    let mut catalog = Catalog::new(plan, workspace, positions);
+    let chains = chains::follow(&mut catalog, renames);
     let groups = groups::join(&catalog, &chains, renames);
     describe::fill(&catalog, &chains, &groups, renames, secrets, report);
     chains.deferrals(&catalog)

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::address::Address;
 use crate::json::Raw;
 use crate::model::plan::{Entry, Plan};
+use crate::order::Order;
 use crate::path::{Path, Step};
 use crate::report::Action;
 use crate::value::Value;
@@ -103,7 +104,7 @@ pub(crate) fn find(plan: &Plan<'_>, positions: &[usize]) -> Vec<Rename> {
             }
         }
     }
-    renames.sort_by_key(|rename| rename.from);
+    renames.order_by_key(|rename| rename.from);
     renames
 }
 

@@ -3,13 +3,14 @@
 use crate::diff::{self, Leaf, embedded};
 use crate::json::Raw;
 use crate::model::state::unwrap_dynamic;
+use crate::order::Order;
 use crate::value::Value;
 
 /// How a leaf's two sides differ, if only on the surface.
 pub(super) fn cosmetic(Leaf { before, after, .. }: &Leaf<'_>) -> Option<&'static str> {
     fn sorted<'v>(value: &'v Value<'v>) -> Vec<&'v Value<'v>> {
         let mut elements: Vec<_> = value.elements().iter().collect();
-        elements.sort();
+        elements.order();
         elements
     }
     match (before, after) {

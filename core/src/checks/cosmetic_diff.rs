@@ -58,6 +58,6 @@ fn inspect(entry: &Entry<'_>, findings: &mut Findings<'_>) {
         let say = |old: &str, new: &str| {
             format!("From {old} to {new} may be cosmetic: the only difference is {how}{effect}.")
         };
-        findings.about(severity, &entry.address, leaf, &[&change.before.parse(), &change.after.parse()], say);
+        findings.about(severity, &entry.address, leaf, &change.sides(), say);
     }
 }

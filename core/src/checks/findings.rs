@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use crate::diff::{self, Leaf, Options};
 use crate::input::log::cty::{self, Part};
+use crate::json::Raw;
 use crate::model::log::Message;
 use crate::path::Step;
 use crate::report::{Finding, Line, Severity, Shared};
@@ -48,7 +49,8 @@ impl<'f> Findings<'f> {
         self.all
     }
 
-    fn push(
+    /// `path` and `message` must be masked already.
+    pub fn push(
         &mut self,
         severity: Severity,
         address: Option<&str>,
@@ -101,11 +103,11 @@ impl<'f> Findings<'f> {
         severity: Severity,
         address: &str,
         leaf: &Leaf<'_>,
-        whole: &[&Value<'_>],
+        whole: &[Raw<'_>],
         say: impl Fn(&str, &str) -> String,
     ) -> &mut Finding {
         let mut mask = self.secrets.mask(address);
-        whole.iter().for_each(|object| mask.learn_values((*object).clone()));
+        mask.learn(whole, &leaf.path);
         let (before, after) = (mask.at(&leaf.path, leaf.before), mask.at(&leaf.path, leaf.after));
         let is_cut = before == after
             || [&before, &after]

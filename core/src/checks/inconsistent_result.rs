@@ -60,7 +60,7 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
             // SDKv2 providers routinely fill in what was left unset, and normalise what was not.
             let severity =
                 if wanted.is_zero() || cosmetic(&leaf).is_some() { Severity::Note } else { Severity::Warning };
-            findings.about(severity, &entry.address, &leaf, &[&actual, &planned], |wanted, got| {
+            findings.about(severity, &entry.address, &leaf, &[object.attributes, entry.change.after], |wanted, got| {
                 format!("It was planned as {wanted} but came out as {got}.")
             });
         }

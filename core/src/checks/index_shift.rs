@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Check, Context, Findings};
 use crate::address::{self, Address};
 use crate::model::plan::Entry;
+use crate::order::Order;
 use crate::report::{Action, Severity};
 use crate::text::{shell_word, some_of};
 
@@ -33,7 +34,7 @@ fn shifts(members: &BTreeMap<usize, &Entry<'_>>) -> Vec<(usize, usize)> {
     let known =
         edited.flat_map(|entry| entry.change.deltas()).filter(|delta| !delta.has_unknown() && !delta.after.is_null());
     let mut names: Vec<_> = known.map(|delta| delta.name).collect();
-    names.sort();
+    names.order();
     names.dedup();
     let values =
         |side: crate::json::Raw<'_>| names.iter().map(|name| side.get(name).parse().to_string()).collect::<Vec<_>>();

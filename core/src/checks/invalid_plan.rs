@@ -57,7 +57,7 @@ fn against_constants(cx: &Context<'_>, entry: &Entry<'_>, findings: &mut Finding
             && cosmetic(&leaf).is_none()
         {
             let say = |written: &str, planned: &str| format!("It is configured as {written} but planned as {planned}.");
-            findings.about(Severity::Warning, &entry.address, &leaf, &[&planned], say);
+            findings.about(Severity::Warning, &entry.address, &leaf, &entry.change.sides(), say);
         }
     }
     Some(())

@@ -38,7 +38,7 @@ use crate::model::log::{Message, Topic};
 use crate::model::plan::{Entry, Plan};
 use crate::model::schema::Schemas;
 use crate::model::state::Object;
-use crate::report::{Finding, Timeline};
+use crate::report::{Drift, Finding, Timeline};
 use crate::review::Analysis;
 use crate::secrets::Secrets;
 
@@ -122,6 +122,7 @@ pub(crate) struct Context<'c> {
     pub schemas: &'c Schemas<'c>,
     pub secrets: &'c Secrets,
     pub analysis: Option<&'c Analysis>,
+    pub drift: &'c [Drift],
     pub timelines: &'c [Timeline],
 }
 

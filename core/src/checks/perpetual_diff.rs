@@ -48,7 +48,7 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
                 let say = |found: &str, wanted: &str| {
                     format!("It was applied as {wanted}, reads back as {found}, and is planned again.{doubt}")
                 };
-                findings.about(Severity::Warning, &again.address, &leaf, &[&found, &wanted_again], say);
+                findings.about(Severity::Warning, &again.address, &leaf, &again.change.sides(), say);
             }
         }
     }

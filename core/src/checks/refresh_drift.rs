@@ -1,7 +1,6 @@
 use super::{Check, Context, Findings};
 use crate::model::log::Topic;
-use crate::report::{Action, Severity};
-use crate::review::drift;
+use crate::report::Severity;
 
 pub(super) const CHECK: Check = Check {
     code: "refresh-drift",
@@ -23,16 +22,17 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
             message,
         );
     }
-    for entry in cx.plan().iter().flat_map(|plan| &plan.drift) {
-        if entry.action() == Action::Delete {
-            findings.add(Severity::Note, Some(&entry.address), "It no longer exists.");
-            continue;
+    for drift in cx.drift {
+        if drift.gone {
+            findings.add(Severity::Note, Some(&drift.address), "It no longer exists.");
         }
-        let sides = std::cell::LazyCell::new(|| [entry.change.before.parse(), entry.change.after.parse()]);
-        drift::each_value(entry, |leaf| {
-            findings.about(Severity::Note, &entry.address, leaf, &[&sides[0], &sides[1]], |was, now| {
-                format!("It was {was} and is now {now}.")
-            });
-        });
+        for value in &drift.values {
+            findings.push(
+                Severity::Note,
+                Some(&drift.address),
+                Some(value.path.clone()),
+                format!("It was {} and is now {}.", value.applied, value.found),
+            );
+        }
     }
 }

@@ -8,6 +8,7 @@ use crate::json::Raw;
 use crate::model::log::Topic;
 use crate::model::plan::{Entry, ObjectKey, Plan};
 use crate::model::state::{Encoding, Object, State, unwrap_dynamic};
+use crate::order::Order;
 use crate::report::{Action, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -102,7 +103,7 @@ fn disagreements<'p>(
         !known.vanished && (records_drift || !unmatched.contains(key.0.trim_end_matches("[0]")))
     };
     let mut missing: Vec<_> = expected.into_iter().filter(is_missing).collect();
-    missing.sort_by_key(|(key, _)| *key);
+    missing.order_by_key(|(key, _)| *key);
     found.extend(missing.into_iter().map(|(key, known)| Disagreement::Removed(key, known.change)));
     found
 }
@@ -153,7 +154,8 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
         if is_foreign(&expected, saved, state).is_some() {
             continue;
         }
-        let serials = saved.and_then(|saved| saved.serial).zip(state.serial);
+        let serials =
+            saved.filter(|saved| saved.lineage == state.lineage).and_then(|saved| saved.serial).zip(state.serial);
         match serials {
             Some((then, now)) if then == now => continue,
             Some((then, now)) => drop(findings.add(

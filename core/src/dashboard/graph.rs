@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Edge, Graph, Node};
 use crate::address::Address;
+use crate::order::Order;
 use crate::report::{Action, Change, Evidence, Shared};
 
 /// More resources than this are folded by type.
@@ -112,7 +113,7 @@ fn columns(count: usize, links: impl Iterator<Item = (usize, usize)>) -> Vec<usi
 fn untangle(nodes: &mut [Node], edges: &[Edge]) {
     for column in 1..MOST_COLUMNS {
         let mut order: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].column == column).collect();
-        order.sort_by_cached_key(|&at| {
+        order.order_by_key(|&at| {
             let rows: Vec<_> = edges.iter().filter(|edge| edge.to == at).map(|edge| nodes[edge.from].row).collect();
             let feeds_others = edges.iter().any(|edge| edge.from == at);
             (100 * rows.iter().sum::<usize>() / rows.len().max(1), !feeds_others)

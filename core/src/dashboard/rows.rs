@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Filter, ItemId, Page, Row, Window};
 use crate::Review;
 use crate::address::Address;
+use crate::order::Order;
 use crate::report::{Action, Change};
 
 /// Items whose masked values a search reads. Building a diff takes some 0.2 ms.
@@ -53,8 +54,8 @@ fn sections(review: &Review<'_>) -> Vec<(String, Vec<ItemId>)> {
             own.extend((section == own.len()).then(|| (kind.is_some(), title, Vec::new())));
             own[section].2.push((item.action, at));
         }
-        own.iter_mut().for_each(|(_, _, items)| items.sort_unstable());
-        own.sort_by_key(|(is_other, _, items)| (*is_other, items[0].0));
+        own.iter_mut().for_each(|(_, _, items)| items.order());
+        own.order_by_key(|(is_other, _, items)| (*is_other, items[0].0));
         all.extend(own.into_iter().map(|(_, title, items)| {
             (
                 if several { format!("{name} · {title}") } else { title.into() },

@@ -8,6 +8,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::{Diff, Elements, compare};
+use crate::order::Order;
 use crate::value::Value;
 
 const IDENTITY_KEYS: [&str; 7] = ["name", "Name", "key", "Sid", "id", "device_name", "rule_no"];
@@ -83,7 +84,7 @@ impl<'v> Pairing<'v> {
         let pairs = old.iter().flat_map(|&old| new.iter().map(move |&new| (old, new)));
         let mut scored: Vec<_> =
             pairs.map(|(old, new)| (similarity(&self.old[old], &self.new[new]), old, new)).collect();
-        scored.sort_by_key(|&(score, old, new)| (std::cmp::Reverse(score), old.abs_diff(new)));
+        scored.order_by_key(|&(score, old, new)| (std::cmp::Reverse(score), old.abs_diff(new)));
         for (score, old, new) in scored {
             if score >= 50 && !self.taken[old] && self.source[new].is_none() {
                 self.pair(old, new);

@@ -1,6 +1,7 @@
 //! Lays a diff out as lines, masking each string as it is decoded.
 
 use super::{Diff, MIRRORS, compare, embedded, text};
+use crate::order::Order;
 use crate::path::{self, Path, Step};
 use crate::report::{Line, Mark};
 use crate::secrets::{Mask, is_token, spell};
@@ -90,7 +91,7 @@ impl Writer<'_, '_> {
         match diff {
             Diff::Object(members) => {
                 let mut ordered: Vec<_> = members.iter().collect();
-                ordered.sort_by_cached_key(|(key, diff)| {
+                ordered.order_by_key(|(key, diff)| {
                     let path = [&self.path[..], &[Step::from(*key)]].concat();
                     let forces = self.options.replace_paths.iter().any(|forcing| forcing.starts_with(&path));
                     // At the top, what someone changed comes before what the provider will compute again.

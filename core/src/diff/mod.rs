@@ -10,6 +10,7 @@ mod yaml;
 pub(crate) use self::gist::gist;
 pub(crate) use self::lines::{Options, lines};
 pub(crate) use self::text::split_words;
+use crate::order::Order;
 use crate::path::{Path, Step};
 use crate::value::Value;
 
@@ -58,7 +59,7 @@ pub(crate) fn compare<'v>(before: &'v Value<'v>, after: &'v Value<'v>) -> Diff<'
                 .filter(|(key, _)| after.member(key).is_none())
                 .map(|(key, value)| (&**key, Diff::Removed(value)));
             let mut members: Vec<_> = kept.chain(gone).collect();
-            members.sort_by_key(|(key, _)| *key);
+            members.order_by_key(|(key, _)| *key);
             Diff::Object(members)
         }
         _ => Diff::Changed(before, after),

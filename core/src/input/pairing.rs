@@ -5,6 +5,7 @@ use super::sources::{self, Tree};
 use super::{Content, Document, Input, Role, is_bystander, names, read};
 use crate::model::state::State;
 use crate::model::{Estate, Named, Workspace};
+use crate::order::Order;
 use crate::report::{File, Report};
 use crate::{Error, ErrorKind, checks};
 
@@ -210,7 +211,7 @@ impl<'a> Unpaired<'a> {
                 plan.name = name;
                 // A folder may also hold later states and copies. Only the closest is taken for the plan's own.
                 if states.len() > 1 {
-                    states.sort_by_cached_key(|state| (checks::distance(plan, state), state.lineage.is_none()));
+                    states.order_by_key(|state| (checks::distance(plan, state), state.lineage.is_none()));
                 }
             }
             workspace.states.extend(states.into_iter().next().filter(|_| workspace.states.is_empty()));

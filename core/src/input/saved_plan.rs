@@ -15,7 +15,7 @@ pub(super) struct SavedPlan<'a> {
     /// The members under `tfconfig/`, by their path below it.
     pub sources: BTreeMap<String, String>,
     /// The state before the refresh.
-    pub state: Option<State<'a>>,
+    pub state: State<'a>,
 }
 
 pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
@@ -26,10 +26,11 @@ pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
         return Err(input.error(ErrorKind::Unrecognised, "this zip archive is not a saved plan", next));
     }
     let (mut sources, mut state_text, mut room) = (BTreeMap::new(), String::new(), limits::ARCHIVE_BYTES);
+    let mut identity = None;
     for index in 0..archive.len() {
         let member = archive.by_index(index).map_err(|_| damaged())?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-        if name != "tfstate-prev" && !name.starts_with("tfconfig/") {
+        if !name.starts_with("tfstate") && !name.starts_with("tfconfig/") {
             continue;
         }
         let size = member.size();
@@ -40,12 +41,19 @@ pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
         member.take(size).read_to_string(&mut text).map_err(|_| damaged())?;
         match name.strip_prefix("tfconfig/") {
             Some(path) => drop(sources.insert(path.to_owned(), text)),
-            None => state_text = text,
+            None if name == "tfstate-prev" => state_text = text,
+            // Only the refreshed state carries the lineage and serial.
+            None => identity = state_in(&input.name, &text).map(|state| (state.lineage, state.serial)),
         }
     }
-    let state = match wrapper::find(&input.name, input.decoded.get_or_init(|| state_text)).documents.pop() {
-        Some((_, Document::State(state))) => Some(state),
+    let (lineage, serial) = identity.unwrap_or_default();
+    let earlier = state_in(&input.name, input.decoded.get_or_init(|| state_text)).unwrap_or_default();
+    Ok(SavedPlan { sources, state: State { lineage, serial, ..earlier } })
+}
+
+fn state_in<'t>(name: &str, text: &'t str) -> Option<State<'t>> {
+    match wrapper::find(name, text).documents.pop()? {
+        (_, Document::State(state)) => Some(state),
         _ => None,
-    };
-    Ok(SavedPlan { sources, state })
+    }
 }

@@ -10,6 +10,7 @@ use super::config::Module;
 use super::state::{Object, State};
 use crate::address::{self, Address, Cuts};
 use crate::json::{Raw, Str};
+use crate::order::Order;
 use crate::path::Path;
 use crate::report::Action;
 use crate::value::Value;
@@ -196,6 +197,10 @@ impl<'a> Values<'a> {
         }
     }
 
+    pub fn sides(&self) -> [Raw<'a>; 2] {
+        [self.before, self.after]
+    }
+
     /// `after`, with its unknowns in place.
     pub fn planned(&self) -> Value<'a> {
         planned(self.after, self.after_unknown)
@@ -239,7 +244,7 @@ pub(crate) fn deltas<'a>(before: Raw<'a>, after: Raw<'a>, unknown: Raw<'a>) -> V
         .members()
         .map(|(name, before)| Delta { name, before, after: Raw::default(), unknown: Raw::default() })
         .collect();
-    deltas.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    deltas.order_by(|a, b| a.name.cmp(&b.name));
     for (members, is_mask) in [(after, false), (unknown, true)] {
         let (held, mut next) = (deltas.len(), 0);
         for (name, value) in members.members().filter(|(_, value)| !is_mask || value.may_mark()) {
@@ -259,7 +264,7 @@ pub(crate) fn deltas<'a>(before: Raw<'a>, after: Raw<'a>, unknown: Raw<'a>) -> V
             *if is_mask { &mut deltas[at].unknown } else { &mut deltas[at].after } = value;
         }
         if deltas.len() > held {
-            deltas.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+            deltas.order_by(|a, b| a.name.cmp(&b.name));
         }
     }
     deltas.retain(|delta| {

@@ -1,6 +1,7 @@
 //! What a printed review says, and in what order: verdict, warnings about the plan, causes, findings, changes, diffs.
 
 use super::{Block, Span, Text};
+use crate::order::Order;
 use crate::report::{self, Action, Change, FindingGroup, ListedCause, Plan, Remark, Report, Severity};
 use crate::review::ItemId;
 use crate::text::{clip, count, number, some_of};
@@ -347,7 +348,7 @@ impl Outline<'_> {
             )));
             let mut operations: Vec<_> = timeline.operations.iter().collect();
             if operations.len() > self.budget.others {
-                operations.sort_by(|a, b| {
+                operations.order_by(|a, b| {
                     (a.status == report::Status::Complete)
                         .cmp(&(b.status == report::Status::Complete))
                         .then(b.seconds.total_cmp(&a.seconds))
@@ -384,8 +385,8 @@ impl Outline<'_> {
                 if destroys { &mut destructive } else { &mut others }.push(((owner, at), change));
             }
         }
-        destructive.sort_by_key(|(_, change)| (!change.data_loss, change.action));
-        others.sort_by_key(|((owner, at), change)| (*at >= self.report.plans[*owner].changes.len(), change.action));
+        destructive.order_by_key(|(_, change)| (!change.data_loss, change.action));
+        others.order_by_key(|((owner, at), change)| (*at >= self.report.plans[*owner].changes.len(), change.action));
         // A long list would bury the causes, which already count every replacement. Plain destroys are still named.
         let (mut most_destructive, mut most_others) = (self.budget.destructive, self.budget.others);
         if self.budget.brief && destructive.len() > most_destructive {
@@ -400,7 +401,7 @@ impl Outline<'_> {
         }
         let lists = [
             ("Destroyed or replaced", "destructive change", &destructive, most_destructive),
-            ("Other changes", "other change", &others, most_others),
+            (if destructive.is_empty() { "Changes" } else { "Other changes" }, "other change", &others, most_others),
         ];
         for (heading, noun, list, most) in
             lists.into_iter().filter(|(_, _, list, most)| !list.is_empty() && (*most > 0 || !self.budget.brief))

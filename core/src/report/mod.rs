@@ -91,7 +91,12 @@ impl Report {
                 let objects = self.states.iter().fold(0, |sum: usize, state| sum.saturating_add(state.instances));
                 format!("{} in {}", count(objects, "object"), count(self.states.len(), "state"))
             }
-            [] => count(self.findings.len(), "finding"),
+            [] => {
+                let of = |severity| self.findings.iter().filter(|finding| finding.severity == severity).count();
+                [Severity::Error, Severity::Warning, Severity::Note]
+                    .map(|severity| count(of(severity), severity.name()))
+                    .join(", ")
+            }
             plans if plans.iter().any(|plan| plan.stands_for > 0) => {
                 let total = plans.iter().fold(0, |sum: usize, plan| sum.saturating_add(plan.stands_for.max(1)));
                 format!(

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{ItemId, Review};
 use crate::causes::renames::cloud_name;
+use crate::order::Order;
 use crate::report::{Across, Action, Plan, Remark, SharedCause};
 use crate::text::{count, some_of};
 
@@ -34,7 +35,7 @@ fn shared_causes(plans: &[Plan]) -> Vec<SharedCause> {
             shared[known].data_loss += cause.data_loss;
         }
     }
-    shared.sort_by_key(|cause| {
+    shared.order_by_key(|cause| {
         (cause.data_loss == 0, Reverse(cause.counts.destructive()), cause.counts.worst(), Reverse(cause.members.len()))
     });
     shared
@@ -49,7 +50,7 @@ fn outliers(plans: &[Plan]) -> Vec<Remark> {
     }
     let mut found = Vec::new();
     for (address, mut actions) in by_address {
-        actions.sort_unstable();
+        actions.order();
         let camps = || actions.chunk_by(|a, b| a.0 == b.0);
         let Some(usual) = camps().max_by_key(|camp| camp.len()) else { continue };
         for camp in camps().filter(|camp| camp.len() * 2 <= usual.len()) {
@@ -64,7 +65,7 @@ fn outliers(plans: &[Plan]) -> Vec<Remark> {
             found.push((camp[0].0, Remark { plan: camp[0].1, address: address.clone(), text }));
         }
     }
-    found.sort_by(|(a, first), (b, second)| (a, first.plan, &first.address).cmp(&(b, second.plan, &second.address)));
+    found.order_by(|(a, first), (b, second)| (a, first.plan, &first.address).cmp(&(b, second.plan, &second.address)));
     found.into_iter().map(|(_, remark)| remark).collect()
 }
 
@@ -97,6 +98,6 @@ fn transfers(review: &Review<'_>) -> Vec<Remark> {
         (from != to).then(|| Remark { plan: from, address: plans[from].changes[old].address.clone(), text })
     };
     let mut found: Vec<_> = by_name.into_iter().filter_map(remark).collect();
-    found.sort_by(|a, b| (a.plan, &a.address).cmp(&(b.plan, &b.address)));
+    found.order_by(|a, b| (a.plan, &a.address).cmp(&(b.plan, &b.address)));
     found
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diff::{self, Leaf};
 use crate::model::plan::{Entry, Plan};
+use crate::order::Order;
 use crate::path::{Path, Step};
 use crate::report::{Action, Drift, DriftedValue, Outcome};
 use crate::secrets::Secrets;
@@ -13,7 +14,7 @@ use crate::value::Value;
 const MOST_VALUES: usize = 20;
 
 /// Calls `found` with each value that really drifted. A refresh also turns null into `""`, `[]`, `0` or `false`.
-pub(crate) fn each_value(drift: &Entry<'_>, mut found: impl FnMut(&Leaf<'_>)) {
+fn each_value(drift: &Entry<'_>, mut found: impl FnMut(&Leaf<'_>)) {
     let deltas = drift.change.deltas();
     let has_tags = deltas.iter().any(|delta| delta.name == "tags");
     for delta in deltas
@@ -42,7 +43,7 @@ pub(super) fn list(plan: &Plan<'_>, secrets: &Secrets) -> (Vec<Drift>, usize) {
     let real = || plan.drift.iter().filter(|drift| drift.action() != Action::NoOp);
     let mut listed: Vec<_> =
         real().filter_map(|drift| describe(drift, changes.get(&*drift.address).copied(), secrets)).collect();
-    listed.sort_by_key(|drift| drift.outcome);
+    listed.order_by_key(|drift| drift.outcome);
     let noise = real().count() - listed.len();
     (listed, noise)
 }
@@ -61,12 +62,15 @@ fn describe(drift: &Entry<'_>, change: Option<&Entry<'_>>, secrets: &Secrets) ->
     leaves.first()?;
     let planned =
         change.filter(|_| matches!(action, Action::Update | Action::Replace)).map(|change| change.change.planned());
-    let now = drift.change.after.parse();
+    let now = planned.as_ref().map(|_| drift.change.after.parse()).unwrap_or_default();
     let mut mask = secrets.mask(&drift.address);
-    mask.learn(&drift.change);
-    change.iter().for_each(|change| mask.learn(&change.change));
+
     let mut undoes = false;
     let values = leaves.iter().take(MOST_VALUES).map(|(path, applied, found)| {
+        mask.learn(
+            &[drift.change.before, drift.change.after, change.map(|change| change.change.after).unwrap_or_default()],
+            path,
+        );
         // An index in a set means nothing across values, so an element is looked for by what it holds.
         let planned = match (&planned, path.split_last()) {
             (Some(planned), _) if planned.at(&path[..1]) == now.at(&path[..1]) => found,

@@ -2,7 +2,7 @@
 
 mod across;
 mod detail;
-pub(crate) mod drift;
+mod drift;
 mod hints;
 mod plan;
 mod timeline;
@@ -16,6 +16,7 @@ pub(crate) use self::plan::Analysis;
 use crate::checks::{self, Context, Explanation};
 use crate::model::Estate;
 use crate::model::state::State;
+use crate::order::Order;
 use crate::report::{self, Change, Report};
 use crate::secrets::Secrets;
 use crate::share::{self, Seal};
@@ -61,8 +62,14 @@ impl<'a> Review<'a> {
             let reviewed = workspace.plan.as_ref().map(|plan| plan::review(plan, workspace, &secrets));
             let timelines = timeline::build(workspace);
             let analysis = reviewed.as_ref().map(|(_, analysis)| analysis);
-            let context =
-                Context { workspace, schemas: &estate.schemas, secrets: &secrets, analysis, timelines: &timelines };
+            let context = Context {
+                workspace,
+                schemas: &estate.schemas,
+                secrets: &secrets,
+                analysis,
+                drift: reviewed.as_ref().map_or(&[], |(plan, _)| &plan.drift),
+                timelines: &timelines,
+            };
             report.findings.extend(checks::run(&context));
             report.timelines.extend(timelines.into_iter().filter_map(|each| timeline::shown(each, &secrets)));
             plans.extend(reviewed.map(|(plan, analysis)| (plan, Owner::Plan(at, analysis.positions))));
@@ -71,7 +78,7 @@ impl<'a> Review<'a> {
                 state_owners.push(Owner::State(at, index));
             }
         }
-        plans.sort_by_cached_key(|(plan, _)| {
+        plans.order_by_key(|(plan, _)| {
             let data_loss = plan.changes.iter().filter(|change| change.data_loss).count();
             (
                 !plan.errored,
@@ -85,7 +92,7 @@ impl<'a> Review<'a> {
         let (plans, mut owners): (Vec<_>, Vec<_>) = plans.into_iter().unzip();
         owners.append(&mut state_owners);
         report.plans = plans;
-        report.findings.sort_by_key(|finding| finding.severity);
+        report.findings.order_by_key(|finding| finding.severity);
         report.hints = hints::for_estate(&estate);
         if !estate.baseline.is_empty() {
             match compare::run(&estate, &secrets) {

@@ -5,13 +5,15 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::noncontiguous::NFA;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use rustc_hash::FxHashSet;
 
 use super::lookalike;
 use crate::json::Raw;
+use crate::order::Order;
 
 /// From this length, a value equal to a secret is masked in any resource. Below it, only in the secret's own.
 const AS_VALUE: usize = 4;
@@ -21,11 +23,14 @@ const AS_WORD: usize = 6;
 const ANYWHERE: usize = 8;
 /// A longer secret is known by this much of its start, and masks all the text after it.
 const PREFIX: usize = 2048;
+/// Even at their longest, this many forms stay far below the 2³¹ states past which building an automaton fails.
+const FORMS_PER_AUTOMATON: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Copies {
     values: FxHashSet<String>,
-    patterns: Option<AhoCorasick>,
+    /// One automaton holds only so many states, so a great many secrets take several.
+    patterns: Vec<NFA>,
 }
 
 impl Copies {
@@ -34,10 +39,9 @@ impl Copies {
         values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
         let long = values.iter().filter(|secret| secret.trim().len() >= AS_WORD);
         let forms = long.flat_map(|secret| forms(&secret[..secret.ceil_char_boundary(PREFIX)]));
-        let patterns: FxHashSet<_> = forms.collect();
-        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&patterns);
-        // The compact automaton has a size limit; the default one takes over beyond it.
-        let patterns = (!patterns.is_empty()).then(|| build().or_else(|_| AhoCorasick::new(&patterns)).ok()).flatten();
+        let forms: Vec<_> = forms.collect::<FxHashSet<_>>().into_iter().collect();
+        let patterns =
+            forms.chunks(FORMS_PER_AUTOMATON).flat_map(|forms| NFA::builder().dense_depth(1).build(forms)).collect();
         Self { values, patterns }
     }
 
@@ -46,22 +50,19 @@ impl Copies {
         if self.values.contains(text) {
             return std::iter::once(0..text.len()).collect();
         }
-        let mut spans = Vec::<Range<usize>>::new();
-        for found in self.patterns.iter().flat_map(|patterns| patterns.find_overlapping_iter(text)) {
-            let (mut start, end) = (found.start(), if found.len() >= PREFIX { text.len() } else { found.end() });
-            let joined =
-                text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
-            if found.len() < ANYWHERE && joined {
-                continue;
-            }
-            while let Some(last) = spans.pop_if(|last| last.end >= start) {
-                start = start.min(last.start);
-            }
-            spans.push(start..end);
-            if end == text.len() && found.len() >= PREFIX {
-                break;
-            }
-        }
+        let matches =
+            self.patterns.iter().flat_map(|patterns| patterns.try_find_overlapping_iter(text.into())).flatten();
+        let joined = |span: &Range<usize>| {
+            text[..span.start].ends_with(char::is_alphanumeric) || text[span.end..].starts_with(char::is_alphanumeric)
+        };
+        let spans = matches.map(|found| found.range()).filter(|span| span.len() >= ANYWHERE || !joined(span));
+        let mut spans: Vec<_> =
+            spans.map(|span| if span.len() >= PREFIX { span.start..text.len() } else { span }).collect();
+        spans.order_by_key(|span| span.start);
+        spans.dedup_by(|next, kept| {
+            kept.end = if next.start <= kept.end { kept.end.max(next.end) } else { kept.end };
+            next.start <= kept.end
+        });
         spans
     }
 }

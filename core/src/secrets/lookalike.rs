@@ -48,12 +48,14 @@ const TOKEN_SHAPES: [(&str, usize); 15] = [
 
 /// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
 pub(super) fn is_secret_name(name: &str) -> bool {
-    let tail = &name[name.ceil_char_boundary(name.len().saturating_sub(40))..];
-    let letters: String = tail.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
-    let last_word = tail.rsplit(['_', '-', '.']).next().unwrap_or(tail);
-    let is_pass =
-        last_word.len() < tail.len() && ["pass", "pwd"].iter().any(|word| last_word.eq_ignore_ascii_case(word));
-    is_pass || SECRET_ENDINGS.iter().any(|ending| letters.ends_with(ending))
+    let letters =
+        || name.bytes().rev().take(40).filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
+    let last = letters().next();
+    let ends_with =
+        |ending: &&str| ending.bytes().next_back() == last && letters().take(ending.len()).eq(ending.bytes().rev());
+    let ends_in_word =
+        |word: &&str| ends_with(word) && name.bytes().rev().nth(word.len()).is_some_and(|byte| b"_-.".contains(&byte));
+    SECRET_ENDINGS.iter().any(ends_with) || ["pass", "pwd"].iter().any(ends_in_word)
 }
 
 /// Flags, and pointers to where a secret is kept, are no secrets.

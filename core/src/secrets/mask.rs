@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Secrets, lookalike};
 use crate::diff::embedded;
-use crate::model::plan::Values;
+use crate::json::Raw;
 use crate::path::{self, Path, Step};
 use crate::report::{Shared, Source};
 use crate::text::clip;
@@ -119,14 +119,18 @@ impl<'s> Mask<'s> {
         named.child_mut(&name.into()).map(std::mem::take).unwrap_or_default()
     }
 
-    /// Takes note of a change's secrets, and of which values its names call secret, for showing parts of it alone.
-    pub fn learn(&mut self, change: &Values<'_>) {
-        [change.before, change.after].into_iter().for_each(|side| self.learn_values(side.parse()));
-    }
-
-    pub fn learn_values(&mut self, mut values: Value<'_>) {
-        lookalike::visit(&mut values, &mut |found| self.guessed.extend(found.text().map(String::from)));
-        self.object(values);
+    /// Takes note of what the rest of an object says about its part at `path`, before that part is shown alone.
+    pub fn learn(&mut self, objects: &[Raw<'_>], path: &[Step]) {
+        let has_name_beside_it = path.last().and_then(Step::name).is_some_and(|key| key.eq_ignore_ascii_case("value"));
+        for mut values in objects
+            .iter()
+            .filter(|_| has_name_beside_it || !self.marks.is_empty())
+            .map(|raw| raw.parse())
+            .collect::<Vec<_>>()
+        {
+            lookalike::visit(&mut values, &mut |found| self.guessed.extend(found.text().map(String::from)));
+            self.object(values);
+        }
     }
 
     /// Whether an attribute of this name is marked, at any depth.

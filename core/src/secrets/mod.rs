@@ -15,6 +15,7 @@ use crate::model::config::{Expr, Module};
 use crate::model::plan::{Entry, Plan};
 use crate::model::schema::Schemas;
 use crate::model::state::{Object, State};
+use crate::order::Order;
 use crate::path::{Path, Step};
 use crate::value::Value;
 
@@ -83,7 +84,7 @@ impl Gathering {
         if !paths.is_empty() {
             let marks = self.marks.entry(address.into()).or_default();
             marks.extend(paths);
-            marks.sort();
+            marks.order();
             marks.dedup();
         }
     }

@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 /// Bytes read at a time. The file is never held outside WebAssembly memory, and never as a JavaScript string.
-const CHUNK: f64 = 8e6;
+const CHUNK: usize = 4_000_000;
 
 fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
@@ -76,24 +76,12 @@ fn read(name: &str, blob: &Blob, advance: &mut impl FnMut(f64)) -> Result<Vec<u8
             "Choose it again.",
         )
     };
-    let no_room = |_| {
-        Error::new(
-            ErrorKind::TooLarge,
-            name,
-            "the browser has not enough memory for it",
-            "Run `tfcause review` on it instead.",
-        )
-    };
-    let (reader, mut bytes) = (FileReaderSync::new().map_err(unreadable)?, Vec::new());
-    bytes.try_reserve_exact(blob.size() as usize).map_err(no_room)?;
-    while (bytes.len() as f64) < blob.size() {
-        let start = bytes.len();
-        let slice = blob.slice_with_f64_and_f64(start as f64, start as f64 + CHUNK);
-        let chunk =
-            Uint8Array::new(&slice.and_then(|slice| reader.read_as_array_buffer(&slice)).map_err(unreadable)?.into());
-        bytes.resize(start + chunk.length() as usize, 0);
-        chunk.copy_to(&mut bytes[start..]);
-        advance(chunk.length().into());
+    let (reader, mut bytes) = (FileReaderSync::new().map_err(unreadable)?, vec![0; blob.size() as usize]);
+    for (at, part) in bytes.chunks_mut(CHUNK).enumerate() {
+        let slice = blob.slice_with_f64_and_f64((at * CHUNK) as f64, (at * CHUNK + part.len()) as f64);
+        Uint8Array::new(&slice.and_then(|slice| reader.read_as_array_buffer(&slice)).map_err(unreadable)?.into())
+            .copy_to(part);
+        advance(part.len() as f64);
     }
     Ok(bytes)
 }

@@ -12,6 +12,7 @@ use crate::diff::{self, Leaf};
 use crate::limits;
 use crate::model::config::Expr;
 use crate::model::plan::Delta;
+use crate::order::Order;
 use crate::path::{self, Path, Step};
 use crate::report::{Action, CauseKind, Evidence};
 use crate::value::Value;
@@ -36,7 +37,7 @@ impl<'p> Explainer<'_, 'p> {
             leaves.retain(|leaf| !(leaf.before.is_zero() && leaf.after.is_zero()));
         }
         let is_wanted = |leaf: &Leaf<'_>| wanted.iter().any(|path| path::overlap(path, &leaf.path));
-        leaves.sort_by_key(|leaf| !is_wanted(leaf));
+        leaves.order_by_key(|leaf| !is_wanted(leaf));
         leaves.truncate(limits::ROOTS);
         let asked =
             Some(leaves.iter().take_while(|leaf| is_wanted(leaf)).count()).filter(|&n| n > 0).unwrap_or(leaves.len());
@@ -245,7 +246,7 @@ impl<'p> Explainer<'_, 'p> {
         if fed_by.is_empty() && leaf.path.len() == 1 {
             fed_by.extend(resolved.hidden_locals.iter().map(|name| format!("local.{name}")));
         }
-        fed_by.sort();
+        fed_by.order();
         fed_by.dedup();
         let written = self.catalog.group_of(self.id).block.and_then(|block| block.arguments.get(leaf.path[0].name()?));
         let sources = match (variables.first(), written) {
@@ -280,7 +281,7 @@ fn only_possible<'i>(
     prefer(&|each| !spoken_for.iter().any(|(instance, _)| *instance == each.instance));
     prefer(&|each| search.is_known_to_be_read(each));
     prefer(&|each| inquiry.resolved.indexed && search.shares_key(each.instance));
-    possible.sort_by_key(|each| (each.instance, each.attribute[0].name() != Some("id")));
+    possible.order_by_key(|each| (each.instance, each.attribute[0].name() != Some("id")));
     possible.dedup_by_key(|each| each.instance);
     // One reference to a whole resource, with no index beside it, is a splat: it reads every instance.
     let is_splat = inquiry.resolved.targets.len() == 1

@@ -16,6 +16,7 @@ use crate::json::Raw;
 use crate::limits;
 use crate::model::Workspace;
 use crate::model::config::Module;
+use crate::order::Order;
 
 /// Source text by path.
 pub(super) type Tree<'a> = BTreeMap<String, &'a str>;
@@ -28,7 +29,7 @@ pub(super) fn is_source(path: &str) -> bool {
 }
 
 pub(super) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'a>, name: &str) {
-    workspace.saved_state = saved.state;
+    workspace.saved_state = Some(saved.state);
     let Some(planned) = workspace.plan.as_ref().and_then(|plan| plan.config.as_ref()) else { return };
     let tree: Tree<'_> = saved.sources.iter().map(|(path, text)| (path.clone(), text.as_str())).collect();
     let layout = Layout::Archive(manifest(tree.get("modules.json")));
@@ -71,7 +72,7 @@ impl<'t> Folders<'t> {
         let folders = self.tree.keys().map(|path| names::folder(path));
         let mut roots: Vec<_> =
             folders.filter(|folder| (alone || below(folder)) && !folder.contains(".terraform/")).collect();
-        roots.sort_by_key(|folder| (!below(folder), folder.split('/').count(), *folder));
+        roots.order_by_key(|folder| (!below(folder), folder.split('/').count(), *folder));
         roots.dedup();
         if workspace.sources.is_some() || roots.is_empty() {
             return;
@@ -136,7 +137,7 @@ fn parse_folder(tree: &Tree<'_>, folder: &str, shown: &str) -> Result<Module, St
             .is_some_and(|twin| tree.contains_key(&twin))
     };
     let mut files: Vec<_> = files_in(tree, folder).filter(|(path, _)| !shadowed(path)).collect();
-    files.sort_by_key(|(path, _)| names::stem(path).ends_with("override"));
+    files.order_by_key(|(path, _)| names::stem(path).ends_with("override"));
     let mut module = Module::default();
     for (path, text) in files {
         let file = names::resolve(shown, names::file(path));

@@ -1,0 +1,86 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use tfcause_core::{Input, Review, Role};
+
+use crate::support::*;
+
+fn pair(old: impl ToString, new: impl ToString) -> [Input; 2] {
+    [written("old.json", old).with_role(Role::Baseline), written("new.json", new)]
+}
+
+fn scalars(value: &Value, pointer: String) -> Vec<String> {
+    match value {
+        Value::Object(members) => members
+            .iter()
+            .flat_map(|(key, it)| scalars(it, format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))))
+            .collect(),
+        Value::Array(elements) => {
+            elements.iter().enumerate().flat_map(|(at, it)| scalars(it, format!("{pointer}/{at}"))).collect()
+        }
+        Value::Null => Vec::new(),
+        _ => vec![pointer],
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+    #[test]
+    fn a_plan_equals_itself_and_any_one_edit_is_found(case in prop::sample::select(children("corpus")), pick: prop::sample::Index) {
+        let old = parsed(&format!("{case}/plan.json"));
+        let mut new = old.clone();
+        new["timestamp"] = json!("2030-01-01T00:00:00Z");
+        new["resource_changes"] = list(&old["resource_changes"]).iter().rev().cloned().collect();
+        prop_assert_eq!(Review::new(&pair(&old, format!("{new:#}"))).unwrap().differs(), Some(false));
+
+        let changes = list(&new["resource_changes"]).iter().enumerate().filter(|(_, it)| it["change"]["actions"] != json!(["no-op"]));
+        let places: Vec<_> = changes.flat_map(|(at, it)| scalars(&it["change"]["after"], format!("/resource_changes/{at}/change/after")).into_iter().map(|place| (it["address"].clone(), place))).collect();
+        if !places.is_empty() {
+            let (address, place) = pick.get(&places);
+            *new.pointer_mut(place).unwrap() = json!("edited");
+            let report = report(&pair(&old, &new));
+            prop_assert_eq!(list(&report["differences"]).iter().map(|it| &it["address"]).collect::<Vec<_>>(), [address]);
+        }
+    }
+}
+
+#[test]
+fn new_destruction_comes_first() {
+    let change =
+        |name: &str, actions, size: u8| entry(name, actions, json!({"size": 1}), json!({"size": size}), json!({}));
+    let old =
+        plan([change("a_b.gone", "update", 2), change("a_b.other", "update", 2), change("a_b.worse", "update", 2)]);
+    let new = plan([
+        change("a_b.added", "update", 2),
+        change("a_b.other", "update", 3),
+        change("a_b.worse", "delete,create", 2),
+    ]);
+    insta::assert_snapshot!(summary(&pair(old, new)));
+}
+
+#[test]
+fn a_secret_that_differs_counts_without_being_shown() {
+    let old = text_of("corpus/secrets-core/plan.json");
+    let inputs = pair(&old, old.replace("CANARY-", "CANARY-2"));
+    assert_eq!(Review::new(&inputs).unwrap().differs(), Some(true));
+    assert_lacks(&every_output(&inputs), "CANARY");
+}
+
+#[test]
+fn the_order_of_a_replacement_and_a_failure_are_differences() {
+    let old = parsed("corpus/local-file-edit/plan.json");
+    let (mut reordered, mut errored) = (old.clone(), old.clone());
+    let address = old["resource_changes"][0]["address"].as_str().unwrap();
+    entry_at(&mut reordered, address)["change"]["actions"] = json!(["create", "delete"]);
+    errored["errored"] = json!(true);
+    assert_eq!([reordered, errored].map(|new| Review::new(&pair(&old, new)).unwrap().differs()), [Some(true); 2]);
+}
+
+#[test]
+fn two_states_show_what_happened_between_them() {
+    insta::assert_snapshot!(summary(&pair(
+        text_of("consistency/stale-plan/state.tfstate"),
+        text_of("consistency/stale-plan/newer.tfstate")
+    )));
+    let mixed = pair(text_of("consistency/stale-plan/state.tfstate"), text_of("consistency/stale-plan/plan.json"));
+    assert_eq!(Review::new(&mixed).unwrap().differs(), None);
+}

@@ -1,0 +1,16 @@
+//! Tests that go from files to what a reader sees. They share one binary, which keeps the build quick.
+
+mod causes;
+mod compare;
+mod dashboard;
+mod diffs;
+mod findings;
+mod inputs;
+mod lifecycle;
+mod many_plans;
+mod recorded;
+mod secrets;
+mod share;
+mod sources;
+mod support;
+mod text;

@@ -1,0 +1,137 @@
+use std::path::{Path, PathBuf};
+
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+use tfcause_core::{Error, Format, Input, RenderOptions, Review};
+
+pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Markdown, Format::Html];
+pub const SITE: &str = "https://tfcause.example/";
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+pub fn bytes(recorded: &str) -> Vec<u8> {
+    std::fs::read(project("tests/recorded").join(recorded)).expect(recorded)
+}
+
+pub fn text_of(recorded: &str) -> String {
+    String::from_utf8(bytes(recorded)).unwrap()
+}
+
+pub fn parsed(recorded: &str) -> Value {
+    serde_json::from_slice(&bytes(recorded)).unwrap()
+}
+
+pub fn file(recorded: &str) -> Input {
+    Input::new(recorded, bytes(recorded))
+}
+
+pub fn written(name: &str, content: impl ToString) -> Input {
+    Input::new(name, content.to_string().into_bytes())
+}
+
+/// The names in a recorded folder, each with the folder before it.
+pub fn children(recorded: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(project("tests/recorded").join(recorded)).into_iter().flatten();
+    let mut names: Vec<_> =
+        entries.map(|entry| format!("{recorded}/{}", entry.unwrap().file_name().display())).collect();
+    names.sort();
+    names
+}
+
+pub fn folder(recorded: &str) -> Vec<Input> {
+    let read = |name: String| {
+        if project("tests/recorded").join(&name).is_dir() { folder(&name) } else { vec![file(&name).in_folder()] }
+    };
+    children(recorded).into_iter().flat_map(read).collect()
+}
+
+pub fn render(review: &Review<'_>, format: Format, diffs: bool) -> String {
+    let mut options = RenderOptions::default();
+    options.diffs = diffs;
+    review.render(format, &options)
+}
+
+pub fn summary(inputs: &[Input]) -> String {
+    render(&Review::new(inputs).unwrap(), Format::Text, false)
+}
+
+pub fn in_full(inputs: &[Input]) -> String {
+    render(&Review::new(inputs).unwrap(), Format::Text, true)
+}
+
+pub fn report(inputs: &[Input]) -> Value {
+    serde_json::from_str(&render(&Review::new(inputs).unwrap(), Format::Json, false)).unwrap()
+}
+
+pub fn refusal(inputs: &[Input]) -> Error {
+    Review::new(inputs).err().expect("it should be refused")
+}
+
+/// Everything that can leave the program: each format, and what a link and a report file decode to.
+pub fn every_output(inputs: &[Input]) -> String {
+    let review = Review::new(inputs).unwrap();
+    let file = [Input::new("review.tfcause", review.report_file())];
+    let decoded = [
+        Review::from_link(&review.link(SITE, 4_000)),
+        Review::from_link(&review.link(SITE, 900_000)),
+        Review::new(&file),
+    ];
+    let decoded = decoded.map(|shared| render(&shared.unwrap(), Format::Json, true));
+    FORMATS.map(|format| render(&review, format, true)).concat().replace('\\', "") + &decoded.concat()
+}
+
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The findings with one code, as `address path`.
+pub fn found(inputs: &[Input], code: &str) -> Vec<String> {
+    let place = |finding: &Value| {
+        [&finding["address"], &finding["path"]].into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+    };
+    list(&report(inputs)["findings"]).iter().filter(|finding| finding["code"] == code).map(place).collect()
+}
+
+/// An entry of `resource_changes`, for what no recording holds. `more` is merged into its `change`.
+pub fn entry(address: &str, actions: &str, before: Value, after: Value, more: Value) -> Value {
+    let mut change = json!({"actions": actions.split(',').collect::<Vec<_>>(), "before": before, "after": after});
+    change.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
+    json!({"address": address, "change": change})
+}
+
+pub fn plan(entries: impl IntoIterator<Item = Value>) -> Value {
+    json!({"format_version": "1.2", "resource_changes": entries.into_iter().collect::<Vec<_>>()})
+}
+
+pub fn planned(entries: impl IntoIterator<Item = Value>) -> [Input; 1] {
+    [written("plan.json", plan(entries))]
+}
+
+/// The entry with this address in a recorded plan.
+pub fn entry_at<'p>(plan: &'p mut Value, address: &str) -> &'p mut Value {
+    plan["resource_changes"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .find(|entry| entry["address"] == address)
+        .expect(address)
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &str) {
+    assert!(text.contains(wanted), "`{wanted}` is not in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, unwanted: &str) {
+    let place = text
+        .find(unwanted)
+        .map(|at| &text[text.floor_char_boundary(at.saturating_sub(300))..text.ceil_char_boundary(at + 100)]);
+    assert!(place.is_none(), "`{unwanted}` is in:\n{}", place.unwrap_or_default());
+}
