@@ -16,8 +16,18 @@ export interface InputFile {
 }
 
 export type ErrorKind =
-  | "empty" | "cut-short" | "encrypted" | "newer-format" | "plan-text" | "saved-plan-alone"
-  | "damaged" | "unrecognised" | "wrong-key" | "too-large" | "unreadable" | "usage";
+  | "empty"
+  | "cut-short"
+  | "encrypted"
+  | "newer-format"
+  | "plan-text"
+  | "saved-plan-alone"
+  | "damaged"
+  | "unrecognised"
+  | "wrong-key"
+  | "too-large"
+  | "unreadable"
+  | "usage";
 
 export class TfcauseError extends Error {
   readonly kind: ErrorKind;

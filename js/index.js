@@ -13,10 +13,17 @@ export class TfcauseError extends Error {
   }
 }
 
-/** @type {import("tfcause").review} */
+/**
+ * @param {Uint8Array | readonly import("tfcause").InputFile[]} input
+ * @param {{ diffs?: boolean }} options
+ * @returns {import("tfcause").Report}
+ */
 export function review(input, options = {}) {
   const files = input instanceof Uint8Array ? [{ name: "plan.json", bytes: input }] : input;
-  if (!Array.isArray(files) || !files.every((file) => typeof file?.name === "string" && file.bytes instanceof Uint8Array)) {
+  if (
+    !Array.isArray(files) ||
+    !files.every((file) => typeof file?.name === "string" && file.bytes instanceof Uint8Array)
+  ) {
     throw new TypeError("review() takes a Uint8Array, or an array of { name, bytes }");
   }
   try {

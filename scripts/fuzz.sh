@@ -10,7 +10,7 @@ for target in "$@"; do
   case $target in
     wrapper) find tests/recorded/corpus -name plan.json -size -20k ;;
     log | cty) find tests/recorded/consistency \( -name 'console*' -o -name '*.log' -o -name '*.jsonl' \) -size -20k ;;
-    link) echo tests/frozen/v1.json ;;
+    link) jq -c 'del(.plans[].changes[1:][].detail, .explanations)' tests/frozen/v1.json > fuzz/corpus/link/frozen ;;
   esac | while read -r seed; do cp "$seed" "fuzz/corpus/$target/$(echo "$seed" | tr / -)"; done
   # The crate has no unsafe code, so a sanitizer, which needs nightly Rust, would add little.
   cargo fuzz run --sanitizer none --debug-assertions "$target" -- -max_total_time="$seconds" -timeout=10 -dict=fuzz/words.dict

@@ -54,10 +54,11 @@ impl Files {
         }
         let relative = |found: &Path| name(found.strip_prefix(path).unwrap_or(found));
         let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        let before = self.inputs.len() + self.seen.len();
+        let mut is_empty = true;
         for found in walk.filter_entry(|entry| worth_entering(&relative(entry.path()))) {
             match found {
                 Ok(entry) if entry.file_type().is_file() && worth_reading(&relative(entry.path())) => {
+                    is_empty = false;
                     self.add_file(entry.path(), role, true)
                 }
                 // A link that loops or leads nowhere hides no file.
@@ -67,7 +68,7 @@ impl Files {
                 _ => {}
             }
         }
-        if before == 0 && self.inputs.is_empty() {
+        if is_empty {
             let next = "Run `terraform show -json tfplan > plan.json` there first.";
             self.inputs.push(Input::failed(Error::new(
                 ErrorKind::Empty,

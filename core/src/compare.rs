@@ -1,7 +1,7 @@
 //! Compares plans, or states, with earlier ones. Raw values are compared, so a secret that differs is a difference;
 //! only the masked diff is kept.
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::FxHashMap;
 
 use crate::diff::{self, Options};
 use crate::json::Raw;
@@ -32,7 +32,7 @@ struct Item<'a> {
     hidden: bool,
 }
 
-type Items<'a> = BTreeMap<String, Item<'a>>;
+type Items<'a> = FxHashMap<String, Item<'a>>;
 
 fn title((address, deposed): (&str, Option<&str>)) -> String {
     deposed.map_or(address.into(), |key| format!("{address} (deposed {key})"))
@@ -80,6 +80,9 @@ fn plan_items<'a>(plan: &'a Plan<'a>, secrets: &Secrets) -> Items<'a> {
             Item { owner: &drift.address, action: Action::NoOp, ..item(&drift.change) },
         );
     }
+    if plan.complete == Some(false) && !plan.errored {
+        items.insert("(plan incomplete)".into(), Item { action: Action::Other, ..Item::default() });
+    }
     if plan.errored {
         items.insert("(planning failed)".into(), Item { action: Action::Other, ..Item::default() });
     }
@@ -100,21 +103,38 @@ fn state_items<'a>(state: &'a State<'a>, secrets: &Secrets) -> Items<'a> {
     objects.chain(outputs).collect()
 }
 
-/// The plans of one side by name or, if it has none, its states; and the name of the side.
-fn side<'a>(workspaces: &'a [Workspace<'a>], secrets: &Secrets) -> (BTreeMap<&'a str, Items<'a>>, bool) {
-    let plans = workspaces.iter().filter_map(|workspace| workspace.plan.as_ref());
-    let plans: BTreeMap<_, _> = plans.map(|plan| (plan.name.as_str(), plan_items(plan, secrets))).collect();
-    let states = workspaces
-        .iter()
-        .flat_map(|workspace| &workspace.states)
-        .map(|state| (state.name.as_str(), state_items(state, secrets)));
+/// One plan or state.
+struct Member<'a> {
+    name: &'a str,
+    origin: &'a str,
+    items: Items<'a>,
+}
+
+/// The plans of one side or, if it has none, its states; and whether they are states.
+fn side<'a>(workspaces: &'a [Workspace<'a>], secrets: &Secrets) -> (Vec<Member<'a>>, bool) {
+    let plans = workspaces.iter().filter_map(|workspace| Some((workspace.plan.as_ref()?, &workspace.origin)));
+    let plans: Vec<_> =
+        plans.map(|(plan, origin)| Member { name: &plan.name, origin, items: plan_items(plan, secrets) }).collect();
+    let states = workspaces.iter().flat_map(|workspace| &workspace.states);
+    let states = states.map(|state| Member { name: &state.name, origin: "", items: state_items(state, secrets) });
     if plans.is_empty() { (states.collect(), true) } else { (plans, false) }
 }
 
+/// The position in `old` of the plan that `plan` follows: the one with the shortest ending of a path that no other
+/// plan on either side has. Display names will not do, since they depend on what else is on each side.
+fn earlier(plan: &Member<'_>, new: &[Member<'_>], old: &[Member<'_>]) -> Option<usize> {
+    (0..=plan.origin.split('/').count()).find_map(|parts| {
+        let ends_alike =
+            |other: &&Member<'_>| other.origin.rsplit('/').take(parts).eq(plan.origin.rsplit('/').take(parts));
+        let is_unique = [new, old].iter().all(|side| side.iter().filter(ends_alike).count() == 1);
+        old.iter().position(|other| is_unique && ends_alike(&other))
+    })
+}
+
 pub(crate) fn run(estate: &Estate<'_>, secrets: &Secrets) -> Result<Comparison, Error> {
-    let ((mut old, of_states), (mut new, new_of_states)) =
-        (side(&estate.baseline, secrets), side(&estate.workspaces, secrets));
-    let name = |side: &BTreeMap<&str, Items<'_>>| crate::text::some_of(&side.keys().collect::<Vec<_>>(), 2);
+    let ((old, of_states), (new, new_of_states)) = (side(&estate.baseline, secrets), side(&estate.workspaces, secrets));
+    let name =
+        |side: &[Member<'_>]| crate::text::some_of(&side.iter().map(|member| member.name).collect::<Vec<_>>(), 2);
     let (old_name, new_name) = (name(&old), name(&new));
     let single = old.len() == 1 && new.len() == 1;
     if of_states != new_of_states || (of_states && !single) {
@@ -126,14 +146,18 @@ pub(crate) fn run(estate: &Estate<'_>, secrets: &Secrets) -> Result<Comparison, 
             next,
         ));
     }
-    if single {
-        [&mut old, &mut new]
-            .into_iter()
-            .for_each(|side| *side = side.pop_first().map(|(_, items)| ("", items)).into_iter().collect());
-    }
-    let (none, mut pairs) = (Items::new(), Vec::new());
-    for plan in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-        let (old, new) = (old.get(plan).unwrap_or(&none), new.get(plan).unwrap_or(&none));
+    let (none, mut pairs) = (Items::default(), Vec::new());
+    let partners: Vec<_> = new.iter().map(|plan| earlier(plan, &new, &old)).collect();
+    let kept = new
+        .iter()
+        .zip(&partners)
+        .map(|(plan, partner)| (plan.name, partner.map_or(&none, |at| &old[at].items), &plan.items));
+    let gone = old
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !partners.contains(&Some(*at)))
+        .map(|(_, plan)| (plan.name, &plan.items, &none));
+    for (plan, old, new) in kept.chain(gone) {
         for address in old.keys().chain(new.keys().filter(|address| !old.contains_key(*address))) {
             let sides = (old.get(address), new.get(address));
             let named = |found| Difference {
@@ -145,7 +169,13 @@ pub(crate) fn run(estate: &Estate<'_>, secrets: &Secrets) -> Result<Comparison, 
         }
     }
     pairs.order_by_key(|(found, _)| {
-        (!found.newly_destructive, if of_states { DifferenceKind::New } else { found.kind }, found.action)
+        (
+            !found.newly_destructive,
+            if of_states { DifferenceKind::New } else { found.kind },
+            found.action,
+            found.plan.clone(),
+            found.address.clone(),
+        )
     });
     let with_diff = |(at, (found, sides))| {
         if at < MOST_DIFFS { Difference { diff: lines(sides, of_states, secrets), ..found } } else { found }

@@ -41,6 +41,10 @@ impl Gate {
         let report = &review.report;
         let errored = report.plans.iter().filter(|plan| plan.errored && !self.fail_on.is_empty());
         let mut trips: Vec<_> = errored.map(|plan| format!("planning failed: {}", plan.name)).collect();
+        // Without a plan, a condition on actions would pass for want of anything to test.
+        if report.plans.is_empty() && self.fail_on.iter().any(|condition| ACTIONS.contains(&condition.as_str())) {
+            trips.push("a missing plan: give the output of `terraform show -json tfplan`".into());
+        }
         let in_plan = |text: String, plan: Option<&str>| match plan.filter(|_| report.plans.len() > 1) {
             Some(plan) => format!("{text} in {plan}"),
             None => text,

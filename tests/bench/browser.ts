@@ -38,7 +38,9 @@ export async function openPage(browser: Browser, url: string): Promise<Page> {
       });
     globalThis.probes = { until, chosenAt: 0, longTasks: [] };
     addEventListener("change", () => Object.assign(probes, { chosenAt: performance.now() }), true);
-    new PerformanceObserver((list) => probes.longTasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+    new PerformanceObserver((list) => probes.longTasks.push(...list.getEntries().map((task) => task.duration))).observe(
+      { type: "longtask" },
+    );
   });
   return page;
 }
@@ -47,7 +49,11 @@ export async function load(page: Page, paths: string[]): Promise<Load> {
   const loaded = page.evaluate(async () => {
     const shownAt = await probes.until(() => document.querySelector("li.cause, [role=alert]") !== null);
     const verdict = document.querySelector("[role=alert], h1")?.textContent ?? "";
-    return { seconds: (shownAt - probes.chosenAt) / 1000, peakBytes: Number(document.body.dataset.engineBytes), verdict };
+    return {
+      seconds: (shownAt - probes.chosenAt) / 1000,
+      peakBytes: Number(document.body.dataset.engineBytes),
+      verdict,
+    };
   });
   await page.locator("input[type=file]").first().setInputFiles(paths);
   return loaded;
@@ -85,8 +91,10 @@ export function explore(page: Page): Promise<{ slowest: number; longestTask: num
     await time(() => find("button.row").click(), ".detail .diff");
     await time(() => find(".chip:nth-child(2)").click(), ".rows");
     await time(() => find(".chip:nth-child(2)").click(), ".rows");
-    for (const search of ["subnet", "nowhere to be found", "stack[10] route", "10.0.0.0", ""]) await time(type(search), ".rows");
-    for (let step = 1; step <= 20; step++) await time(() => find(".rows").scrollTo(0, (find(".rows").scrollHeight * step) / 21), ".rows");
+    for (const search of ["subnet", "nowhere to be found", "stack[10] route", "10.0.0.0", ""])
+      await time(type(search), ".rows");
+    for (let step = 1; step <= 20; step++)
+      await time(() => find(".rows").scrollTo(0, (find(".rows").scrollHeight * step) / 21), ".rows");
     await new Promise((done) => setTimeout(done, 200));
     return { slowest: Math.max(...times), longestTask: Math.max(0, ...probes.longTasks) };
   });

@@ -18,20 +18,39 @@ const nest = (address?: string): string => `module.stack[@N@]${address ? `.${add
 const inStack = (dependencies?: string[]): string[] | undefined => dependencies?.map((it) => `module.stack.${it}`);
 
 function nestModule(module: Json, keepDependencies: boolean): Json {
-  const resource = (it: Json): Json => ({ ...it, address: nest(it.address), depends_on: keepDependencies ? inStack(it.depends_on) : undefined });
+  const resource = (it: Json): Json => ({
+    ...it,
+    address: nest(it.address),
+    depends_on: keepDependencies ? inStack(it.depends_on) : undefined,
+  });
   const children = module.child_modules?.map((child: Json) => nestModule(child, keepDependencies));
-  return { ...module, address: nest(module.address), resources: module.resources?.map(resource), child_modules: children };
+  return {
+    ...module,
+    address: nest(module.address),
+    resources: module.resources?.map(resource),
+    child_modules: children,
+  };
 }
 
 function asNoOp({ action_reason: _, change: { before, before_sensitive }, ...entry }: Json): Json {
-  const change = { actions: ["no-op"], before, after: before, after_unknown: {}, before_sensitive, after_sensitive: before_sensitive };
+  const change = {
+    actions: ["no-op"],
+    before,
+    after: before,
+    after_unknown: {},
+    before_sensitive,
+    after_sensitive: before_sensitive,
+  };
   return { ...entry, change };
 }
 
 /** Writes text, and for each pair of lists an array with one copy of the first list for a changed stack, or of the second. */
 function write(path: string, changed: boolean[], parts: (string | [Json[], Json[]])[]): void {
   const file = openSync(path, "w");
-  const template = (items: Json[]): string => JSON.stringify(items).slice(1, -1).replace(/\b([a-z]+-[0-9a-f]{11})[0-9a-f]{6}/g, "$1@H@");
+  const template = (items: Json[]): string =>
+    JSON.stringify(items)
+      .slice(1, -1)
+      .replace(/\b([a-z]+-[0-9a-f]{11})[0-9a-f]{6}/g, "$1@H@");
   for (const part of parts) {
     if (typeof part === "string") {
       writeSync(file, part);
@@ -52,12 +71,24 @@ function write(path: string, changed: boolean[], parts: (string | [Json[], Json[
 }
 
 export function grow(recorded: string, resources: number, out: string, changeEvery = 10): Grown {
-  const [plan, state, expected] = ["plan.json", "state.tfstate", "expected.json"].map((name) => JSON.parse(readFileSync(join(recorded, name), "utf8")));
-  const changed = Array.from({ length: Math.ceil(resources / plan.resource_changes.length) }, (_, n) => n % changeEvery === 0);
+  const [plan, state, expected] = ["plan.json", "state.tfstate", "expected.json"].map((name) =>
+    JSON.parse(readFileSync(join(recorded, name), "utf8")),
+  );
+  const changed = Array.from(
+    { length: Math.ceil(resources / plan.resource_changes.length) },
+    (_, n) => n % changeEvery === 0,
+  );
   const entry = (it: Json): Json => ({ ...it, address: nest(it.address), module_address: nest(it.module_address) });
   const [changes, prior] = [plan.resource_changes.map(entry), plan.prior_state.values.root_module];
-  const expressions = Object.fromEntries(Object.entries<Json>(plan.variables ?? {}).map(([name, it]) => [name, { constant_value: it.value }]));
-  const stack = { source: "./stack", count_expression: { constant_value: changed.length }, expressions, module: plan.configuration.root_module };
+  const expressions = Object.fromEntries(
+    Object.entries<Json>(plan.variables ?? {}).map(([name, it]) => [name, { constant_value: it.value }]),
+  );
+  const stack = {
+    source: "./stack",
+    count_expression: { constant_value: changed.length },
+    expressions,
+    module: plan.configuration.root_module,
+  };
   const version = `"terraform_version":${JSON.stringify(plan.terraform_version)}`;
   const paths = { plan: join(out, "plan.json"), state: join(out, "state.tfstate") };
   write(paths.plan, changed, [
@@ -74,10 +105,23 @@ export function grow(recorded: string, resources: number, out: string, changeEve
     ',"applyable":true,"complete":true,"errored":false}\n',
   ]);
   const instance = (it: Json): Json => ({ ...it, dependencies: inStack(it.dependencies) });
-  const stored = state.resources.map((it: Json) => ({ ...it, module: nest(it.module), instances: it.instances.map(instance) }));
-  write(paths.state, changed, [`{"version":4,${version},"serial":${state.serial},"lineage":"${state.lineage}","outputs":{},"resources":`, [stored, stored], "}\n"]);
+  const stored = state.resources.map((it: Json) => ({
+    ...it,
+    module: nest(it.module),
+    instances: it.instances.map(instance),
+  }));
+  write(paths.state, changed, [
+    `{"version":4,${version},"serial":${state.serial},"lineage":"${state.lineage}","outputs":{},"resources":`,
+    [stored, stored],
+    "}\n",
+  ]);
 
   const copies = changed.filter(Boolean).length;
   const roots = Object.values<string[]>(expected.roots);
-  return { ...paths, bytes: statSync(paths.plan).size, replacements: roots.length * copies, roots: new Set(roots.flat()).size * copies };
+  return {
+    ...paths,
+    bytes: statSync(paths.plan).size,
+    replacements: roots.length * copies,
+    roots: new Set(roots.flat()).size * copies,
+  };
 }

@@ -14,7 +14,10 @@ export interface Run {
 
 export function run(command: string, ...args: string[]): Run {
   const start = performance.now();
-  const done = spawnSync("time", ["--format", "%M", command, ...args], { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
+  const done = spawnSync("time", ["--format", "%M", command, ...args], {
+    stdio: ["ignore", "ignore", "pipe"],
+    encoding: "utf8",
+  });
   const seconds = (performance.now() - start) / 1000;
   return { seconds, peakBytes: 1024 * Number(done.stderr.trim().split("\n").at(-1)), succeeded: done.status === 0 };
 }
@@ -31,7 +34,9 @@ export function nodeParse(...paths: string[]): Run {
 
 export function checkAnswer(grown: Grown): void {
   const report = JSON.parse(tfcause("review", grown.plan, grown.state, "--format", "json"));
-  const replaced: { roots: string[] }[] = report.plans[0].changes.filter((change: { action: string }) => change.action === "replace");
+  const replaced: { roots: string[] }[] = report.plans[0].changes.filter(
+    (change: { action: string }) => change.action === "replace",
+  );
   assert.equal(replaced.length, grown.replacements);
   assert(replaced.every((change) => change.roots.length > 0));
   assert.equal(new Set(replaced.flatMap((change) => change.roots)).size, grown.roots);
@@ -48,14 +53,20 @@ export function manyPlans(plan: string): number {
 
 /** The peak memory for a 200 MB log, against its size. */
 export function logMemory(): number {
-  const [path, text] = [join(scratch(), "terraform.log"), readFileSync(consistency("aws-legacy-warnings/terraform.log"), "utf8")];
-  for (let n = 0; n * text.length < 200e6; n++) appendFileSync(path, text.replaceAll(" for aws_", ` for module.m[${n}].aws_`));
+  const [path, text] = [
+    join(scratch(), "terraform.log"),
+    readFileSync(consistency("aws-legacy-warnings/terraform.log"), "utf8"),
+  ];
+  for (let n = 0; n * text.length < 200e6; n++)
+    appendFileSync(path, text.replaceAll(" for aws_", ` for module.m[${n}].aws_`));
   return review(path).peakBytes / statSync(path).size;
 }
 
 /** `@terraform-visual/cli`, installed outside the project. */
 export function installTerraformVisual(): (plan: string) => Run {
   const folder = scratch();
-  spawnSync("npm", ["install", "--prefix", folder, "--loglevel", "error", "@terraform-visual/cli"], { stdio: "ignore" });
+  spawnSync("npm", ["install", "--prefix", folder, "--loglevel", "error", "@terraform-visual/cli"], {
+    stdio: "ignore",
+  });
   return (plan) => run(join(folder, "node_modules/.bin/terraform-visual"), "--plan", plan, "--out", folder);
 }

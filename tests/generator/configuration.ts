@@ -68,14 +68,16 @@ class ModuleWriter {
   /** An expression for a string, as seen from a block with the given repetition. */
   #reference(reader: Repetition): string {
     const random = this.#random;
-    if (this.#values.length > 0 && (this.#producers.length === 0 || random.chance(35))) return random.pick(this.#values);
+    if (this.#values.length > 0 && (this.#producers.length === 0 || random.chance(35)))
+      return random.pick(this.#values);
     if (this.#producers.length === 0) return '"constant"';
     const { name, repetition, attributes } = random.pick(this.#producers);
     const attribute = random.pick(attributes);
     if (repetition === "single") return `${name}.${attribute}`;
     const fixed = `${name}${suffix(random.pick(KEYS[repetition]))}.${attribute}`;
     const own = reader === repetition ? `${name}${OWN_KEY[reader]}.${attribute}` : fixed;
-    const list = repetition === "count" ? `${name}[*].${attribute}` : `[for each_one in ${name} : each_one.${attribute}]`;
+    const list =
+      repetition === "count" ? `${name}[*].${attribute}` : `[for each_one in ${name} : each_one.${attribute}]`;
     const rotated = reader === "count" && repetition === "count" ? `element(${list}, count.index + 1)` : own;
     return random.pick([fixed, own, own, rotated, `join(",", ${list})`]);
   }
@@ -88,7 +90,9 @@ class ModuleWriter {
 
   #local(name: string): void {
     const nested = this.#random.chance(40);
-    const value = nested ? `{ used = ${this.#wrapped("single")}, decoy = ${this.#reference("single")} }` : this.#wrapped("single");
+    const value = nested
+      ? `{ used = ${this.#wrapped("single")}, decoy = ${this.#reference("single")} }`
+      : this.#wrapped("single");
     this.#text += `locals {\n  ${name} = ${value}\n}\n`;
     this.#values.push(nested ? `local.${name}.used` : `local.${name}`);
   }
@@ -101,7 +105,9 @@ class ModuleWriter {
       return `"${knob.literal}"`;
     };
     const inModule = (module: string): string => {
-      const members = KEYS[repetition].map((key) => `${repetition === "for_each" ? `${key} = ` : ""}${literal(module, key)}`);
+      const members = KEYS[repetition].map(
+        (key) => `${repetition === "for_each" ? `${key} = ` : ""}${literal(module, key)}`,
+      );
       return { single: `${members}`, count: `[${members}]`, for_each: `{ ${members} }` }[repetition];
     };
     const all = this.#instances.map(inModule);
@@ -114,7 +120,10 @@ class ModuleWriter {
 
   #resource(name: string): void {
     const [random, repetition, address] = [this.#random, this.#repetition(), `terraform_data.${name}`];
-    const forcing = Array.from({ length: random.pick([0, 1, 1, 1, 2, 2]) }, (_, n) => `from${n} = ${this.#wrapped(repetition)}`);
+    const forcing = Array.from(
+      { length: random.pick([0, 1, 1, 1, 2, 2]) },
+      (_, n) => `from${n} = ${this.#wrapped(repetition)}`,
+    );
     const members = [`own = ${this.#knobs(address, repetition)}`, ...forcing];
     // A reference in `input` forces nothing, so it is a decoy until something reads the output.
     const decoy = random.chance(50) ? `, decoy = ${this.#reference(repetition)}` : "";
@@ -126,12 +135,15 @@ class ModuleWriter {
   #call(name: string, depth: number): void {
     const repetition = this.#repetition();
     const keys = KEYS[repetition];
-    const position = { single: "0", count: "count.index", for_each: '{ a = 0, b = 1 }[each.key]' }[repetition];
+    const position = { single: "0", count: "count.index", for_each: "{ a = 0, b = 1 }[each.key]" }[repetition];
     const at = `${this.#folder ? "var.at" : "0"} * ${keys.length} + ${position}`;
     const inputs = `  first = ${this.#wrapped(repetition)}\n  second = ${this.#reference(repetition)}\n  at = ${at}\n`;
     this.#text += `module "${name}" {\n  source = "./${name}"\n${META[repetition]}${inputs}}\n`;
     const instances = this.#instances.flatMap((outer) => keys.map((key) => `${outer}module.${name}${suffix(key)}.`));
-    new ModuleWriter(this.#random, this.#whole, `${this.#folder}${name}/`, instances).write(2 + this.#random.below(2), depth + 1);
+    new ModuleWriter(this.#random, this.#whole, `${this.#folder}${name}/`, instances).write(
+      2 + this.#random.below(2),
+      depth + 1,
+    );
     this.#producers.push({ name: `module.${name}`, repetition, attributes: ["left", "right"] });
   }
 }

@@ -31,11 +31,13 @@ function record(seed: number, folder: string): Truth {
   const random = new Random(seed);
   const { files, knobs } = generate(random);
   const env = { ...process.env, TF_CLI_CONFIG_FILE: devNull };
-  const tofu = (...args: string[]): string => execFileSync("tofu", args, { cwd: folder, env, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const tofu = (...args: string[]): string =>
+    execFileSync("tofu", args, { cwd: folder, env, encoding: "utf8", maxBuffer: 2 ** 28 });
   const write = (edits: Knob[]): void => {
     for (const [name, text] of files) {
       mkdirSync(dirname(join(folder, name)), { recursive: true });
-      const edit = (text: string, { literal }: Knob): string => text.replace(`"${literal}"`, `"${literal.replace("old", "new")}"`);
+      const edit = (text: string, { literal }: Knob): string =>
+        text.replace(`"${literal}"`, `"${literal.replace("old", "new")}"`);
       writeFileSync(join(folder, name), edits.reduce(edit, text));
     }
   };
@@ -44,7 +46,9 @@ function record(seed: number, folder: string): Truth {
     tofu("plan", "-refresh=false", "-out", "tfplan");
     const json = tofu("show", "-json", "tfplan");
     writeFileSync(join(folder, "plan.json"), json);
-    return (JSON.parse(json) as Planned).resource_changes.filter((it) => it.change.actions.length === 2).map((it) => it.address);
+    return (JSON.parse(json) as Planned).resource_changes
+      .filter((it) => it.change.actions.length === 2)
+      .map((it) => it.address);
   };
   write([]);
   tofu("init");
@@ -52,7 +56,8 @@ function record(seed: number, folder: string): Truth {
   // Earlier resources have more dependents, so half of the edits go there.
   const edits = [...new Set([knobs.slice(0, 3), knobs.slice(0, 12), knobs, knobs].map((some) => random.pick(some)))];
   const alone = edits.map((edit) => new Set(replacedBy([edit])));
-  const roots = (address: string): string[] => [...new Set(edits.filter((_, n) => alone[n]?.has(address)).map((it) => it.address))].sort();
+  const roots = (address: string): string[] =>
+    [...new Set(edits.filter((_, n) => alone[n]?.has(address)).map((it) => it.address))].sort();
   return Object.fromEntries(replacedBy(edits).map((address) => [address, roots(address)]));
 }
 
@@ -65,24 +70,35 @@ class Score {
 
   add(label: string, truth: Truth, ...paths: string[]): void {
     const { changes, causes } = JSON.parse(tfcause("review", ...paths, "--format", "json")).plans[0];
-    const byAddress = new Map<string, Change & { hops?: Hop[] }>(changes.map((change: Change) => [change.address, change]));
+    const byAddress = new Map<string, Change & { hops?: Hop[] }>(
+      changes.map((change: Change) => [change.address, change]),
+    );
     // The roots that can be reached without an inferred hop or an inferred start.
     const firm = (address: string, cause: number): string[] => {
       const hops = (byAddress.get(address)?.hops ?? []).filter((hop) => hop.causes.includes(cause));
       const own = hops.length === 0 && causes[cause].evidence !== "inferred" ? [address] : [];
-      return [...own, ...hops.filter((hop) => hop.evidence !== "inferred").flatMap((hop) => (isEnd(hop, cause) ? [hop.from] : firm(hop.from, cause)))];
+      return [
+        ...own,
+        ...hops
+          .filter((hop) => hop.evidence !== "inferred")
+          .flatMap((hop) => (isEnd(hop, cause) ? [hop.from] : firm(hop.from, cause))),
+      ];
     };
-    const isEnd = (hop: Hop, cause: number): boolean => !byAddress.get(hop.from)?.hops?.some((next) => next.causes.includes(cause));
+    const isEnd = (hop: Hop, cause: number): boolean =>
+      !byAddress.get(hop.from)?.hops?.some((next) => next.causes.includes(cause));
     for (const [address, roots] of Object.entries(truth)) {
       const change = byAddress.get(address);
       const got = [...(change?.roots ?? [])].sort();
       const wrong = got.filter((root) => !roots.includes(root));
-      const confident = (change?.causes ?? []).flatMap((cause) => firm(address, cause)).some((root) => wrong.includes(root));
+      const confident = (change?.causes ?? [])
+        .flatMap((cause) => firm(address, cause))
+        .some((root) => wrong.includes(root));
       this.total++;
       this.exact += Number(String(got) === String(roots));
       this.wrong += Number(wrong.length > 0);
       this.confidentlyWrong += Number(confident);
-      if (String(got) !== String(roots) && options.verbose) console.log(`${label}: ${address}: wanted ${roots}; got ${got}${confident ? " CONFIDENTLY" : ""}`);
+      if (String(got) !== String(roots) && options.verbose)
+        console.log(`${label}: ${address}: wanted ${roots}; got ${got}${confident ? " CONFIDENTLY" : ""}`);
     }
   }
 

@@ -5,5 +5,7 @@ import { delimiter, join } from "node:path";
 export function chromiumPath(): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const names = [process.env.CHROMIUM ?? "chromium", "chromium-browser", "google-chrome"];
-  return names.flatMap((name) => (name.includes("/") ? [name] : folders.map((folder) => join(folder, name)))).find(existsSync);
+  return names
+    .flatMap((name) => (name.includes("/") ? [name] : folders.map((folder) => join(folder, name))))
+    .find(existsSync);
 }

@@ -23,7 +23,13 @@ export async function freePort(): Promise<number> {
 
 export async function untilUp(url: string): Promise<void> {
   for (let attempt = 0; attempt < 200; attempt++) {
-    if (await fetch(url).then((response) => response.ok, () => false)) return;
+    if (
+      await fetch(url).then(
+        (response) => response.ok,
+        () => false,
+      )
+    )
+      return;
     await setTimeout(50);
   }
   throw new Error(`nothing answered at ${url}`);
@@ -43,7 +49,9 @@ export async function serve(): Promise<Site> {
       server { listen 127.0.0.1:${port}; root ${prefix}/www; expires 1y; location ~ (/|\\.html)$ { expires epoch; } }
     }`;
   writeFileSync(join(prefix, "nginx.conf"), configuration);
-  const nginx = spawn("nginx", ["-p", prefix, "-e", join(prefix, "errors"), "-c", join(prefix, "nginx.conf")], { stdio: "inherit" });
+  const nginx = spawn("nginx", ["-p", prefix, "-e", join(prefix, "errors"), "-c", join(prefix, "nginx.conf")], {
+    stdio: "inherit",
+  });
   const url = `http://127.0.0.1:${port}/teams/infra/tfcause/`;
   await untilUp(url);
   return { url, folder, stop: () => void nginx.kill() };

@@ -13,6 +13,8 @@ fn exit_codes_tell_reviewed_from_tripped_from_unusable() {
         ("review $C/aws-stack/plan.json --fail-on destroy --allow 'module.*'", 0, ""),
         ("review $C/errored-plan/plan.json --fail-on import", 1, "planning failed"),
         ("review $C/aws-stack/plan.json --fail-on nonsense", 2, "is not a condition"),
+        ("review $C/aws-stack/state.tfstate --fail-on destroy", 1, "a missing plan"),
+        ("review $C/aws-stack/plan.json .", 2, "holds no plan"),
         ("review missing.json", 2, "missing.json: it cannot be read"),
         ("review .", 2, "holds no plan"),
         ("review $C/aws-stack/after", 2, "there is no plan"),

@@ -51,6 +51,7 @@ fn deep_modules_and_unclosed_json_are_refused() {
     assert!(review(&[("state.json", state.into())]).err.contains("nests too deep"));
     assert_eq!(review(&[("plan.json", nested("{\"a\":", "", "").into())]).code, 2);
     assert_eq!(review(&[("plan.json", "{\"a\" x\n".repeat(DEEP).into())]).code, 2);
+    assert_eq!(review(&[("plan.json", "{\"errored\":".repeat(DEEP).into())]).code, 2);
     assert_eq!(review(&[("plan.json", "{\"a\":1}".repeat(DEEP).into())]).code, 2);
 }
 
@@ -125,4 +126,9 @@ fn an_archive_that_claims_too_much_is_refused() {
     let record = bytes.windows(4).rposition(|it| it == b"PK\x01\x02").unwrap();
     bytes[record + 24..record + 28].copy_from_slice(&2_000_000_000u32.to_le_bytes());
     assert!(review(&[("tfplan", bytes)]).err.contains("unpacks to more than 1 GB"));
+}
+
+#[test]
+fn text_full_of_near_secrets_is_read_once() {
+    assert!(updated("null", &json!("token=var.".repeat(DEEP)).to_string()).contains("token=var."));
 }

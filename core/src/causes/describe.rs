@@ -96,7 +96,16 @@ impl Cause {
     /// Sorts the worst first.
     pub(crate) fn rank(&self) -> impl Ord + use<> {
         let total: usize = self.counts.tallies().iter().map(|tally| tally.count).sum();
-        (self.data_loss == 0, Reverse(self.counts.destructive()), self.counts.worst(), Reverse(total), self.kind)
+        let only_tags = !self.edits.is_empty()
+            && self.edits.iter().all(|edit| edit.path.starts_with("tags") || edit.path.starts_with("labels"));
+        (
+            self.data_loss == 0,
+            Reverse(self.counts.destructive()),
+            self.counts.worst(),
+            only_tags,
+            Reverse(total),
+            self.kind,
+        )
     }
 }
 
@@ -109,7 +118,9 @@ fn causes_at(origins: &[OriginId], cause_of: &[usize]) -> Vec<usize> {
 
 /// The changes that follow from one cause: by action and attribute, the least depth and the count of each type.
 #[derive(Clone, Default)]
-struct Reached(FxHashMap<(Action, String), (usize, Vec<(String, usize)>)>);
+struct Reached(FxHashMap<(Action, String), (usize, TypeCounts)>);
+
+type TypeCounts = Vec<(String, usize)>;
 
 impl Reached {
     fn add(&mut self, hop: &Hop, action: Action, address: Address<'_>, depth: usize) {
@@ -125,7 +136,7 @@ impl Reached {
     fn list(self) -> Vec<Consequence> {
         let mut all: Vec<_> = self.0.into_iter().collect();
         all.order_by(|(a, (near_a, _)), (b, (near_b, _))| (a.0, near_a, &a.1).cmp(&(b.0, near_b, &b.1)));
-        let consequence = |((action, attribute), (_, mut types)): (_, (_, Vec<(String, usize)>))| {
+        let consequence = |((action, attribute), (_, mut types)): (_, (_, TypeCounts))| {
             types.order_by_key(|(_, count)| Reverse(*count));
             Consequence { attribute, action, types }
         };
@@ -221,6 +232,10 @@ impl<'d> Describer<'d, '_> {
             instances = pairs.iter().map(|rename| rename.from).collect();
         }
         cause.subject = self.subject(&instances);
+        let types = || instances.iter().map(|&id| (self.catalog.instances[id].entry.parts().resource_type(), 1));
+        if cause.edits.is_empty() && first.kind != CauseKind::Renamed && types().any(|it| Some(it) != types().next()) {
+            cause.summary = format!("{}: {}", cause.summary, report::by_type(types(), MOST_NAMED));
+        }
         cause
     }
 

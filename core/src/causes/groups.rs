@@ -27,7 +27,8 @@ enum Key<'o> {
 pub(super) fn join(catalog: &Catalog<'_>, chains: &Chains, renames: &[Rename]) -> Vec<Vec<OriginId>> {
     let partner: FxHashMap<_, _> =
         renames.iter().flat_map(|rename| [(rename.from, rename), (rename.to, rename)]).collect();
-    let is_change = |instance: InstanceId| catalog.instances[instance].action != Action::Create;
+    let is_change =
+        |instance: InstanceId| matches!(catalog.instances[instance].action, Action::Update | Action::Replace);
     let reached = chains.nodes.iter().filter(|node| is_change(node.instance)).flat_map(|node| node.links.iter());
     let leading: FxHashSet<_> = reached.map(|(_, link)| link.from).collect();
 

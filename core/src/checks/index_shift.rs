@@ -74,7 +74,7 @@ fn commands(base: &str, members: &BTreeMap<usize, &Entry<'_>>, mut shifts: Vec<(
 }
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let mut all = BTreeMap::<_, BTreeMap<usize, &Entry<'_>>>::new();
+    let mut all = FxHashMap::<_, BTreeMap<usize, &Entry<'_>>>::default();
     let current = || {
         cx.changes().filter(|entry| entry.deposed.is_none()).filter_map(|entry| Some((series(&entry.address)?, entry)))
     };
@@ -86,7 +86,10 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for ((base, index, tail), entry) in current().filter(|_| !all.is_empty()).collect::<Vec<_>>() {
         all.get_mut(&(base, tail)).map(|members| members.insert(index, entry));
     }
-    for ((base, _), members) in all.iter().filter(|((base, _), _)| !base.starts_with('-')) {
+    // A command would take an address that starts with a dash for an option.
+    let mut all: Vec<_> = all.iter().filter(|((base, _), _)| !base.starts_with('-')).collect();
+    all.order_by_key(|(series, _)| *series);
+    for ((base, _), members) in all {
         let shifts = shifts(members);
         if shifts.is_empty() {
             continue;

@@ -72,7 +72,7 @@ impl<'c> Outcomes<'c> {
             let (before, planned) = (entry.change.before.parse(), entry.change.planned());
             diff::leaves(&[], &before, &planned)
                 .iter()
-                .any(|leaf| !leaf.after.has_unknown() && !(leaf.before.is_zero() && leaf.after.is_zero()))
+                .any(|leaf| !leaf.after.has_unknown() && !leaf.is_between_zeros())
         };
         match (entry.action(), self.object(entry)) {
             _ if !entry.parts().is_managed() => None,

@@ -31,7 +31,7 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
                 Severity::Note,
                 Some(&drift.address),
                 Some(value.path.clone()),
-                format!("It was {} and is now {}.", value.applied, value.found),
+                format!("Outside Terraform it went from {} to {}.", value.applied, value.found),
             );
         }
     }

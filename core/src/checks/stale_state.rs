@@ -123,10 +123,8 @@ fn action_now(change: Option<&Entry<'_>>, object: Option<&Object<'_>>) -> &'stat
         (Some(entry), Some(object)) => {
             let (held, wanted) = (object.values(), entry.change.planned());
             let leaves = diff::leaves(&[], &held, &wanted);
-            let mut differing = leaves
-                .iter()
-                .filter(|leaf| !leaf.after.has_unknown() && !(leaf.before.is_zero() && leaf.after.is_zero()))
-                .peekable();
+            let mut differing =
+                leaves.iter().filter(|leaf| !leaf.after.has_unknown() && !leaf.is_between_zeros()).peekable();
             let forcing = entry.change.replace_paths();
             if differing.peek().is_none() {
                 "need no change"

@@ -1,7 +1,5 @@
 //! The graph of one cause, folded until it can be read: instances by resource, then by type, then into "others".
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::{Edge, Graph, Node};
@@ -48,7 +46,9 @@ pub(super) fn build(
                 return None;
             }
         }
-        Some(groups.into_iter().collect::<BTreeMap<_, _>>())
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        groups.order_by(|a, b| a.0.cmp(&b.0));
+        Some(groups)
     };
     let (mut nodes, mut members) = (Vec::<Node>::new(), Vec::<Vec<usize>>::new());
     for ((column, action, name, module), group) in fold(false).or_else(|| fold(true)).unwrap_or_default() {
@@ -76,17 +76,18 @@ pub(super) fn build(
 
     let mut node_of = vec![0; changes.len()];
     members.iter().enumerate().for_each(|(node, group)| group.iter().for_each(|&at| node_of[at] = node));
-    let mut joined = BTreeMap::<(usize, usize), (Vec<&str>, Evidence)>::new();
+    let mut joined = FxHashMap::<(usize, usize), (Vec<&str>, Evidence)>::default();
     for (from, to, hop) in links.into_iter().filter(|(from, to, _)| columns[*from] < columns[*to]) {
         let (labels, evidence) = joined.entry((node_of[from], node_of[to])).or_default();
         let label = crate::path::take_name(&hop.attribute).0;
         labels.extend((labels.len() < 4 && !labels.contains(&label)).then_some(label));
         *evidence = hop.evidence.max(*evidence);
     }
-    let edges: Vec<_> = joined
+    let mut edges: Vec<_> = joined
         .into_iter()
         .map(|((from, to), (labels, evidence))| Edge { from, to, label: labels.join(", "), evidence })
         .collect();
+    edges.order_by_key(|edge| (edge.from, edge.to));
     untangle(&mut nodes, &edges);
     (Graph { nodes, edges }, members)
 }

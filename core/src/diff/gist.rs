@@ -33,6 +33,6 @@ pub(crate) fn gist(path: &[Step], before: &Value<'_>, after: &Value<'_>, mask: &
     };
     match (excerpt(Mark::Remove), excerpt(Mark::Add)) {
         (old, new) if old == new => briefs,
-        (old, new) => [old, new].map(|side| side.unwrap_or("…".into())),
+        (old, new) => [old, new].map(|side| side.unwrap_or("… (nothing) …".into())),
     }
 }

@@ -260,8 +260,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// A string masked to be shown as text. It may be a document set against something that is none, so what only
-    /// its structure or its decoding shows to be secret is masked here too.
+    /// A string masked to be shown as text. If it is base64 that holds a secret, the decoded text stands in for it.
     fn opaque(&mut self, text: &str) -> String {
         let masked = self.mask.string(text);
         if let Some(decoded) = embedded::base64(text).filter(|_| !is_token(&masked) && self.decodings < MOST_DECODINGS)
@@ -271,10 +270,7 @@ impl Writer<'_, '_> {
             self.decodings -= 1;
             return if inner == decoded { masked } else { inner };
         }
-        let Some(document) = embedded::json(&masked).or_else(|| embedded::yaml(&masked)) else { return masked };
-        let hidden = self.mask.by_names(document.clone());
-        let pairs = document.texts().into_iter().zip(hidden.texts()).filter(|(plain, token)| plain != token);
-        pairs.take(100).fold(masked.clone(), |text, (plain, token)| text.replace(plain, token))
+        masked
     }
 
     fn base64(&mut self, mark: Mark, key: &str, old: &str, new: &str) -> bool {

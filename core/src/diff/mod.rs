@@ -113,6 +113,11 @@ fn collect<'v>(diff: &Diff<'v>, path: &mut Path, found: &mut Vec<Leaf<'v>>, side
 }
 
 impl Leaf<'_> {
+    /// Whether it only goes between null, empty, `0` and `false`, as SDKv2 makes values do.
+    pub fn is_between_zeros(&self) -> bool {
+        self.before.is_zero() && self.after.is_zero()
+    }
+
     /// Whether it only goes between null and empty.
     pub fn is_noise(&self) -> bool {
         self.before.is_empty() && self.after.is_empty()

@@ -11,8 +11,11 @@ const BUDGET: usize = 6_000;
 
 pub(super) type Runs = Vec<(Mark, String)>;
 
-/// The stretches of two sequences as (old, new, equal), and whether the budget allowed a real comparison.
-fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<(&'s [&'t str], &'s [&'t str], bool)>, bool) {
+/// Part of the old sequence, part of the new, and whether they are equal.
+type Stretch<'s, 't> = (&'s [&'t str], &'s [&'t str], bool);
+
+/// The stretches of two sequences, and whether the budget allowed a real comparison.
+fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<Stretch<'s, 't>>, bool) {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
     let (old_middle, new_middle) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);

@@ -21,7 +21,7 @@ fn module(raw: Raw<'_>, depth: usize) -> Module {
                 let resources = content.elements().map(Raw::parse);
                 let named =
                     resources.filter_map(|each| Some((each.member("address")?.text()?.to_owned(), block(&each))));
-                read.resources = named.collect();
+                read.resources.extend(named);
             }
             "outputs" => read.outputs = declared(content, |each| each.member("expression").map(expression)),
             "variables" => {
@@ -29,7 +29,7 @@ fn module(raw: Raw<'_>, depth: usize) -> Module {
                 read.variables = declared(content, default);
             }
             "module_calls" if depth < limits::NESTING => {
-                read.calls = content.members().map(|(name, raw)| (name.into(), call(raw, depth))).collect();
+                read.calls.extend(content.members().map(|(name, raw)| (name.into(), call(raw, depth))));
             }
             _ => {}
         }
@@ -52,18 +52,18 @@ fn declared(raw: Raw<'_>, value: impl Fn(&Value<'_>) -> Option<Expr>) -> BTreeMa
         value: value(&each),
         sensitive: each.member("sensitive") == Some(&Value::Bool(true)),
     };
-    raw.members().map(|(name, each)| (name.into(), read(each.parse()))).collect()
+    let mut all = BTreeMap::new();
+    all.extend(raw.members().map(|(name, each)| (name.into(), read(each.parse()))));
+    all
 }
 
 fn block(value: &Value<'_>) -> Block {
     let part = |name: &str| value.member(name).unwrap_or(&Value::Null);
     let kinds = part("provisioners").children().filter_map(|each| each.member("type")?.text());
+    let mut arguments = BTreeMap::new();
+    arguments.extend(part("expressions").members().iter().map(|(name, each)| (name.to_string(), expression(each))));
     Block {
-        arguments: part("expressions")
-            .members()
-            .iter()
-            .map(|(name, each)| (name.to_string(), expression(each)))
-            .collect(),
+        arguments,
         for_each: value.member("for_each_expression").map(expression),
         repeated: value.member("for_each_expression").or(value.member("count_expression")).is_some(),
         depends_on: part("depends_on").texts().into_iter().map(|text| path::parse(text).0).collect(),
@@ -88,7 +88,8 @@ fn longest(references: &Value<'_>) -> Vec<Path> {
     let (mut kept, mut previous) = (Vec::new(), Path::new());
     for text in references.texts() {
         let path = path::parse(text).0;
-        if !(path.len() < previous.len() && previous.starts_with(&path)) && !kept.contains(&path) {
+        let is_prefix = path.len() < previous.len() && previous.starts_with(&path);
+        if !is_prefix && !kept.contains(&path) {
             kept.push(path.clone());
         }
         previous = path;

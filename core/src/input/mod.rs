@@ -172,11 +172,16 @@ fn read(input: &Input) -> Result<Content<'_>, Error> {
         ["will perform the following actions", "No changes.", "Changes to Outputs:", "changed outside of"]
             .iter()
             .any(|phrase| log.is_blank() && text.contains(phrase));
+    let next = "Run `terraform plan -out tfplan`, then `terraform show -json tfplan > plan.json`, and open plan.json.";
     if is_plan_text {
-        let next =
-            "Run `terraform plan -out tfplan`, then `terraform show -json tfplan > plan.json`, and open plan.json.";
         Err(input.error(ErrorKind::PlanText, "this is the text of a plan, which leaves out what a review needs", next))
-    } else if looks_like_log || !log.is_blank() {
+    } else if log.is_only_planning() {
+        Err(input.error(
+            ErrorKind::PlanText,
+            "this is what `plan -json` prints as it goes, which holds no values",
+            next,
+        ))
+    } else if (looks_like_log || !log.is_blank()) && !(input.in_folder && is_named_as_plan(&input.name)) {
         Ok(Content::Log(log))
     } else {
         Err(input.error(ErrorKind::Unrecognised, "this is not a plan, state, provider schema or log", SHOW_JSON))
@@ -186,8 +191,11 @@ fn read(input: &Input) -> Result<Content<'_>, Error> {
 /// Whether a file that was only found in a folder may go unmentioned. One named like a plan or a state may not: it
 /// could be what a failed command left in place of one.
 fn is_bystander(input: &Input, problem: &Error) -> bool {
-    let name = names::file(&input.name);
-    let expected = name.ends_with(".tfstate") || (name.contains("plan") && name.ends_with(".json"));
+    let expected = input.name.ends_with(".tfstate") || is_named_as_plan(&input.name);
     let foreign = matches!(problem.kind(), ErrorKind::Unrecognised | ErrorKind::PlanText | ErrorKind::Empty);
     input.in_folder && foreign && !expected
+}
+
+fn is_named_as_plan(path: &str) -> bool {
+    names::file(path).contains("plan") && path.ends_with(".json")
 }

@@ -95,7 +95,7 @@ impl<'a> Inputs<'a> {
             (Content::Documents(found), wanted) => {
                 self.problems.extend(found.problems);
                 let (mut role, several) = (Role::Plan, found.documents.len() > 1);
-                for (unit, document) in found.documents {
+                for (number, (unit, document)) in found.documents.into_iter().enumerate() {
                     let companion = match (document, wanted) {
                         (Document::Plan(plan), Some(Role::Replan)) => Companion::Replan(plan),
                         (Document::State(state), Some(Role::Applied)) => Companion::Applied(state),
@@ -111,9 +111,11 @@ impl<'a> Inputs<'a> {
                             continue;
                         }
                         (Document::Plan(plan), _) => {
+                            let within = several.then(|| format!("/{}", unit.clone().unwrap_or(number.to_string())));
+                            let origin = input.name.clone() + &within.unwrap_or_default();
                             let path = unit.filter(|_| several).unwrap_or(input.name.clone());
                             let plan = Some(Named { name: String::new(), document: *plan });
-                            side.plans.push((input, path, Workspace { plan, ..Workspace::default() }));
+                            side.plans.push((input, path, Workspace { plan, origin, ..Workspace::default() }));
                             continue;
                         }
                     };

@@ -1,7 +1,6 @@
 //! The zip that `plan -out` writes. Its `tfplan` member is private to one tool version and is left alone; the sources
 //! and the earlier state beside it are stable.
 
-use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
@@ -13,7 +12,7 @@ use crate::{Error, ErrorKind, limits};
 
 pub(super) struct SavedPlan<'a> {
     /// The members under `tfconfig/`, by their path below it.
-    pub sources: BTreeMap<String, String>,
+    pub sources: Vec<(String, String)>,
     /// The state before the refresh.
     pub state: State<'a>,
 }
@@ -25,7 +24,7 @@ pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
         let next = "Unpack it and open the plan JSON inside.";
         return Err(input.error(ErrorKind::Unrecognised, "this zip archive is not a saved plan", next));
     }
-    let (mut sources, mut state_text, mut room) = (BTreeMap::new(), String::new(), limits::ARCHIVE_BYTES);
+    let (mut sources, mut state_text, mut room) = (Vec::new(), String::new(), limits::ARCHIVE_BYTES);
     let mut identity = None;
     for index in 0..archive.len() {
         let member = archive.by_index(index).map_err(|_| damaged())?;
@@ -40,7 +39,7 @@ pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
         let mut text = String::new();
         member.take(size).read_to_string(&mut text).map_err(|_| damaged())?;
         match name.strip_prefix("tfconfig/") {
-            Some(path) => drop(sources.insert(path.to_owned(), text)),
+            Some(path) => sources.push((path.to_owned(), text)),
             None if name == "tfstate-prev" => state_text = text,
             // Only the refreshed state carries the lineage and serial.
             None => identity = state_in(&input.name, &text).map(|state| (state.lineage, state.serial)),

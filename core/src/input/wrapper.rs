@@ -17,6 +17,8 @@ pub(crate) struct Found<'a> {
     pub skipped_text: bool,
 }
 
+const COPY_WHOLE: &str = "Write it again with `terraform show -json tfplan > plan.json`, and copy the whole file.";
+
 /// Keys that, near the start of broken JSON, show that it was Terraform's.
 const SIGNS: [&str; 9] = [
     "\"format_v",
@@ -45,6 +47,12 @@ pub(crate) fn find<'a>(name: &str, text: &'a str) -> Found<'a> {
         }
         let prefix = text[at..start].rsplit('\n').next().unwrap_or_default();
         let is_echo = prefix.contains("::") && !found.documents.is_empty() && is_workflow_command(prefix);
+        let lead = text[at..start].trim_end_matches(|c: char| c == '[' || c.is_whitespace());
+        if lead.ends_with("\"resource_changes\":") || lead.ends_with("\"prior_state\":") {
+            found.problems.push(Error::new(ErrorKind::CutShort, name, "the start of a plan is missing", COPY_WHOLE));
+            at = next_opening(text, start + 2);
+            continue;
+        }
         let (length, outcome) = attempt(name, rest);
         at = start + length;
         let (unit, slice) = (unit(prefix), &rest[..length]);
@@ -78,10 +86,12 @@ fn attempt<'a>(name: &str, text: &'a str) -> (usize, Result<Option<Document<'a>>
         Some(Err(failure)) => failure,
         None => return (text.len(), Ok(None)),
     };
+    let mut skim = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let syntax_fault = if failure.is_data() || failure.is_syntax() { skim.next().and_then(Result::err) } else { None };
+    let well_formed = !failure.is_eof() && syntax_fault.is_none();
+    let failure = syntax_fault.unwrap_or(failure);
     let line_start: usize = text.split_inclusive('\n').take(failure.line().saturating_sub(1)).map(str::len).sum();
     let stop = text.ceil_char_boundary((line_start + failure.column()).saturating_sub(1).max(1));
-    let mut skim = Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let well_formed = !failure.is_eof() && matches!(skim.next(), Some(Ok(_)));
     let length = if well_formed {
         skim.byte_offset()
     } else if failure.is_eof() {
@@ -107,8 +117,7 @@ fn attempt<'a>(name: &str, text: &'a str) -> (usize, Result<Option<Document<'a>>
         Category::Syntax if !stops_at_line_end => (ErrorKind::Damaged, format!("the JSON is broken at {place}")),
         _ => (ErrorKind::CutShort, "the JSON is cut short".into()),
     };
-    let next = "Write it again with `terraform show -json tfplan > plan.json`, and copy the whole file.";
-    (length, Err(Error::new(kind, name, cause, next)))
+    (length, Err(Error::new(kind, name, cause, COPY_WHOLE)))
 }
 
 /// Where the next document can begin: on a later line, at the key that Terraform writes first.

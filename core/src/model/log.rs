@@ -22,6 +22,11 @@ impl Log {
         self.messages.is_empty() && self.operations.is_empty() && self.planned.is_empty() && !self.completed
     }
 
+    /// Whether it is the stream of a `plan -json` that went well.
+    pub fn is_only_planning(&self) -> bool {
+        !(self.planned.is_empty() || self.shows_apply() || self.failed || self.completed)
+    }
+
     /// Data sources are read while planning too, so reads do not show that an apply began.
     pub fn shows_apply(&self) -> bool {
         self.operations.iter().any(|operation| operation.action != "read")

@@ -29,6 +29,8 @@ impl<T> std::ops::Deref for Named<T> {
 #[derive(Default)]
 pub(crate) struct Workspace<'a> {
     pub plan: Option<Named<Plan<'a>>>,
+    /// Where the plan came from: its file, then its unit or its number there if the file holds several.
+    pub origin: String,
     /// States said to be the one the plan was made from.
     pub states: Vec<Named<State<'a>>>,
     /// The state inside the saved plan, from before its refresh.

@@ -1,6 +1,7 @@
 //! What a printed comparison says.
 
-use super::outline::{Budget, code, diff, more, problems};
+use super::budget::Budget;
+use super::outline::{code, diff, more, problems};
 use super::{Block, Span};
 use crate::Error;
 use crate::report::{Action, Comparison, Difference};

@@ -1,13 +1,14 @@
 //! Prints a review. `outline` and `comparison` decide what is said, as a list of blocks; each format only prints them,
 //! and is the one place where text from a plan is made safe for that format.
 
+mod budget;
 mod comparison;
 mod html;
 mod markdown;
 mod outline;
 mod terminal;
 
-use self::outline::Budget;
+use self::budget::Budget;
 use crate::Review;
 use crate::report::{Action, Line, Severity};
 

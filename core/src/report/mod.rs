@@ -5,13 +5,15 @@
 
 mod across;
 mod action;
+mod cause;
 mod diff;
+mod drift;
 mod finding;
 mod plan;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{across::*, action::*, diff::*, finding::*, plan::*};
+pub use self::{across::*, action::*, cause::*, diff::*, drift::*, finding::*, plan::*};
 use crate::text::{count, number};
 use crate::{Error, Role};
 

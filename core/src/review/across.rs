@@ -69,13 +69,15 @@ fn outliers(plans: &[Plan]) -> Vec<Remark> {
     found.into_iter().map(|(_, remark)| remark).collect()
 }
 
+type GoneAndNew = (Vec<ItemId>, Vec<ItemId>);
+
 /// Objects with the same type and cloud name, destroyed in just one plan and created in just one other.
 fn transfers(review: &Review<'_>) -> Vec<Remark> {
     let plans = &review.report.plans;
     if plans.iter().all(|plan| plan.counts.delete == 0) {
         return Vec::new();
     }
-    let mut by_name = FxHashMap::<_, (Vec<ItemId>, Vec<ItemId>)>::default();
+    let mut by_name = FxHashMap::<_, GoneAndNew>::default();
     for id in plans.iter().enumerate().flat_map(|(at, plan)| (0..plan.changes.len()).map(move |index| (at, index))) {
         let Some(entry) = review.entry(id) else { continue };
         let key = |values| Some((entry.parts().resource_type(), cloud_name(values)?));
@@ -89,7 +91,7 @@ fn transfers(review: &Review<'_>) -> Vec<Remark> {
             _ => {}
         }
     }
-    let remark = |((_, (attribute, _)), (gone, new)): ((&str, (&str, String)), (Vec<ItemId>, Vec<ItemId>))| {
+    let remark = |((_, (attribute, _)), (gone, new)): ((&str, (&str, String)), GoneAndNew)| {
         let (&[(from, old)], &[(to, created)]) = (&gone[..], &new[..]) else { return None };
         let text = format!(
             "is destroyed in {}, and one with the same {attribute} is created in {} as {}. To hand it over instead, use a removed block with destroy = false, and an import block.",

@@ -137,7 +137,7 @@ impl<'a> Review<'a> {
             Comparison(&'r report::Comparison),
             Review {
                 #[serde(flatten)]
-                report: Cow<'r, Report>,
+                report: Box<Cow<'r, Report>>,
                 /// What each code among the findings means, and what to do.
                 explanations: Vec<Explanation>,
             },
@@ -147,7 +147,10 @@ impl<'a> Review<'a> {
         }
         let report = if with_diffs { Cow::Owned(share::whole(self)) } else { Cow::Borrowed(&self.report) };
         let is_used = |each: &Explanation| self.report.findings.iter().any(|finding| *finding.code == *each.code);
-        Data::Review { report, explanations: checks::explanations().into_iter().filter(is_used).collect() }
+        Data::Review {
+            report: Box::new(report),
+            explanations: checks::explanations().into_iter().filter(is_used).collect(),
+        }
     }
 
     /// A link to the dashboard at `site` that carries the masked review, less whatever detail must go for it to stay

@@ -38,7 +38,10 @@ impl Copies {
         values.extend(values.iter().flat_map(|secret| parts(secret)).collect::<Vec<_>>());
         values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
         let long = values.iter().filter(|secret| secret.trim().len() >= AS_WORD);
-        let forms = long.flat_map(|secret| forms(&secret[..secret.ceil_char_boundary(PREFIX)]));
+        let whole_and_trimmed = long
+            .flat_map(|secret| [Some(&**secret), Some(secret.trim()).filter(|it| it.len() < secret.len())])
+            .flatten();
+        let forms = whole_and_trimmed.flat_map(|secret| forms(&secret[..secret.ceil_char_boundary(PREFIX)]));
         let forms: Vec<_> = forms.collect::<FxHashSet<_>>().into_iter().collect();
         let patterns =
             forms.chunks(FORMS_PER_AUTOMATON).flat_map(|forms| NFA::builder().dense_depth(1).build(forms)).collect();
@@ -85,10 +88,18 @@ fn parts(secret: &str) -> Vec<String> {
 }
 
 fn forms(secret: &str) -> Vec<String> {
-    let mut forms = vec![secret.to_owned(), secret.trim().to_owned()];
-    let quoted = serde_json::to_string(secret).unwrap_or_default();
-    let json = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or(secret);
-    forms.extend([json.into(), json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")]);
+    let escaped = |text: &str| {
+        serde_json::to_string(text).map(|quoted| quoted[1..quoted.len() - 1].to_owned()).unwrap_or_default()
+    };
+    let json = escaped(secret);
+    let go_json = json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    let mut forms = vec![secret.to_owned(), escaped(&json), escaped(&go_json), json, go_json];
+    // What `indent` and YAML make of several lines.
+    forms.extend(
+        (1..=6)
+            .filter(|_| secret.contains('\n'))
+            .map(|levels| secret.replace('\n', &format!("\n{}", "  ".repeat(levels)))),
+    );
     let url_byte = |byte: u8| match byte {
         b' ' => "+".into(),
         _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).to_string(),

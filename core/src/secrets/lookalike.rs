@@ -73,7 +73,8 @@ pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>
         Value::Object(members) => {
             for (key, member) in members {
                 let secret = || is_secret_name(key) || (named && key.eq_ignore_ascii_case("value"));
-                if member.text().is_some_and(could_be_secret) && secret() {
+                let is_text = |value: &Value<'_>| value.text().is_some_and(could_be_secret);
+                if (is_text(member) || member.elements().first().is_some_and(is_text)) && secret() {
                     found(member)
                 } else {
                     visit(member, found)
@@ -89,7 +90,7 @@ pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
-    let mut at = 0;
+    let (mut at, mut secret_name_at) = (0, None);
     while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
         let end = text[start..].find(|c| !is_word(c)).map_or(text.len(), |length| start + length);
         let (word, rest) = (&text[start..end], &text[end..]);
@@ -101,7 +102,12 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
         } else if rest.starts_with("://") {
             url_password(rest).map(shifted)
         } else {
-            assigned(word, rest).map(shifted)
+            // In a list of names and values, as for a container's environment, the name comes just before its value.
+            let is_named =
+                word.eq_ignore_ascii_case("value") && secret_name_at.take().is_some_and(|name| start - name < 60);
+            let is_secret = is_secret_name(word);
+            secret_name_at = is_secret.then_some(end).or(secret_name_at.filter(|_| word != "name"));
+            (is_secret || is_named || word == "Bearer").then(|| assigned(word, rest)).flatten().map(shifted)
         };
         at = span.as_ref().map_or(end, |span| span.end);
         spans.extend(span);
@@ -137,22 +143,43 @@ fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
         || separator.starts_with(": ")
         || separator.starts_with(":\"")
         || separator.starts_with(":\\");
-    if !(is_bearer || (assigns && is_secret_name(name))) {
+    let value = separator
+        .get(usize::from(!is_bearer)..)
+        .filter(|_| is_bearer || assigns)?
+        .trim_start_matches([' ', '\t', '\\']);
+    if ["${", "$(", "var.", "local.", "{", "[", "\"${", "arn:"].iter().any(|prefix| value.starts_with(prefix)) {
         return None;
     }
-    let value = separator[usize::from(!is_bearer)..].trim_start_matches([' ', '\t', '\\']);
     let (value, length) = match value.chars().next()? {
         '"' => (&value[1..], crate::json::string_length(value).map_or(value.len() - 1, |length| length - 2)),
-        '\'' => (&value[1..], value[1..].find('\'').unwrap_or(value.len() - 1)),
-        '{' | '[' | '|' | '>' => return None,
+        '\'' => (&value[1..], single_quoted_length(&value[1..])),
+        '|' | '>' => indented_block(value.split_once('\n').filter(|(header, _)| header.trim_end().len() <= 3)?.1),
         _ if name.eq_ignore_ascii_case("authorization") => {
             (value, value.find(['\n', '"', '\'']).unwrap_or(value.len()))
         }
         _ => (value, value.find(|c: char| c.is_whitespace() || matches!(c, ';' | '&' | '"')).unwrap_or(value.len())),
     };
-    let (start, secret) = (rest.len() - value.len(), &value[..length]);
-    let is_reference = ["${", "$(", "var.", "local."].iter().any(|prefix| secret.starts_with(prefix));
-    (could_be_secret(secret) && !is_reference && (!is_bearer || length >= 16)).then_some(start..start + length)
+    let start = rest.len() - value.len();
+    (could_be_secret(&value[..length]) && (!is_bearer || length >= 16)).then_some(start..start + length)
+}
+
+/// Up to the closing quote; in YAML and SQL a doubled one is part of the text.
+fn single_quoted_length(text: &str) -> usize {
+    let mut at = 0;
+    while let Some(quote) = text[at..].find('\'').map(|offset| at + offset) {
+        if !text[quote + 1..].starts_with('\'') {
+            return quote;
+        }
+        at = quote + 2;
+    }
+    text.len()
+}
+
+/// A YAML block scalar: where its text starts, and its length.
+fn indented_block(text: &str) -> (&str, usize) {
+    let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
+    let lines = text.split_inclusive('\n').take_while(|line| line.starts_with(indent) || line.trim().is_empty());
+    (&text[indent.len()..], text[indent.len()..lines.map(str::len).sum()].trim_end().len())
 }
 
 #[cfg(test)]

@@ -72,7 +72,7 @@ impl Secrets {
         while let Some(start) = rest.find("[\"") {
             let Some((key, tail)) = path::take_key(&rest[start..]) else { break };
             let inner = &key[2..key.len() - 2];
-            shown.extend([&rest[..start], "[\"", &spell(&self.mask("").copies(inner)), "\"]"]);
+            shown.extend([&rest[..start], "[\"", &spell(&self.mask("").string(inner)), "\"]"]);
             rest = tail;
         }
         if shown.is_empty() { address.into() } else { (shown + rest).into() }
@@ -146,7 +146,7 @@ impl<'s> Mask<'s> {
 
     pub fn by_names<'v>(&mut self, mut value: Value<'v>) -> Value<'v> {
         lookalike::visit(&mut value, &mut |found| {
-            let text = found.text().unwrap_or_default();
+            let text = &found.text().map_or_else(|| found.to_string(), String::from);
             if let masked @ Cow::Owned(_) = self.copies(text)
                 && is_token(&masked)
             {

@@ -104,3 +104,8 @@ fn thousands_of_equal_objects_are_paired_by_key() {
     let found = moves(&side(old.leak()), &side(new.leak()));
     assert_eq!((list(&found).len(), &found[7]), (3_000, &json!({"from": "a_b.old[7]", "to": "a_b.new[7]"})));
 }
+
+#[test]
+fn the_summary_names_every_type_that_is_replaced() {
+    assert_has(&summary(&[file("corpus/aws-stack/plan.json")]), "further on: 6 aws_instance");
+}

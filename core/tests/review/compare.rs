@@ -84,3 +84,25 @@ fn two_states_show_what_happened_between_them() {
     let mixed = pair(text_of("consistency/stale-plan/state.tfstate"), text_of("consistency/stale-plan/plan.json"));
     assert_eq!(Review::new(&mixed).unwrap().differs(), None);
 }
+
+#[test]
+fn plans_are_paired_by_path_whatever_else_is_beside_them() {
+    let destroy = text_of("corpus/local-file-destroy/plan.json");
+    let inputs = [
+        written("old/a/plan.json", &destroy).with_role(Role::Baseline),
+        written("new/a/plan.json", &destroy),
+        written("new/b/plan.json", plan([])),
+    ];
+    let stream = destroy + &text_of("corpus/local-file-edit/plan.json");
+    assert_eq!(
+        [Review::new(&inputs).unwrap().differs(), Review::new(&pair(&stream, &stream)).unwrap().differs()],
+        [Some(false); 2]
+    );
+}
+
+#[test]
+fn a_plan_that_became_incomplete_differs() {
+    let mut targeted = plan([]);
+    targeted["complete"] = json!(false);
+    assert_eq!(Review::new(&pair(plan([]), targeted)).unwrap().differs(), Some(true));
+}

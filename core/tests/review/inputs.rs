@@ -108,3 +108,16 @@ fn a_log_with_nothing_recognised_says_so() {
         "Nothing in this log was recognised",
     );
 }
+
+#[test]
+fn a_plan_that_lost_its_start_is_not_taken_for_its_prior_state() {
+    assert_eq!(refusal(&[written("plan.json", &text_of(PLAN)[20..])]).kind(), ErrorKind::CutShort);
+}
+
+#[test]
+fn the_progress_stream_of_a_plan_is_not_taken_for_the_plan() {
+    let stream = text_of("consistency/partial-apply/apply.jsonl").lines().take(4).collect::<Vec<_>>().join("\n");
+    assert_eq!(refusal(&[written("plan.json", stream)]).kind(), ErrorKind::PlanText);
+    let log = written("b/plan.json", "2026-01-01T00:00:00.000Z [INFO]  Terraform version: 1.15.5").in_folder();
+    assert_eq!(Review::new(&[file(PLAN), log]).unwrap().problems().len(), 1);
+}

@@ -139,3 +139,45 @@ fn a_state_alone_is_masked_like_a_plan() {
     assert_has(&output, "(sensitive)");
     assert_lacks(&output, "CANARY");
 }
+
+#[test]
+fn copies_that_are_indented_trimmed_or_escaped_twice_are_masked() {
+    let long = format!("\n {}CANARY", "x".repeat(3_000));
+    let quoted = "CANARY&\"<1";
+    let cases = [
+        ("CANARY one\nCANARY two", "cfg: |\n    CANARY one\n    CANARY two\n".to_owned()),
+        (&long, long.trim().to_owned()),
+        (quoted, format!("run {}", json!(json!({"a": quoted}).to_string()))),
+    ];
+    for (secret, copy) in cases {
+        assert_lacks(
+            &every_output(&planned([update(
+                json!({}),
+                json!({"marked": secret, "copy": copy}),
+                json!({"marked": true}),
+            )])),
+            "CANARY",
+        );
+    }
+}
+
+#[test]
+fn lookalikes_are_found_in_text_that_is_no_single_document() {
+    let values = json!({
+        "account": 123456789012u64,
+        "task": r#"[{"environment":[{"name":"DB_PASSWORD","value":"CANARY"}],"port":123456789012}]"#,
+        "manifests": "a: 1\n---\n- name: DB_PASSWORD\n  value: 'x''CANARY'\n- name: REGION\n  value: shown\npassword: |\n  CANARY\n  CANARY\nafter: visible\n",
+        "password": ["CANARY"],
+    });
+    let address = format!("a_b.c[\"ghp_CANARY{}\"]", "0".repeat(30));
+    let output = every_output(&planned([entry(
+        &address,
+        "create",
+        json!(null),
+        values,
+        json!({"after_sensitive": {"account": true}}),
+    )]));
+    assert_lacks(&output, "CANARY");
+    assert_has(&output, "value: shown");
+    assert_has(&output, "after: visible");
+}

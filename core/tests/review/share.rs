@@ -6,7 +6,7 @@ use tfcause_core::{ErrorKind, Format, Input, RenderOptions, Review};
 
 use crate::support::*;
 
-const FROZEN_KEY: &str = "BwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwc";
+const KEY: &str = "BwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwc";
 
 fn data(review: &Review<'_>) -> Value {
     serde_json::from_str(&render(review, Format::Json, true)).unwrap()
@@ -33,7 +33,7 @@ fn frozen_links_and_reports_open_whole() {
     let then: Value = serde_json::from_slice(&frozen("v1.json")).unwrap();
     let (plain, sealed) = (
         [Input::new("r", frozen("v1.tfcause"))],
-        [Input::new("r", frozen("v1-encrypted.tfcause")).with_key(FROZEN_KEY)],
+        [Input::new("r", frozen("v1-encrypted.tfcause")).with_key(String::from_utf8(frozen("v1.key")).unwrap())],
     );
     for review in
         [Review::from_link(std::str::from_utf8(&frozen("v1.link")).unwrap()), Review::new(&plain), Review::new(&sealed)]
@@ -61,17 +61,11 @@ fn each_fault_of_a_link_has_its_message() {
 fn an_encrypted_report_opens_only_with_its_key_and_unaltered() {
     let seal = Seal { key: [7; 32], nonce: [1; 12] };
     let bytes = Review::new(&[file("corpus/local-file-edit/plan.json")]).unwrap().sealed_report_file(&seal);
-    assert_eq!(file_link(SITE, "r/1 2.tfcause", Some(&seal)), format!("{SITE}#file=r/1%202.tfcause&key={FROZEN_KEY}"));
-    assert_has(&summary(&[Input::new("r", bytes.clone()).with_key(FROZEN_KEY)]), "1 replaced");
+    assert_eq!(file_link(SITE, "r/1 2.tfcause", Some(&seal)), format!("{SITE}#file=r/1%202.tfcause&key={KEY}"));
+    assert_has(&summary(&[Input::new("r", bytes.clone()).with_key(KEY)]), "1 replaced");
     assert_eq!(refusal(&[Input::new("r", bytes.clone())]).kind(), ErrorKind::Encrypted);
-    assert_eq!(
-        refusal(&[Input::new("r", bytes.clone()).with_key(FROZEN_KEY.replace('B', "C"))]).kind(),
-        ErrorKind::WrongKey
-    );
-    assert_eq!(
-        refusal(&[Input::new("r", bytes[..bytes.len() - 1].into()).with_key(FROZEN_KEY)]).kind(),
-        ErrorKind::WrongKey
-    );
+    assert_eq!(refusal(&[Input::new("r", bytes.clone()).with_key(KEY.replace('B', "C"))]).kind(), ErrorKind::WrongKey);
+    assert_eq!(refusal(&[Input::new("r", bytes[..bytes.len() - 1].into()).with_key(KEY)]).kind(), ErrorKind::WrongKey);
     assert_eq!(refusal(&[Input::new("r", b"TFCAUSE\x02\x00".into())]).kind(), ErrorKind::NewerFormat);
 }
 

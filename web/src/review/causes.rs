@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use tfcause_core::internal::dashboard::{CauseView, Request};
 use tfcause_core::internal::report::{Cause, CauseKind, Consequence, Edit, ListedCause};
-use tfcause_core::internal::text::{count, some_of};
+use tfcause_core::internal::text::some_of;
 
 use super::graph::graph;
 use crate::app::App;
@@ -34,8 +34,8 @@ fn weight(cause: &Cause) -> AnyView {
 
 pub fn card(number: usize, ListedCause { id, cause, plans }: ListedCause) -> AnyView {
     let app = App::get();
-    let step = |step: &Consequence| view! { <dt><code>{step.attribute.clone()}</code></dt><dd>{format!("{} {}", step.list(3), step.action.past())}</dd> };
-    let further = cause.consequences.len().saturating_sub(MOST_STEPS);
+    let step = |step: &Consequence| view! { <dt><code>{step.attribute.clone()}</code></dt><dd>{step.sentence()}</dd> };
+    let further = cause.further_on(MOST_STEPS).map(|rest| view! { <dt>"further on"</dt><dd>{rest}</dd> });
     view! {
         <li class=format!("cause {}", cause.counts.worst().name())>
             <span class="number">{number}</span>
@@ -46,8 +46,7 @@ pub fn card(number: usize, ListedCause { id, cause, plans }: ListedCause) -> Any
             </div>
             <div>
                 {weight(&cause)}
-                {(!cause.consequences.is_empty()).then(|| view! { <dl class="steps">{cause.consequences.iter().take(MOST_STEPS).map(step).collect::<Vec<_>>()}</dl> })}
-                {(further > 0).then(|| view! { <p class="faint">{format!("and on through {}", count(further, "more attribute"))}</p> })}
+                {(!cause.consequences.is_empty()).then(|| view! { <dl class="steps">{cause.consequences.iter().take(MOST_STEPS).map(step).collect::<Vec<_>>()}{further}</dl> })}
             </div>
         </li>
     }

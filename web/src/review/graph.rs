@@ -86,13 +86,12 @@ fn node(cause: (usize, usize), at: usize, node: &Node, lit: RwSignal<Option<usiz
             transform=format!("translate({x} {y})")
             role="button"
             tabindex="0"
-            aria-label=name.clone()
             on:click=move |_| open()
             on:keydown=move |event| if matches!(event.key().as_str(), "Enter" | " ") { open() }
             on:mouseenter=move |_| lit.set(Some(at))
             on:mouseleave=move |_| lit.set(None)
         >
-            {leptos::svg::title().child(name.clone())}
+            {leptos::svg::title().child(name)}
             <rect width=WIDTH height=HEIGHT rx="7" />
             <text class="name" x="11" y="20">{title}</text>
             <text class="tally" x="11" y="38">

@@ -34,6 +34,7 @@ pub fn Overview() -> impl IntoView {
                 {attention(app, &summary)}
                 <h2 class="unseen">"Causes"</h2>
                 {list}
+                {(summary.causes > 1).then(|| view! { <p class="faint more">"A change with several causes is counted under each."</p> })}
                 {(summary.counts.tallies().is_empty()).then(|| view! { <p class="empty">{nothing}</p> })}
             </div>
         </div>

@@ -33,8 +33,8 @@ impl<'p> Explainer<'_, 'p> {
         let (before, after) = (delta.before.parse(), delta.planned());
         let mut leaves = diff::leaves(&[Step::from(&*delta.name)], &before, &after);
         // SDKv2 turns null into "", 0 or false, and back when it plans a replacement.
-        if leaves.iter().any(|leaf| !(leaf.before.is_zero() && leaf.after.is_zero())) {
-            leaves.retain(|leaf| !(leaf.before.is_zero() && leaf.after.is_zero()));
+        if leaves.iter().any(|leaf| !leaf.is_between_zeros()) {
+            leaves.retain(|leaf| !leaf.is_between_zeros());
         }
         let is_wanted = |leaf: &Leaf<'_>| wanted.iter().any(|path| path::overlap(path, &leaf.path));
         leaves.order_by_key(|leaf| !is_wanted(leaf));

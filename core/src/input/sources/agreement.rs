@@ -1,27 +1,39 @@
 //! Whether source files are the ones a plan was made from. Sources from another commit would give confident, wrong causes.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::model::config::{Block, Expr, Module};
 use crate::path::{self, Step};
 
 /// The first thing on which one module's sources and the plan's `configuration` disagree.
 pub(super) fn first_difference(sources: &Module, planned: &Module) -> Option<String> {
-    let resources = |module| blocks(module).into_keys().collect::<BTreeSet<_>>();
-    if let Some(name) = resources(sources).symmetric_difference(&resources(planned)).next() {
-        return Some(format!("only one of them has {name}"));
+    let named = |name: &String, is_call: bool| if is_call { format!("module.{name}") } else { name.clone() };
+    if let Some((name, is_call, _)) =
+        blocks(sources).find(|(name, is_call, _)| block(planned, name, *is_call).is_none())
+    {
+        return Some(format!("the plan has no {}", named(name, is_call)));
     }
-    let written = blocks(sources);
-    blocks(planned).into_iter().find_map(|(name, planned)| {
-        let differs = |(argument, expr): &(&String, &Expr)| !agree(written[&name].arguments.get(*argument), expr);
-        planned.arguments.iter().find(differs).map(|(argument, _)| format!("{argument} of {name} differs"))
+    blocks(planned).find_map(|(name, is_call, planned)| {
+        let Some(written) = block(sources, name, is_call) else {
+            return Some(format!("they have no {}", named(name, is_call)));
+        };
+        let differs = |(argument, expr): &(&String, &Expr)| !agree(written.arguments.get(*argument), expr);
+        planned
+            .arguments
+            .iter()
+            .find(differs)
+            .map(|(argument, _)| format!("{argument} of {} differs", named(name, is_call)))
     })
 }
 
-fn blocks(module: &Module) -> BTreeMap<String, &Block> {
+/// Each resource and module call: its name, whether it is a call, and its block.
+fn blocks(module: &Module) -> impl Iterator<Item = (&String, bool, &Block)> {
     let resources = module.resources.iter().filter(|(name, _)| !name.starts_with("ephemeral."));
-    let calls = module.calls.iter().map(|(name, call)| (format!("module.{name}"), &call.block));
-    resources.map(|(name, block)| (name.clone(), block)).chain(calls).collect()
+    resources
+        .map(|(name, block)| (name, false, block))
+        .chain(module.calls.iter().map(|(name, call)| (name, true, &call.block)))
+}
+
+fn block<'m>(module: &'m Module, name: &str, is_call: bool) -> Option<&'m Block> {
+    if is_call { module.calls.get(name).map(|call| &call.block) } else { module.resources.get(name) }
 }
 
 fn agree(written: Option<&Expr>, planned: &Expr) -> bool {

@@ -1,7 +1,6 @@
 //! Reads a `.tf.json` or `.tofu.json` file into a module.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::hcl::{META, dynamic, template_text};
@@ -96,7 +95,7 @@ impl File<'_> {
     }
 }
 
-fn dynamic_blocks(blocks: &Value<'_>) -> BTreeMap<String, Expr> {
+fn dynamic_blocks(blocks: &Value<'_>) -> Vec<(String, Expr)> {
     let read = |(name, block): &(Cow<'_, str>, Value<'_>)| {
         let block = block.elements().first().unwrap_or(block);
         let iterator = block.member("iterator").and_then(Value::text).unwrap_or(name);

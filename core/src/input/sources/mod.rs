@@ -31,7 +31,8 @@ pub(super) fn is_source(path: &str) -> bool {
 pub(super) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'a>, name: &str) {
     workspace.saved_state = Some(saved.state);
     let Some(planned) = workspace.plan.as_ref().and_then(|plan| plan.config.as_ref()) else { return };
-    let tree: Tree<'_> = saved.sources.iter().map(|(path, text)| (path.clone(), text.as_str())).collect();
+    let mut tree = Tree::new();
+    tree.extend(saved.sources.iter().map(|(path, text)| (path.clone(), text.as_str())));
     let layout = Layout::Archive(manifest(tree.get("modules.json")));
     match Folders::new(&tree).assemble(&layout, planned, "m-", "") {
         Ok(module) => workspace.sources = Some(module),

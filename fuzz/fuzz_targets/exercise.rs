@@ -1,0 +1,24 @@
+//! Puts a review through everything that a user can do with it.
+
+use tfcause_core::internal::dashboard::{Filter, Request, Session, Window};
+use tfcause_core::{Format, RenderOptions, Review};
+
+pub fn exercise(review: Review<'_>) {
+    let mut options = RenderOptions::default();
+    options.diffs = true;
+    assert!(!review.render(Format::Text, &options).contains('\u{1b}'));
+    assert!(review.render(Format::Markdown, &options).len() <= options.limit);
+    let window = Window { from: 0, count: 50 };
+    let mut session = Session::new(review);
+    let requests = [
+        Request::Summary,
+        Request::Causes(None, window),
+        Request::Cause(0, 0),
+        Request::Rows(Filter::default(), window),
+        Request::Item((0, 0), false),
+        Request::Findings(0, window),
+    ];
+    for request in requests {
+        assert!(!session.answer(&request).contains('\u{202e}'));
+    }
+}

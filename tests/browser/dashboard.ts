@@ -1,0 +1,53 @@
+/** What the browser tests share: the release build behind nginx, and the ways a person gives it files. */
+import { readFileSync } from "node:fs";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { type Site, serve } from "../support/nginx.ts";
+
+export const test = base.extend<object, { site: Site }>({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const site = await serve();
+      await use(site);
+      site.stop();
+    },
+    { scope: "worker" },
+  ],
+  page: async ({ page, site }, use) => {
+    await page.goto(site.url);
+    await page.locator(".drop-zone").waitFor();
+    await use(page);
+  },
+});
+
+export const verdict = (page: Page): Locator => page.locator(".head h1");
+export const tab = (page: Page, name: string): Locator => page.locator(".tabs button", { hasText: name });
+
+export async function pick(page: Page, ...paths: string[]): Promise<void> {
+  await page.locator("input[type=file]").first().setInputFiles(paths);
+}
+
+export async function open(page: Page, ...paths: string[]): Promise<void> {
+  await pick(page, ...paths);
+  await expect(verdict(page)).toBeVisible();
+}
+
+export async function drop(page: Page, name: string, content: string): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    (file) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([file.content], file.name));
+      return transfer;
+    },
+    { name, content },
+  );
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+export const text = (path: string): string => readFileSync(path, "utf8");
+
+export async function showChange(page: Page, search: string): Promise<void> {
+  await tab(page, "Changes").click();
+  await page.getByRole("searchbox").fill(search);
+  await page.locator("button.row", { hasText: search }).first().click();
+}

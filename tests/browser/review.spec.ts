@@ -1,0 +1,146 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { consistency, corpus, shared, tfcause } from "../support/tfcause.ts";
+import { drop, open, pick, showChange, tab, test, text, verdict } from "./dashboard.ts";
+
+const awsStack = corpus("aws-stack/plan.json");
+
+test("a dropped plan shows the forcing attribute first in its diff", async ({ page }) => {
+  await drop(page, "plan.json", text(awsStack));
+  await showChange(page, "aws_vpc.this");
+  await expect(page.locator(".diff .line").first()).toHaveText(
+    '~cidr_block = "10.0.0.0/16" → "10.20.0.0/16"forces replacement',
+  );
+  await expect(page.locator(".detail table")).toContainText("DeleteContext");
+});
+
+test("the example and pasted text open", async ({ page }) => {
+  await page.getByRole("button", { name: "Try an example" }).click();
+  await expect(verdict(page)).toContainText("31 replaced");
+  await page.evaluate(
+    (plan) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", plan);
+      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    },
+    text(corpus("local-file-destroy/plan.json")),
+  );
+  await expect(verdict(page)).toContainText("1 destroyed");
+});
+
+test("a bad file gets a message, and what was open stays", async ({ page }) => {
+  await open(page, awsStack);
+  await drop(page, "cut.json", text(awsStack).slice(0, 5000));
+  await expect(page.getByRole("alert")).toContainText("cut.json: the JSON is cut short. Write it again");
+  await showChange(page, "aws_vpc.this");
+  await expect(page.locator(".forces")).toBeVisible();
+});
+
+test("a cause leads through its graph to a diff by keyboard alone, and back", async ({ page }) => {
+  await open(page, awsStack);
+  await expect(page.locator("li.cause")).toHaveCount(6);
+  for (const key of ["j", "j", "j", "k", "Enter"]) await page.keyboard.press(key);
+  await expect(page.locator("svg .label", { hasText: "vpc_id" }).first()).toBeVisible();
+  await page.getByRole("button", { name: /aws_subnet.private: 3 replaced/ }).press("Enter");
+  await expect(page.locator(".trail")).toContainText("module.network.aws_vpc.this");
+  await page.keyboard.press("j");
+  await expect(page.locator(".detail h2")).toHaveText("module.network.aws_subnet.private[1]");
+  await page.goBack();
+  await page.goBack();
+  await expect(page.locator(".graph")).toBeVisible();
+  await page.goForward();
+  await expect(page.locator(".detail h2")).toHaveText("module.network.aws_subnet.private[0]");
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog")).toContainText("Next cause or change");
+});
+
+test("slash searches from any screen, and a count filters", async ({ page }) => {
+  await open(page, awsStack);
+  await page.keyboard.press("/");
+  await expect(page.getByRole("searchbox")).toBeFocused();
+  await page.keyboard.type("dynamodb");
+  await page.getByRole("button", { name: "31 replaced" }).click();
+  await expect(page.locator("button.row")).toHaveText([/aws_dynamodb_table.this\["orders"\]data loss/]);
+});
+
+test("the causes of community-vpc fit one screen", async ({ page }) => {
+  const plan = join(shared, "corpus/community-vpc/plan.json");
+  test.skip(!existsSync(plan), "it describes third-party modules, and lies outside the project");
+  await open(page, plan);
+  await expect(page.locator("li.cause")).toHaveCount(3);
+  await expect(page.locator("li.cause").last()).toBeInViewport({ ratio: 1 });
+});
+
+test("a state added to an open plan shows that it is stale", async ({ page }) => {
+  await open(page, consistency("stale-plan/plan.json"));
+  await tab(page, "Findings").click();
+  await expect(page.locator(".hints")).toContainText("whether the plan is stale");
+  await pick(page, consistency("stale-plan/newer.tfstate"));
+  await page.getByRole("button", { name: "The state changed after the plan was made" }).click();
+  await expect(page.locator(".findings li", { hasText: "internal_thing.changed" })).toContainText("size = 1 → 2");
+});
+
+test("the alice-to-john refresh warning is explained as harmless", async ({ page }) => {
+  await open(page, consistency("refresh-drift-logged/terraform.log"));
+  await expect(page.locator(".group")).toContainText('name = "alice" → "john"');
+  await expect(page.locator(".group")).toContainText("Nothing needs fixing");
+});
+
+test("the timeline shows failures, what never started, and timeouts", async ({ page }) => {
+  await open(page, consistency("partial-apply/apply.jsonl"));
+  await tab(page, "Apply").click();
+  await expect(page.locator(".timeline .failed")).toContainText("internal_thing.database");
+  await expect(page.locator(".timeline .unstarted")).toHaveCount(2);
+  await page.reload();
+  await open(page, consistency("aws-timeouts/plan.json"), consistency("aws-timeouts/apply.jsonl"));
+  await tab(page, "Apply").click();
+  await expect(page.locator(".timeline li", { hasText: "nearly" })).toContainText(/timeout 27 s \(9\d% used\)/);
+});
+
+test("one click changes a file's role", async ({ page }) => {
+  await open(
+    page,
+    ...["plan.json", "applied.tfstate"].map((name) => consistency(`inconsistent-result-tolerated/${name}`)),
+  );
+  await tab(page, "Files").click();
+  await page.getByRole("button", { name: "State after apply" }).click();
+  await expect(page.getByRole("button", { name: "State after apply" })).toHaveAttribute("aria-pressed", "true");
+  await tab(page, "Findings").click();
+  await expect(page.locator(".group")).toContainText('It was planned as "alice" but came out as "john"');
+});
+
+test("drift is shown side by side", async ({ page }) => {
+  await open(page, corpus("drift-aws/plan.json"));
+  await tab(page, "Drift").click();
+  await expect(page.locator(".card", { hasText: "aws_vpc.main" }).locator("td")).toHaveText([
+    '"alice"',
+    '"john"',
+    '"alice"',
+  ]);
+});
+
+test("a second plan frees the first, and can be compared with it", async ({ page }) => {
+  await open(page, corpus("local-file-create/plan.json"));
+  await pick(page, corpus("local-file-edit/plan.json"));
+  await expect(verdict(page)).toContainText("1 replaced");
+  await expect.poll(() => page.workers().length).toBe(1);
+  await page.getByRole("button", { name: "Compare them" }).click();
+  await expect(page.locator(".cards li").first()).toContainText("was to be created, and is now replaced");
+});
+
+test("a folder of plans gives what the CLI gives", async ({ page }) => {
+  const folder = existsSync(shared) ? join(shared, "corpus") : corpus("");
+  await page.getByLabel("Folder").setInputFiles(folder);
+  const plans: { name: string; counts: object; causes: object[] }[] = JSON.parse(
+    tfcause("review", folder, "--format", "json"),
+  ).plans;
+  expect(tfcause("review", folder).split("\n")).toContain(await verdict(page).textContent());
+  for (const plan of plans.filter((it) => it.causes.length > 0)) {
+    const row = page.locator(".plan", { has: page.getByText(plan.name, { exact: true }) });
+    await row.click();
+    await expect(page.locator("li.cause")).toHaveCount(plan.causes.length);
+    expect((await row.locator(".badges").innerText()).match(/\d+/g)).toEqual(Object.values(plan.counts).map(String));
+  }
+  await expect(page.getByText("1 unchanged plan")).toBeVisible();
+});

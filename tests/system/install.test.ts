@@ -1,0 +1,62 @@
+/** Both ways of installing the CLI give a binary that works away from the checkout. */
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { corpus, root, scratch } from "../support/tfcause.ts";
+
+// An unoptimised build that shares the tests' dependencies takes seconds rather than minutes.
+const QUICK = ["--debug", "--target-dir", join(root, "target/install")];
+
+function run(cwd: string, command: string, ...args: string[]): string {
+  return execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe" });
+}
+
+function assertWorks(prefix: string): void {
+  cpSync(corpus("aws-stack/plan.json"), join(prefix, "plan.json"));
+  assert.match(run(prefix, join(prefix, "bin/tfcause"), "review", "plan.json"), /^31 replaced/);
+}
+
+test("cargo install --git", () => {
+  const prefix = scratch();
+  run(prefix, "cargo", "install", "--git", pathToFileURL(root).href, "tfcause", "--locked", "--root", prefix, ...QUICK);
+  assertWorks(prefix);
+});
+
+test("the crates from cargo package", () => {
+  const prefix = scratch();
+  run(
+    root,
+    "cargo",
+    "package",
+    "--no-verify",
+    "--allow-dirty",
+    "--exclude-lockfile",
+    "-p",
+    "tfcause-core",
+    "-p",
+    "tfcause",
+    "--target-dir",
+    prefix,
+  );
+  for (const crate of readdirSync(join(prefix, "package")).filter((name) => name.endsWith(".crate")))
+    run(prefix, "tar", "-xzf", join("package", crate));
+  const [cli, core] = readdirSync(prefix)
+    .filter((name) => name.startsWith("tfcause-"))
+    .sort();
+  run(
+    prefix,
+    "cargo",
+    "install",
+    "--path",
+    `${cli}`,
+    "--config",
+    `patch.crates-io.tfcause-core.path="${join(prefix, `${core}`)}"`,
+    "--root",
+    prefix,
+    ...QUICK,
+  );
+  assertWorks(prefix);
+});
