@@ -70,6 +70,11 @@ impl<'a> Raw<'a> {
         }
     }
 
+    /// Some tools write `1` back as `1.0` or `"1"`.
+    pub fn whole_number(self) -> Option<u64> {
+        self.scalar()?.trim_end_matches(".0").parse().ok()
+    }
+
     /// The members of an object; none for any other value.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Raw<'a>)> {
         let mut cursor = Cursor(self.0.strip_prefix('{').unwrap_or_default());

@@ -165,7 +165,7 @@ impl<'a> Value<'a> {
     pub fn to_step(&self) -> Option<Step> {
         match self {
             Value::String(key) => Some(Step::Key(key.to_string())),
-            Value::Number(index) => index.parse().ok().map(Step::Index),
+            Value::Number(index) => index.trim_end_matches(".0").parse().ok().map(Step::Index),
             _ => None,
         }
     }

@@ -13,7 +13,7 @@ test("a plan opens in Firefox, from cause to graph to diff", async (context) => 
   });
   let base = `http://127.0.0.1:${port}`;
   const send = async <T>(method: string, path: string, body?: object): Promise<T> => {
-    const response = await fetch(base + path, { method, body: body && JSON.stringify(body) });
+    const response = await fetch(base + path, { method, headers: { "content-type": "application/json" }, body: body && JSON.stringify(body) });
     const { value } = (await response.json()) as { value: T };
     assert(response.ok, JSON.stringify(value));
     return value;
@@ -32,6 +32,6 @@ test("a plan opens in Firefox, from cause to graph to diff", async (context) => 
   await send("POST", "/url", { url: site.url });
   await send("POST", `${await find("input[type=file]")}/value`, { text: corpus("aws-stack/plan.json") });
   await send("POST", `${await find("li.cause button")}/click`, {});
-  await send("POST", `${await find(".node")}/click`, {});
+  await send("POST", `${await find(".node rect")}/click`, {});
   assert.match(await send<string>("GET", `${await find(".forcing")}/text`), /hash_key = "order_id" → "customer_id"/);
 });

@@ -126,7 +126,7 @@ impl<'a> Fields<'a> {
             _ if !self.format_version.is_null() => state::from_shown(self.values),
             _ => return Ok(None),
         };
-        let (lineage, serial) = (text(self.lineage), self.serial.text().parse().ok());
+        let (lineage, serial) = (text(self.lineage), self.serial.whole_number());
         Ok(Some(Document::State(State { tool_version, lineage, serial, ..state })))
     }
 }

@@ -109,3 +109,11 @@ fn thousands_of_equal_objects_are_paired_by_key() {
 fn the_summary_names_every_type_that_is_replaced() {
     assert_has(&summary(&[file("corpus/aws-stack/plan.json")]), "further on: 6 aws_instance");
 }
+
+#[test]
+fn in_an_old_plan_a_removed_argument_is_the_edit() {
+    let mut plan =
+        plan([entry("a_b.c", "delete,create", json!({"triggers": {"a": "1"}}), json!({"triggers": null}), json!({}))]);
+    plan["configuration"] = json!({"root_module": {"resources": [{"address": "a_b.c"}]}});
+    assert_eq!(roots(&[written("plan.json", plan)], "a_b.c"), json!(["a_b.c"]));
+}

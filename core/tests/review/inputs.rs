@@ -16,6 +16,7 @@ fn a_plan_as_people_save_it_gives_the_same_review() {
         utf16(u16::to_be_bytes),
         format!("\u{feff}{clean}").into(),
         pretty.clone().into(),
+        clean.replace("\"schema_version\":0", "\"schema_version\":0.0").into(),
         format!("'{}'\n", clean.trim()).into(),
     ];
     for variant in variants {

@@ -170,7 +170,8 @@ impl<'p> Explainer<'_, 'p> {
     fn replacement_without_paths(&mut self) {
         let group = self.catalog.group_of(self.id);
         for delta in self.catalog.instances[self.id].deltas() {
-            if group.configures(&delta.name) || (group.block.is_none() && !delta.has_unknown()) {
+            let is_unset = delta.after.is_null() && !delta.before.parse().is_zero();
+            if group.configures(&delta.name) || ((group.block.is_none() || is_unset) && !delta.has_unknown()) {
                 self.attribute(delta, &[]);
             }
         }

@@ -92,7 +92,7 @@ impl Outline<'_> {
         for plan in changing.iter().take(self.budget.plans) {
             self.blocks.push(Block::Item(
                 None,
-                vec![code(&plan.name), plain("  "), Span::Action(plan.counts.worst(), plan.verdict())],
+                vec![code(&plan.name), plain(": "), Span::Action(plan.counts.worst(), plan.verdict())],
                 Vec::new(),
             ));
         }
@@ -126,7 +126,7 @@ impl Outline<'_> {
             let edit = |edit: &report::Edit| {
                 vec![code(&edit.path), plain(" "), code(&edit.before), plain(" → "), code(&edit.after)]
             };
-            let mut title = vec![code(&cause.subject), plain("  ")];
+            let mut title = vec![code(&cause.subject), plain(": ")];
             let mut lines: Vec<Text> = Vec::new();
             match &cause.edits[..] {
                 [only] if cause.summary == "edited" => title.extend(edit(only)),
