@@ -13,7 +13,11 @@ test("a plan opens in Firefox, from cause to graph to diff", async (context) => 
   });
   let base = `http://127.0.0.1:${port}`;
   const send = async <T>(method: string, path: string, body?: object): Promise<T> => {
-    const response = await fetch(base + path, { method, headers: { "content-type": "application/json" }, body: body && JSON.stringify(body) });
+    const response = await fetch(base + path, {
+      method,
+      headers: { "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+    });
     const { value } = (await response.json()) as { value: T };
     assert(response.ok, JSON.stringify(value));
     return value;
