@@ -52,7 +52,10 @@ export async function serve(): Promise<Site> {
   const nginx = spawn("nginx", ["-p", prefix, "-e", join(prefix, "errors"), "-c", join(prefix, "nginx.conf")], {
     stdio: "inherit",
   });
+  const stop = (): void => void nginx.kill();
+  // A run that throws never reaches its own call.
+  process.once("exit", stop);
   const url = `http://127.0.0.1:${port}/teams/infra/tfcause/`;
   await untilUp(url);
-  return { url, folder, stop: () => void nginx.kill() };
+  return { url, folder, stop };
 }
