@@ -70,7 +70,7 @@ fn sections(review: &Review<'_>) -> Vec<(String, Vec<ItemId>)> {
 struct Search<'s> {
     review: &'s Review<'s>,
     text: &'s str,
-    words: Vec<String>,
+    words: Vec<Finder<'s>>,
     finder: Finder<'s>,
     confirmed: usize,
 }
@@ -78,7 +78,7 @@ struct Search<'s> {
 impl Search<'_> {
     fn matches(&mut self, id: ItemId, item: &Change) -> bool {
         let address = item.address.to_ascii_lowercase();
-        if self.words.iter().all(|word| address.contains(word)) {
+        if self.words.iter().all(|word| word.find(address.as_bytes()).is_some()) {
             return true;
         }
         let raw = self.review.raw_values(id);
@@ -111,7 +111,8 @@ impl Rows {
         let sections = self.sections.get_or_insert_with(|| sections(review));
         if self.filter.as_ref() != Some(filter) {
             let text = filter.search.trim();
-            let words = text.split_whitespace().map(str::to_ascii_lowercase).collect();
+            let lowercase = text.to_ascii_lowercase();
+            let words = lowercase.split_whitespace().map(Finder::new).collect();
             let mut search = Search { review, text, words, finder: Finder::new(text), confirmed: 0 };
             let mut passes = |id: ItemId, item: &Change| {
                 let in_cause = |(plan, cause)| {

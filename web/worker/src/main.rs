@@ -3,14 +3,15 @@
 //!
 //! A message in is `[id, verb, json, files]`; a message out is `[id, outcome, payload]`.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use js_sys::{Array, Uint8Array, WebAssembly};
-use tfcause_core::internal::dashboard::{FileInfo, Open, Session, to_json};
+use tfcause_core::internal::dashboard::{Open, Session, to_json};
 use tfcause_core::{Error, ErrorKind, Input, Review};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
-
-/// Bytes read at a time. The file is never held outside WebAssembly memory, and never as a JavaScript string.
-const CHUNK: usize = 4_000_000;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent, ReadableStreamDefaultReader, ReadableStreamReadResult};
 
 fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
@@ -18,27 +19,9 @@ fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
 }
 
 fn main() {
-    let mut session: Option<Session<'static>> = None;
+    let session = Rc::new(RefCell::new(None));
     let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        let message: Array = event.data().unchecked_into();
-        let (id, json) = (message.get(0), message.get(2).as_string().unwrap_or_default());
-        match (message.get(1).as_string().as_deref(), &mut session) {
-            (Some("open"), _) => {
-                match open(serde_json::from_str(&json).unwrap_throw(), &message.get(3).unchecked_into()) {
-                    Ok(review) => {
-                        session = Some(Session::new(review));
-                        let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
-                        post(&id, "ok", memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length());
-                    }
-                    Err(problem) => post(&id, "error", to_json(&problem)),
-                }
-            }
-            (Some("ask"), Some(session)) => {
-                post(&id, "ok", session.answer(&serde_json::from_str(&json).unwrap_throw()))
-            }
-            (Some("report"), Some(session)) => post(&id, "ok", Uint8Array::from(&session.report_file()[..])),
-            _ => wasm_bindgen::throw_str("unexpected message"),
-        }
+        spawn_local(handle(event.data().unchecked_into(), session.clone()))
     });
     js_sys::global()
         .unchecked_into::<DedicatedWorkerGlobalScope>()
@@ -46,42 +29,69 @@ fn main() {
     post(&0.into(), "ok", env!("BUILD_ID"));
 }
 
-fn open(what: Open, blobs: &Array) -> Result<Review<'static>, Error> {
+async fn handle(message: Array, session: Rc<RefCell<Option<Session<'static>>>>) {
+    let (id, verb, json) = (message.get(0), message.get(1), message.get(2).as_string().unwrap_or_default());
+    if verb == "open" {
+        return match open(serde_json::from_str(&json).unwrap_throw(), &message.get(3).unchecked_into()).await {
+            Ok(review) => {
+                session.replace(Some(Session::new(review)));
+                let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+                post(&id, "ok", memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length())
+            }
+            Err(problem) => post(&id, "error", to_json(&problem)),
+        };
+    }
+    match (verb.as_string().as_deref(), &mut *session.borrow_mut()) {
+        (Some("ask"), Some(session)) => post(&id, "ok", session.answer(&serde_json::from_str(&json).unwrap_throw())),
+        (Some("report"), Some(session)) => post(&id, "ok", Uint8Array::from(&session.report_file()[..])),
+        _ => wasm_bindgen::throw_str("unexpected message"),
+    }
+}
+
+async fn open(what: Open, blobs: &Array) -> Result<Review<'static>, Error> {
     let files = match what {
         Open::Link(link) => return Review::from_link(&link),
         Open::Files(files) => files,
     };
     let blobs: Vec<Blob> = blobs.iter().map(JsCast::unchecked_into).collect();
-    let (total, mut done) = (blobs.iter().map(Blob::size).sum::<f64>(), 0.0);
+    let (total, mut done, mut told) = (blobs.iter().map(Blob::size).sum::<f64>(), 0.0, 0.0);
     let mut advance = |bytes: f64| {
         done += bytes;
-        post(&JsValue::NULL, "progress", done / total);
+        if done == total || done - told >= total / 50.0 {
+            told = done;
+            post(&JsValue::NULL, "progress", done / total);
+        }
     };
-    let input = |(info, blob): (FileInfo, &Blob)| {
-        let mut input =
-            read(&info.name, blob, &mut advance).map_or_else(Input::failed, |bytes| Input::new(&info.name, bytes));
+    let mut inputs = Vec::new();
+    for (info, blob) in files.into_iter().zip(&blobs) {
+        let mut input = match read(blob, &mut advance).await {
+            Some(bytes) => Input::new(info.name, bytes),
+            None => Input::failed(Error::new(
+                ErrorKind::Unreadable,
+                &info.name,
+                "it cannot be read, or has changed since it was chosen",
+                "Choose it again.",
+            )),
+        };
         input = info.role.into_iter().fold(input, Input::with_role);
         input = info.key.into_iter().fold(input, Input::with_key);
-        if info.in_folder { input.in_folder() } else { input }
-    };
-    Review::new(files.into_iter().zip(&blobs).map(input).collect::<Vec<_>>().leak())
+        inputs.push(if info.in_folder { input.in_folder() } else { input });
+    }
+    Review::new(inputs.leak())
 }
 
-fn read(name: &str, blob: &Blob, advance: &mut impl FnMut(f64)) -> Result<Vec<u8>, Error> {
-    let unreadable = |_| {
-        Error::new(
-            ErrorKind::Unreadable,
-            name,
-            "it cannot be read, or has changed since it was chosen",
-            "Choose it again.",
-        )
-    };
-    let (reader, mut bytes) = (FileReaderSync::new().map_err(unreadable)?, vec![0; blob.size() as usize]);
-    for (at, part) in bytes.chunks_mut(CHUNK).enumerate() {
-        let slice = blob.slice_with_f64_and_f64((at * CHUNK) as f64, (at * CHUNK + part.len()) as f64);
-        Uint8Array::new(&slice.and_then(|slice| reader.read_as_array_buffer(&slice)).map_err(unreadable)?.into())
-            .copy_to(part);
-        advance(part.len() as f64);
+/// The file is never held whole outside WebAssembly memory, and never as a JavaScript string. A stream lets the browser
+/// fetch the next chunk while this one is copied.
+async fn read(blob: &Blob, advance: &mut impl FnMut(f64)) -> Option<Vec<u8>> {
+    let reader: ReadableStreamDefaultReader = blob.stream().get_reader().unchecked_into();
+    let mut bytes = Vec::with_capacity(blob.size() as usize);
+    loop {
+        let next: ReadableStreamReadResult = JsFuture::from(reader.read()).await.ok()?.unchecked_into();
+        if next.get_done() == Some(true) {
+            return (bytes.len() == blob.size() as usize).then_some(bytes);
+        }
+        let chunk: Uint8Array = next.get_value().unchecked_into();
+        bytes.append(&mut chunk.to_vec());
+        advance(chunk.length().into());
     }
-    Ok(bytes)
 }
