@@ -1,4 +1,4 @@
-import { truncateSync, writeFileSync } from "node:fs";
+import { cpSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
@@ -78,6 +78,29 @@ test("a worker that dies is reported and replaced", async ({ page }) => {
   await expect(page.getByRole("alert")).toContainText("was started again");
   await showChange(page, "aws_vpc.this");
   await expect(page.locator(".forces")).toBeVisible();
+});
+
+test("a plan of several chunks opens in a browser with no refilling reader", async ({ page }) => {
+  const grown = grow(corpus("aws-stack"), 1_000, scratch());
+  await expect.poll(() => page.workers()).toHaveLength(1);
+  await page.workers()[0]?.evaluate(() => {
+    const whole = Blob.prototype.stream;
+    // What comes out of a transform is no byte stream, so it has only the plain reader.
+    Blob.prototype.stream = function () {
+      return whole.call(this).pipeThrough(new TransformStream());
+    };
+  });
+  await open(page, grown.plan);
+  await expect(verdict(page)).toContainText(`${grown.replacements} replaced`);
+});
+
+test("a file that changed since it was chosen is named", async ({ page }) => {
+  const path = join(scratch(), "plan.json");
+  cpSync(plan, path);
+  await open(page, path);
+  truncateSync(path, 1_000);
+  await pick(page, corpus("aws-stack/state.tfstate"));
+  await expect(page.getByText("it cannot be read, or has changed since it was chosen").first()).toBeVisible();
 });
 
 test("a file past the limit is refused at once", async ({ page }) => {

@@ -11,7 +11,18 @@ use tfcause_core::internal::dashboard::{Open, Session, to_json};
 use tfcause_core::{Error, ErrorKind, Input, Review};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent, ReadableStreamDefaultReader, ReadableStreamReadResult};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent, ReadableStreamByobReader, ReadableStreamReadResult};
+
+/// Bytes read at a time: few enough to stay in the processor's cache.
+const CHUNK: u32 = 500_000;
+
+#[wasm_bindgen]
+extern "C" {
+    type Stream;
+    /// `web_sys` has this too, but lets its exception through.
+    #[wasm_bindgen(method, catch, js_name = getReader)]
+    fn reader(this: &Stream, options: &JsValue) -> Result<ReadableStreamByobReader, JsValue>;
+}
 
 fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
@@ -83,15 +94,20 @@ async fn open(what: Open, blobs: &Array) -> Result<Review<'static>, Error> {
 /// The file is never held whole outside WebAssembly memory, and never as a JavaScript string. A stream lets the browser
 /// fetch the next chunk while this one is copied.
 async fn read(blob: &Blob, advance: &mut impl FnMut(f64)) -> Option<Vec<u8>> {
-    let reader: ReadableStreamDefaultReader = blob.stream().get_reader().unchecked_into();
-    let mut bytes = Vec::with_capacity(blob.size() as usize);
+    let stream: Stream = blob.stream().unchecked_into();
+    // A reader that refills one buffer is faster. Where a browser has none, the plain reader ignores the buffer.
+    let refilling = js_sys::JSON::parse(r#"{"mode": "byob"}"#).and_then(|options| stream.reader(&options));
+    let reader = refilling.or_else(|_| stream.reader(&JsValue::UNDEFINED)).ok()?;
+    let (mut bytes, mut buffer) = (Vec::with_capacity(blob.size() as usize), Uint8Array::new_with_length(CHUNK));
     loop {
-        let next: ReadableStreamReadResult = JsFuture::from(reader.read()).await.ok()?.unchecked_into();
+        let next: ReadableStreamReadResult =
+            JsFuture::from(reader.read_with_array_buffer_view(&buffer)).await.ok()?.unchecked_into();
         if next.get_done() == Some(true) {
             return (bytes.len() == blob.size() as usize).then_some(bytes);
         }
         let chunk: Uint8Array = next.get_value().unchecked_into();
         bytes.append(&mut chunk.to_vec());
         advance(chunk.length().into());
+        buffer = Uint8Array::new(&chunk.buffer());
     }
 }
