@@ -64,6 +64,18 @@ test("slash searches from any screen, and a count filters", async ({ page }) => 
   await expect(page.locator("button.row")).toHaveText([/aws_dynamodb_table.this\["orders"\]data loss/]);
 });
 
+test("a key pressed as a dialog closes is not lost", async ({ page }) => {
+  await open(page, corpus("aws-stack/plan.json"));
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.locator("dialog[open]").evaluate((dialog: HTMLDialogElement) => {
+    const closed = new Promise((done) => dialog.addEventListener("close", () => done(null)));
+    dialog.close();
+    dispatchEvent(new KeyboardEvent("keydown", { key: "?" }));
+    return closed;
+  });
+  await expect(page.getByRole("heading", { name: "Keyboard" })).toBeVisible();
+});
+
 test("the causes of community-vpc fit one screen", async ({ page }) => {
   const plan = join(shared, "corpus/community-vpc/plan.json");
   test.skip(!existsSync(plan), "it describes third-party modules, and lies outside the project");

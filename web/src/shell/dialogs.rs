@@ -9,7 +9,7 @@ use tfcause_core::internal::text::count;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, HtmlAnchorElement, Url};
 
-use super::keyboard::SHORTCUTS;
+use super::keyboard::{SHORTCUTS, is_dialog_open};
 use crate::app::{App, Dialog};
 use crate::widgets::copy_button;
 
@@ -23,7 +23,7 @@ pub fn Dialogs() -> impl IntoView {
         _ => {}
     });
     view! {
-        <dialog node_ref=element aria-labelledby="dialog-title" on:close=move |_| app.dialog.set(None)>
+        <dialog node_ref=element aria-labelledby="dialog-title" on:close=move |_| if !is_dialog_open() { app.dialog.set(None) }>
             <button class="button close" on:click=move |_| app.dialog.set(None)>"Close"</button>
             {move || app.dialog.get().map(|dialog| match dialog {
                 Dialog::Share => view! { <Share /> }.into_any(),

@@ -25,6 +25,11 @@ pub fn is_typing() -> bool {
         .is_some_and(|element| element.matches("input[type=search], input[type=text], textarea") == Ok(true))
 }
 
+/// Asks the document, because a dialog's `close` event can arrive after the next key.
+pub fn is_dialog_open() -> bool {
+    matches!(document().query_selector("dialog[open]"), Ok(Some(_)))
+}
+
 fn focus(element: Option<Element>) {
     let _ = element.map(|element| element.unchecked_into::<HtmlElement>().focus());
 }
@@ -33,7 +38,7 @@ pub fn listen(app: App) {
     window_event_listener(ev::keydown, move |event| {
         let is_open = app.summary.with_untracked(Option::is_some);
         match event.key().as_str() {
-            _ if event.ctrl_key() || event.meta_key() || event.alt_key() || app.dialog.get_untracked().is_some() => {
+            _ if event.ctrl_key() || event.meta_key() || event.alt_key() || is_dialog_open() => {
                 return;
             }
             "Escape" | "Enter" if is_typing() && is_open => focus(document().query_selector(".rows").ok().flatten()),
