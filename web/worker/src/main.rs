@@ -3,6 +3,8 @@
 //!
 //! A message in is `[id, verb, json, files]`; a message out is `[id, outcome, payload]`.
 
+mod blob;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -10,19 +12,8 @@ use js_sys::{Array, Uint8Array, WebAssembly};
 use tfcause_core::internal::dashboard::{Open, Session, to_json};
 use tfcause_core::{Error, ErrorKind, Input, Review};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent, ReadableStreamByobReader, ReadableStreamReadResult};
-
-/// Bytes read at a time: few enough to stay in the processor's cache.
-const CHUNK: u32 = 500_000;
-
-#[wasm_bindgen]
-extern "C" {
-    type Stream;
-    /// `web_sys` has this too, but lets its exception through.
-    #[wasm_bindgen(method, catch, js_name = getReader)]
-    fn reader(this: &Stream, options: &JsValue) -> Result<ReadableStreamByobReader, JsValue>;
-}
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
@@ -75,7 +66,7 @@ async fn open(what: Open, blobs: &Array) -> Result<Review<'static>, Error> {
     };
     let mut inputs = Vec::new();
     for (info, blob) in files.into_iter().zip(&blobs) {
-        let mut input = match read(blob, &mut advance).await {
+        let mut input = match blob::read(blob, &mut advance).await {
             Some(bytes) => Input::new(info.name, bytes),
             None => Input::failed(Error::new(
                 ErrorKind::Unreadable,
@@ -89,25 +80,4 @@ async fn open(what: Open, blobs: &Array) -> Result<Review<'static>, Error> {
         inputs.push(if info.in_folder { input.in_folder() } else { input });
     }
     Review::new(inputs.leak())
-}
-
-/// The file is never held whole outside WebAssembly memory, and never as a JavaScript string. A stream lets the browser
-/// fetch the next chunk while this one is copied.
-async fn read(blob: &Blob, advance: &mut impl FnMut(f64)) -> Option<Vec<u8>> {
-    let stream: Stream = blob.stream().unchecked_into();
-    // A reader that refills one buffer is faster. Where a browser has none, the plain reader ignores the buffer.
-    let refilling = js_sys::JSON::parse(r#"{"mode": "byob"}"#).and_then(|options| stream.reader(&options));
-    let reader = refilling.or_else(|_| stream.reader(&JsValue::UNDEFINED)).ok()?;
-    let (mut bytes, mut buffer) = (Vec::with_capacity(blob.size() as usize), Uint8Array::new_with_length(CHUNK));
-    loop {
-        let next: ReadableStreamReadResult =
-            JsFuture::from(reader.read_with_array_buffer_view(&buffer)).await.ok()?.unchecked_into();
-        if next.get_done() == Some(true) {
-            return (bytes.len() == blob.size() as usize).then_some(bytes);
-        }
-        let chunk: Uint8Array = next.get_value().unchecked_into();
-        bytes.append(&mut chunk.to_vec());
-        advance(chunk.length().into());
-        buffer = Uint8Array::new(&chunk.buffer());
-    }
 }
