@@ -27,7 +27,11 @@ pub fn is_typing() -> bool {
 
 /// Asks the document, because a dialog's `close` event can arrive after the next key.
 pub fn is_dialog_open() -> bool {
-    matches!(document().query_selector("dialog[open]"), Ok(Some(_)))
+    find("dialog[open]").is_some()
+}
+
+fn find(selector: &str) -> Option<Element> {
+    document().query_selector(selector).ok().flatten()
 }
 
 fn focus(element: Option<Element>) {
@@ -41,7 +45,7 @@ pub fn listen(app: App) {
             _ if event.ctrl_key() || event.meta_key() || event.alt_key() || is_dialog_open() => {
                 return;
             }
-            "Escape" | "Enter" if is_typing() && is_open => focus(document().query_selector(".rows").ok().flatten()),
+            "Escape" | "Enter" if is_typing() && is_open => focus(find(".rows")),
             _ if is_typing() => return,
             "?" => app.dialog.set(Some(Dialog::Keys)),
             "/" if is_open => focus_search(app),
@@ -54,7 +58,6 @@ pub fn listen(app: App) {
 }
 
 fn step(app: App, forward: bool) {
-    let find = |selector: &str| document().query_selector(selector).ok().flatten();
     if let Some(first) = find("li.cause") {
         let beside =
             |card: Element| if forward { card.next_element_sibling() } else { card.previous_element_sibling() };
