@@ -8,15 +8,19 @@ fn digest(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_file() {
         return fs::read(path).map(|bytes| bytes.hash(hasher));
     }
-    let mut children =
-        fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut children = fs::read_dir(path)?
+        .map(|entry| entry.map(|entry| entry.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     children.sort();
     children.iter().try_for_each(|child| digest(child, hasher))
 }
 
 fn main() -> io::Result<()> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let root = here.ancestors().find(|folder| folder.join("Trunk.toml").exists()).ok_or(io::ErrorKind::NotFound)?;
+    let root = here
+        .ancestors()
+        .find(|folder| folder.join("Trunk.toml").exists())
+        .ok_or(io::ErrorKind::NotFound)?;
     let mut hasher = DefaultHasher::new();
     for source in ["core/src", "web/worker/src", "Cargo.lock"].map(|source| root.join(source)) {
         println!("cargo::rerun-if-changed={}", source.display());

@@ -176,5 +176,7 @@ impl Printing {
 
 fn web_address(text: &str) -> Result<String, &'static str> {
     let is_web = text.starts_with("https://") || text.starts_with("http://");
-    is_web.then(|| text.into()).ok_or("it must start with https:// or http://")
+    is_web
+        .then(|| text.into())
+        .ok_or("it must start with https:// or http://")
 }

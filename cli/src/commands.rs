@@ -26,15 +26,25 @@ fn print(review: &Review<'_>, format: Format, printing: &Printing, link: Option<
 
 /// A file that could not be read may hold anything, so it outranks a passed or a tripped gate.
 fn conclude(review: Review<'_>, outcome: Outcome) -> Result<Outcome, Error> {
-    review.problems().iter().for_each(|problem| complain(&problem.to_string()));
-    let outcome = if review.problems().is_empty() { outcome } else { Outcome::Unusable };
+    review
+        .problems()
+        .iter()
+        .for_each(|problem| complain(&problem.to_string()));
+    let outcome = if review.problems().is_empty() {
+        outcome
+    } else {
+        Outcome::Unusable
+    };
     // The process is about to end, and freeing a large review piece by piece takes a tenth of the run.
     std::mem::forget(review);
     Ok(outcome)
 }
 
 pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
-    let gate = Gate::new(arguments.fail_on.iter().map(|name| name.trim().into()).collect(), arguments.allow.clone())?;
+    let gate = Gate::new(
+        arguments.fail_on.iter().map(|name| name.trim().into()).collect(),
+        arguments.allow.clone(),
+    )?;
     let format = match arguments.format {
         ReviewFormat::Text => Some(Format::Text),
         ReviewFormat::Json => Some(Format::Json),
@@ -43,7 +53,11 @@ pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
         ReviewFormat::Report => None,
     };
     if format.is_some() && (arguments.encrypt || arguments.report_url.is_some()) {
-        return Err(usage("--encrypt and --report-url", "they apply only to a report file", "Add --format report."));
+        return Err(usage(
+            "--encrypt and --report-url",
+            "they apply only to a report file",
+            "Add --format report.",
+        ));
     }
     let files = Files::of(&arguments.sources);
     let review = files.review()?;
@@ -54,33 +68,53 @@ pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
                 &review,
                 format,
                 &arguments.printing,
-                arguments.link.clone().or(site.map(|site| review.link(site, COMMENT_LINK))),
+                arguments
+                    .link
+                    .clone()
+                    .or(site.map(|site| review.link(site, COMMENT_LINK))),
             )?;
         }
         None => write_report(&review, arguments)?,
     }
     let trips = gate.trips(&review);
-    trips.iter().for_each(|trip| complain(&format!("the gate tripped on {trip}")));
-    conclude(review, if trips.is_empty() { Outcome::Passed } else { Outcome::Failed })
+    trips
+        .iter()
+        .for_each(|trip| complain(&format!("the gate tripped on {trip}")));
+    conclude(
+        review,
+        if trips.is_empty() {
+            Outcome::Passed
+        } else {
+            Outcome::Failed
+        },
+    )
 }
 
 fn write_report(review: &Review<'_>, arguments: &ReviewArguments) -> Result<(), Error> {
     let Some(out) = &arguments.printing.out else {
         return match output::is_terminal() {
-            true => Err(usage("--format report", "a report is not text", "Add --out review.tfcause.")),
+            true => Err(usage(
+                "--format report",
+                "a report is not text",
+                "Add --out review.tfcause.",
+            )),
             false => output::write(None, &review.report_file()),
         };
     };
     let seal = arguments.encrypt.then(random_seal).transpose()?;
     output::write(
         Some(out),
-        &seal.as_ref().map_or_else(|| review.report_file(), |seal| review.sealed_report_file(seal)),
+        &seal
+            .as_ref()
+            .map_or_else(|| review.report_file(), |seal| review.sealed_report_file(seal)),
     )?;
     if seal.is_none() && arguments.site.is_none() {
         return Ok(());
     }
-    let url =
-        arguments.report_url.clone().unwrap_or_else(|| out.file_name().unwrap_or_default().to_string_lossy().into());
+    let url = arguments
+        .report_url
+        .clone()
+        .unwrap_or_else(|| out.file_name().unwrap_or_default().to_string_lossy().into());
     output::write(
         None,
         (file_link(arguments.site.as_deref().unwrap_or_default(), &url, seal.as_ref()) + "\n").as_bytes(),
@@ -88,10 +122,17 @@ fn write_report(review: &Review<'_>, arguments: &ReviewArguments) -> Result<(), 
 }
 
 fn random_seal() -> Result<Seal, Error> {
-    let mut seal = Seal { key: [0; 32], nonce: [0; 12] };
+    let mut seal = Seal {
+        key: [0; 32],
+        nonce: [0; 12],
+    };
     let filled = getrandom::fill(&mut seal.key).and(getrandom::fill(&mut seal.nonce));
     filled.map(|()| seal).map_err(|error| {
-        usage("--encrypt", &format!("the system gave no random key ({error})"), "Try again on another machine.")
+        usage(
+            "--encrypt",
+            &format!("the system gave no random key ({error})"),
+            "Try again on another machine.",
+        )
     })
 }
 
@@ -113,7 +154,10 @@ pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
         }
     };
     let most = if arguments.full { FULL_LINK } else { COMMENT_LINK }.saturating_sub(target.len());
-    output::write(None, format!("{}{}\n", review.link(&arguments.site, most), &target[1..]).as_bytes())?;
+    output::write(
+        None,
+        format!("{}{}\n", review.link(&arguments.site, most), &target[1..]).as_bytes(),
+    )?;
     conclude(review, Outcome::Passed)
 }
 
@@ -144,12 +188,24 @@ pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
 pub fn explain(code: Option<&str>) -> Result<Outcome, Error> {
     let all = explanations();
     let text: String = match code {
-        None => all.iter().map(|each| format!("{:<24} {}\n", each.code, each.title)).collect(),
+        None => all
+            .iter()
+            .map(|each| format!("{:<24} {}\n", each.code, each.title))
+            .collect(),
         Some(code) => {
-            let unknown = || usage(code, "no finding has this code", "Run `tfcause explain` to list the codes.");
+            let unknown = || {
+                usage(
+                    code,
+                    "no finding has this code",
+                    "Run `tfcause explain` to list the codes.",
+                )
+            };
             let found = all.iter().find(|each| each.code == code).ok_or_else(unknown)?;
-            let advice: String =
-                found.advice().iter().map(|(reader, advice)| format!("\n{reader}: {advice}\n")).collect();
+            let advice: String = found
+                .advice()
+                .iter()
+                .map(|(reader, advice)| format!("\n{reader}: {advice}\n"))
+                .collect();
             format!("{}: {}\n\n{}\n{advice}", found.code, found.title, found.meaning)
         }
     };

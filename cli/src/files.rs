@@ -42,8 +42,14 @@ impl Files {
         let mut files = Self::default();
         let (folders, named): (Vec<_>, Vec<_>) = sources.paths.iter().partition(|path| path.is_dir());
         named.into_iter().for_each(|path| files.add(path, None));
-        sources.applied.iter().for_each(|path| files.add(path, Some(Role::Applied)));
-        sources.replan.iter().for_each(|path| files.add(path, Some(Role::Replan)));
+        sources
+            .applied
+            .iter()
+            .for_each(|path| files.add(path, Some(Role::Applied)));
+        sources
+            .replan
+            .iter()
+            .for_each(|path| files.add(path, Some(Role::Replan)));
         folders.into_iter().for_each(|path| files.add(path, None));
         files
     }
@@ -62,8 +68,13 @@ impl Files {
                     self.add_file(entry.path(), role, true)
                 }
                 // A link that loops or leads nowhere hides no file.
-                Err(error) if error.io_error().is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound) => {
-                    self.inputs.push(Input::failed(unreadable(&name(error.path().unwrap_or(path)), &error)));
+                Err(error)
+                    if error
+                        .io_error()
+                        .is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound) =>
+                {
+                    self.inputs
+                        .push(Input::failed(unreadable(&name(error.path().unwrap_or(path)), &error)));
                 }
                 _ => {}
             }
@@ -80,12 +91,20 @@ impl Files {
     }
 
     fn add_file(&mut self, path: &Path, role: Option<Role>, in_folder: bool) {
-        let is_new = self.seen.insert((path.canonicalize().unwrap_or(path.into()), role == Some(Role::Baseline)));
+        let is_new = self
+            .seen
+            .insert((path.canonicalize().unwrap_or(path.into()), role == Some(Role::Baseline)));
         if !is_new && matches!(role, None | Some(Role::Baseline)) {
             return;
         }
-        let name = if path == "-" { "standard input".into() } else { name(path) };
-        let mut input = self.read(path, &name).map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
+        let name = if path == "-" {
+            "standard input".into()
+        } else {
+            name(path)
+        };
+        let mut input = self
+            .read(path, &name)
+            .map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
         input = role.into_iter().fold(input, Input::with_role);
         input = std::env::var("TFCAUSE_KEY").into_iter().fold(input, Input::with_key);
         self.inputs.push(if in_folder { input.in_folder() } else { input });
@@ -111,8 +130,11 @@ impl Files {
         bytes.try_reserve_exact(size as usize).map_err(no_room)?;
         let bar = (size >= WORTH_A_BAR).then(|| self.bar(size));
         loop {
-            let read =
-                source.by_ref().take(WORTH_A_BAR).read_to_end(&mut bytes).map_err(|error| unreadable(name, error))?;
+            let read = source
+                .by_ref()
+                .take(WORTH_A_BAR)
+                .read_to_end(&mut bytes)
+                .map_err(|error| unreadable(name, error))?;
             check_size(name, bytes.len() as u64, FILE_BYTES)?;
             bar.iter().for_each(|bar| bar.inc(read as u64));
             if read == 0 {
@@ -126,8 +148,9 @@ impl Files {
         let bar = self.bar.get_or_insert_with(|| {
             let style =
                 ProgressStyle::with_template("{spinner} {msg:<10} {bar:30} {decimal_bytes} of {decimal_total_bytes}");
-            let bar =
-                ProgressBar::new(0).with_style(style.unwrap_or(ProgressStyle::default_bar())).with_message("Reading");
+            let bar = ProgressBar::new(0)
+                .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+                .with_message("Reading");
             if !bar.is_hidden() {
                 bar.enable_steady_tick(Duration::from_millis(100));
             }

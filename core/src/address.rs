@@ -23,12 +23,19 @@ pub(crate) struct Cuts {
 impl Cuts {
     pub fn of(text: &str) -> Self {
         let Address { resource, key, .. } = Address::split(text);
-        Self { resource: (text.len() - key.len() - resource.len()) as u32, key: (text.len() - key.len()) as u32 }
+        Self {
+            resource: (text.len() - key.len() - resource.len()) as u32,
+            key: (text.len() - key.len()) as u32,
+        }
     }
 
     pub fn apply(self, text: &str) -> Address<'_> {
         let (resource, key) = (self.resource as usize, self.key as usize);
-        Address { module: &text[..resource.saturating_sub(1)], resource: &text[resource..key], key: &text[key..] }
+        Address {
+            module: &text[..resource.saturating_sub(1)],
+            resource: &text[resource..key],
+            key: &text[key..],
+        }
     }
 }
 
@@ -59,7 +66,10 @@ impl<'a> Address<'a> {
 
     /// The address with no keys, as state dependencies write it.
     pub fn block(&self) -> String {
-        calls(self.module).flat_map(|(name, _)| ["module.", name, "."]).chain([self.resource]).collect()
+        calls(self.module)
+            .flat_map(|(name, _)| ["module.", name, "."])
+            .chain([self.resource])
+            .collect()
     }
 }
 
@@ -80,11 +90,18 @@ fn take_call(text: &str) -> Option<(&str, &str, &str)> {
 }
 
 pub(crate) fn join(module: &str, rest: &str) -> String {
-    if module.is_empty() { rest.into() } else { format!("{module}.{rest}") }
+    if module.is_empty() {
+        rest.into()
+    } else {
+        format!("{module}.{rest}")
+    }
 }
 
 pub(crate) fn block(module: &str, mode: &str, kind: &str, name: &str) -> String {
-    join(module, &[if mode == "data" { "data." } else { "" }, kind, ".", name].concat())
+    join(
+        module,
+        &[if mode == "data" { "data." } else { "" }, kind, ".", name].concat(),
+    )
 }
 
 /// The bracketed key for an `index` in JSON, or nothing for null.
@@ -94,9 +111,13 @@ pub(crate) fn key(index: crate::json::Raw<'_>) -> String {
 
 /// The address written afresh from its parts, so that it is safe to put in HCL; or nothing if it is no address.
 pub(crate) fn canonical(text: &str) -> Option<String> {
-    let address = take(text).filter(|(_, rest)| rest.is_empty()).map(|_| Address::split(text))?;
+    let address = take(text)
+        .filter(|(_, rest)| rest.is_empty())
+        .map(|_| Address::split(text))?;
     let key = |key: &str| path::parse_key(key).map(|key| key.to_string()).unwrap_or_default();
-    let module: String = calls(address.module).map(|(name, own)| format!("module.{name}{}.", key(own))).collect();
+    let module: String = calls(address.module)
+        .map(|(name, own)| format!("module.{name}{}.", key(own)))
+        .collect();
     Some(format!("{module}{}{}", address.resource, key(address.key)))
 }
 
@@ -104,7 +125,10 @@ pub(crate) fn canonical(text: &str) -> Option<String> {
 pub(crate) fn take(text: &str) -> Option<(&str, &str)> {
     let module = Address::split(text).module;
     let rest = &text[module.len() + usize::from(!module.is_empty())..];
-    let rest = rest.strip_prefix("data.").or(rest.strip_prefix("ephemeral.")).unwrap_or(rest);
+    let rest = rest
+        .strip_prefix("data.")
+        .or(rest.strip_prefix("ephemeral."))
+        .unwrap_or(rest);
     let (kind, rest) = take_name(rest);
     let (name, rest) = take_name(rest.strip_prefix('.')?);
     let rest = take_key(rest).map_or(rest, |(_, tail)| tail);

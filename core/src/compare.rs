@@ -55,11 +55,29 @@ fn plan_items<'a>(plan: &'a Plan<'a>, secrets: &Secrets) -> Items<'a> {
         .map(|(suffix, entry)| {
             let base = item(&entry.change);
             let manner = format!("{} {:?}", base.manner, entry.previous_address.as_deref());
-            (title(entry.key()) + suffix, Item { owner: &entry.address, destroys: entry.destroys(), manner, ..base })
+            (
+                title(entry.key()) + suffix,
+                Item {
+                    owner: &entry.address,
+                    destroys: entry.destroys(),
+                    manner,
+                    ..base
+                },
+            )
         })
         .collect();
-    for (name, values) in plan.outputs.iter().filter(|(_, values)| values.action() != Action::NoOp) {
-        items.insert(format!("output.{name}"), Item { hidden: secrets.is_sensitive_output(name), ..item(values) });
+    for (name, values) in plan
+        .outputs
+        .iter()
+        .filter(|(_, values)| values.action() != Action::NoOp)
+    {
+        items.insert(
+            format!("output.{name}"),
+            Item {
+                hidden: secrets.is_sensitive_output(name),
+                ..item(values)
+            },
+        );
     }
     for invocation in plan.invocations.elements() {
         let trigger = invocation.get("lifecycle_action_trigger");
@@ -70,21 +88,42 @@ fn plan_items<'a>(plan: &'a Plan<'a>, secrets: &Secrets) -> Items<'a> {
         ]
         .map(Raw::scalar);
         let hidden = invocation.get("config_sensitive").may_mark();
-        let item = Item { action: Action::Other, after: invocation.get("config_values"), hidden, ..Item::default() };
+        let item = Item {
+            action: Action::Other,
+            after: invocation.get("config_values"),
+            hidden,
+            ..Item::default()
+        };
         items.insert(name.into_iter().flatten().collect::<Vec<_>>().join(" "), item);
     }
     // A refresh-only plan does nothing but record its drift.
     for drift in plan.drift.iter().filter(|_| plan.is_refresh_only()) {
         items.insert(
             format!("{} (drift)", &*drift.address),
-            Item { owner: &drift.address, action: Action::NoOp, ..item(&drift.change) },
+            Item {
+                owner: &drift.address,
+                action: Action::NoOp,
+                ..item(&drift.change)
+            },
         );
     }
     if plan.complete == Some(false) && !plan.errored {
-        items.insert("(plan incomplete)".into(), Item { action: Action::Other, ..Item::default() });
+        items.insert(
+            "(plan incomplete)".into(),
+            Item {
+                action: Action::Other,
+                ..Item::default()
+            },
+        );
     }
     if plan.errored {
-        items.insert("(planning failed)".into(), Item { action: Action::Other, ..Item::default() });
+        items.insert(
+            "(planning failed)".into(),
+            Item {
+                action: Action::Other,
+                ..Item::default()
+            },
+        );
     }
     items
 }
@@ -92,12 +131,24 @@ fn plan_items<'a>(plan: &'a Plan<'a>, secrets: &Secrets) -> Items<'a> {
 fn state_items<'a>(state: &'a State<'a>, secrets: &Secrets) -> Items<'a> {
     let objects = state.objects.iter().map(|object| {
         let manner = if object.tainted { "tainted" } else { "" }.into();
-        (title(object.key()), Item { owner: &object.address, manner, after: object.attributes, ..Item::default() })
+        (
+            title(object.key()),
+            Item {
+                owner: &object.address,
+                manner,
+                after: object.attributes,
+                ..Item::default()
+            },
+        )
     });
     let outputs = state.outputs.members().map(|(name, output)| {
         (
             format!("output.{name}"),
-            Item { after: output.get("value"), hidden: secrets.is_sensitive_output(&name), ..Item::default() },
+            Item {
+                after: output.get("value"),
+                hidden: secrets.is_sensitive_output(&name),
+                ..Item::default()
+            },
         )
     });
     objects.chain(outputs).collect()
@@ -112,21 +163,43 @@ struct Member<'a> {
 
 /// The plans of one side or, if it has none, its states; and whether they are states.
 fn side<'a>(workspaces: &'a [Workspace<'a>], secrets: &Secrets) -> (Vec<Member<'a>>, bool) {
-    let plans = workspaces.iter().filter_map(|workspace| Some((workspace.plan.as_ref()?, &workspace.origin)));
-    let plans: Vec<_> =
-        plans.map(|(plan, origin)| Member { name: &plan.name, origin, items: plan_items(plan, secrets) }).collect();
+    let plans = workspaces
+        .iter()
+        .filter_map(|workspace| Some((workspace.plan.as_ref()?, &workspace.origin)));
+    let plans: Vec<_> = plans
+        .map(|(plan, origin)| Member {
+            name: &plan.name,
+            origin,
+            items: plan_items(plan, secrets),
+        })
+        .collect();
     let states = workspaces.iter().flat_map(|workspace| &workspace.states);
-    let states = states.map(|state| Member { name: &state.name, origin: "", items: state_items(state, secrets) });
-    if plans.is_empty() { (states.collect(), true) } else { (plans, false) }
+    let states = states.map(|state| Member {
+        name: &state.name,
+        origin: "",
+        items: state_items(state, secrets),
+    });
+    if plans.is_empty() {
+        (states.collect(), true)
+    } else {
+        (plans, false)
+    }
 }
 
 /// The position in `old` of the plan that `plan` follows: the one with the shortest ending of a path that no other
 /// plan on either side has. Display names will not do, since they depend on what else is on each side.
 fn earlier(plan: &Member<'_>, new: &[Member<'_>], old: &[Member<'_>]) -> Option<usize> {
     (0..=plan.origin.split('/').count()).find_map(|parts| {
-        let ends_alike =
-            |other: &&Member<'_>| other.origin.rsplit('/').take(parts).eq(plan.origin.rsplit('/').take(parts));
-        let is_unique = [new, old].iter().all(|side| side.iter().filter(ends_alike).count() == 1);
+        let ends_alike = |other: &&Member<'_>| {
+            other
+                .origin
+                .rsplit('/')
+                .take(parts)
+                .eq(plan.origin.rsplit('/').take(parts))
+        };
+        let is_unique = [new, old]
+            .iter()
+            .all(|side| side.iter().filter(ends_alike).count() == 1);
         old.iter().position(|other| is_unique && ends_alike(&other))
     })
 }
@@ -158,7 +231,10 @@ pub(crate) fn run(estate: &Estate<'_>, secrets: &Secrets) -> Result<Comparison, 
         .filter(|(at, _)| !partners.contains(&Some(*at)))
         .map(|(_, plan)| (plan.name, &plan.items, &none));
     for (plan, old, new) in kept.chain(gone) {
-        for address in old.keys().chain(new.keys().filter(|address| !old.contains_key(*address))) {
+        for address in old
+            .keys()
+            .chain(new.keys().filter(|address| !old.contains_key(*address)))
+        {
             let sides = (old.get(address), new.get(address));
             let named = |found| Difference {
                 plan: (!single).then(|| plan.to_string()),
@@ -178,7 +254,14 @@ pub(crate) fn run(estate: &Estate<'_>, secrets: &Secrets) -> Result<Comparison, 
         )
     });
     let with_diff = |(at, (found, sides))| {
-        if at < MOST_DIFFS { Difference { diff: lines(sides, of_states, secrets), ..found } } else { found }
+        if at < MOST_DIFFS {
+            Difference {
+                diff: lines(sides, of_states, secrets),
+                ..found
+            }
+        } else {
+            found
+        }
     };
     let differences: Vec<_> = pairs.into_iter().enumerate().map(with_diff).collect();
     Ok(Comparison {
@@ -196,7 +279,14 @@ type Sides<'i> = (Option<&'i Item<'i>>, Option<&'i Item<'i>>);
 impl<'a> Item<'a> {
     fn values(&self, of_states: bool) -> [Value<'a>; 2] {
         let after = self.after.parse().with_unknowns(&self.unknown.parse());
-        [self.before.parse(), if of_states { crate::model::state::unwrap_dynamic(after) } else { after }]
+        [
+            self.before.parse(),
+            if of_states {
+                crate::model::state::unwrap_dynamic(after)
+            } else {
+                after
+            },
+        ]
     }
 }
 
@@ -204,11 +294,17 @@ fn differ(sides: Sides<'_>, of_states: bool, is_output: bool) -> Option<Differen
     let (kind, action, summary) = match sides {
         (None, None) => return None,
         (None, Some(_)) if of_states => (DifferenceKind::New, Action::Create, "was created".into()),
-        (Some(_), None) if of_states => {
-            (DifferenceKind::Gone, Action::Delete, "was destroyed, or removed from the state".into())
-        }
+        (Some(_), None) if of_states => (
+            DifferenceKind::Gone,
+            Action::Delete,
+            "was destroyed, or removed from the state".into(),
+        ),
         (None, Some(new)) => (DifferenceKind::New, new.action, format!("is now {}", new.action.past())),
-        (Some(old), None) => (DifferenceKind::Gone, old.action, format!("is no longer {}", old.action.past())),
+        (Some(old), None) => (
+            DifferenceKind::Gone,
+            old.action,
+            format!("is no longer {}", old.action.past()),
+        ),
         (Some(old), Some(new)) => {
             let same_text = (old.before, old.after, old.unknown) == (new.before, new.after, new.unknown);
             let ([old_before, old_after], [new_before, new_after]) = match same_text {
@@ -219,23 +315,44 @@ fn differ(sides: Sides<'_>, of_states: bool, is_output: bool) -> Option<Differen
                 _ if old.action != new.action => {
                     format!("was to be {}, and is now {}", old.action.past(), new.action.past())
                 }
-                _ if old_after != new_after => if of_states { "changed" } else { "has other planned values" }.into(),
-                _ if old_before != new_before => "starts from other values".into(),
-                _ if old.manner != new.manner => {
-                    if of_states { "was tainted or untainted" } else { "differs in its order of steps, move or import" }
-                        .into()
+                _ if old_after != new_after => if of_states {
+                    "changed"
+                } else {
+                    "has other planned values"
                 }
+                .into(),
+                _ if old_before != new_before => "starts from other values".into(),
+                _ if old.manner != new.manner => if of_states {
+                    "was tainted or untainted"
+                } else {
+                    "differs in its order of steps, move or import"
+                }
+                .into(),
                 _ => return None,
             };
-            (DifferenceKind::Different, if of_states { Action::Update } else { new.action }, summary)
+            (
+                DifferenceKind::Different,
+                if of_states { Action::Update } else { new.action },
+                summary,
+            )
         }
     };
     let destroys = |side: Option<&Item<'_>>| side.is_some_and(|item| item.destroys);
     let is_worse = !destroys(sides.0) || sides.0.zip(sides.1).is_some_and(|(old, new)| new.action < old.action);
-    let newly_destructive =
-        if of_states { action == Action::Delete && !is_output } else { destroys(sides.1) && is_worse };
+    let newly_destructive = if of_states {
+        action == Action::Delete && !is_output
+    } else {
+        destroys(sides.1) && is_worse
+    };
     let old_action = sides.0.map(|old| old.action).filter(|_| !of_states);
-    Some(Difference { kind, action, old_action, newly_destructive, summary, ..Difference::default() })
+    Some(Difference {
+        kind,
+        action,
+        old_action,
+        newly_destructive,
+        summary,
+        ..Difference::default()
+    })
 }
 
 /// A new change shows its own diff; one in both shows what differs between them.
@@ -244,7 +361,14 @@ fn lines(sides: Sides<'_>, of_states: bool, secrets: &Secrets) -> Vec<crate::rep
         (None, Some(new)) => (new, new.values(of_states)),
         (Some(old), Some(new)) => {
             let ([old_before, old_after], [new_before, new_after]) = (old.values(of_states), new.values(of_states));
-            (new, if old_after == new_after { [old_before, new_before] } else { [old_after, new_after] })
+            (
+                new,
+                if old_after == new_after {
+                    [old_before, new_before]
+                } else {
+                    [old_after, new_after]
+                },
+            )
         }
         _ => return Vec::new(),
     };
@@ -253,5 +377,13 @@ fn lines(sides: Sides<'_>, of_states: bool, secrets: &Secrets) -> Vec<crate::rep
         values.iter_mut().for_each(|value| mask.hide(value));
     }
     let [before, after] = values.map(|value| mask.object(value));
-    diff::lines(&before, &after, &mut mask, Options { changes_only: true, ..Options::default() })
+    diff::lines(
+        &before,
+        &after,
+        &mut mask,
+        Options {
+            changes_only: true,
+            ..Options::default()
+        },
+    )
 }

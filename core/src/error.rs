@@ -46,7 +46,12 @@ pub struct Error {
 impl Error {
     /// `cause` is a clause with no full stop; `next` is a sentence.
     pub fn new(kind: ErrorKind, file: &str, cause: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { kind, file: file.into(), cause: cause.into(), next: next.into() }
+        Self {
+            kind,
+            file: file.into(),
+            cause: cause.into(),
+            next: next.into(),
+        }
     }
 
     /// What kind of problem this is.

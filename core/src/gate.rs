@@ -4,8 +4,9 @@ use crate::report::{Action, Change, Finding, Severity};
 use crate::text::some_of;
 use crate::{Error, ErrorKind, Review, checks};
 
-const ACTIONS: [&str; 10] =
-    ["destroy", "delete", "replace", "update", "create", "forget", "read", "move", "import", "other"];
+const ACTIONS: [&str; 10] = [
+    "destroy", "delete", "replace", "update", "create", "forget", "read", "move", "import", "other",
+];
 const SEVERITIES: [Severity; 3] = [Severity::Error, Severity::Warning, Severity::Note];
 
 /// Conditions under which a review fails.
@@ -30,7 +31,12 @@ impl Gate {
                     "Use an action ({}), a severity (error, warning, note), or a code from `tfcause explain`.",
                     ACTIONS.join(", ")
                 );
-                Err(Error::new(ErrorKind::Usage, "--fail-on", format!("`{name}` is not a condition"), next))
+                Err(Error::new(
+                    ErrorKind::Usage,
+                    "--fail-on",
+                    format!("`{name}` is not a condition"),
+                    next,
+                ))
             }
             None => Ok(Self { fail_on, allow }),
         }
@@ -39,10 +45,18 @@ impl Gate {
     /// One line for each condition that the review trips; none if it passes. An errored plan trips any gate.
     pub fn trips(&self, review: &Review<'_>) -> Vec<String> {
         let report = &review.report;
-        let errored = report.plans.iter().filter(|plan| plan.errored && !self.fail_on.is_empty());
+        let errored = report
+            .plans
+            .iter()
+            .filter(|plan| plan.errored && !self.fail_on.is_empty());
         let mut trips: Vec<_> = errored.map(|plan| format!("planning failed: {}", plan.name)).collect();
         // Without a plan, a condition on actions would pass for want of anything to test.
-        if report.plans.is_empty() && self.fail_on.iter().any(|condition| ACTIONS.contains(&condition.as_str())) {
+        if report.plans.is_empty()
+            && self
+                .fail_on
+                .iter()
+                .any(|condition| ACTIONS.contains(&condition.as_str()))
+        {
             trips.push("a missing plan: give the output of `terraform show -json tfplan`".into());
         }
         let in_plan = |text: String, plan: Option<&str>| match plan.filter(|_| report.plans.len() > 1) {
@@ -50,7 +64,10 @@ impl Gate {
             None => text,
         };
         for condition in &self.fail_on {
-            let changes = report.plans.iter().flat_map(|plan| plan.changes.iter().map(move |change| (plan, change)));
+            let changes = report
+                .plans
+                .iter()
+                .flat_map(|plan| plan.changes.iter().map(move |change| (plan, change)));
             let changes =
                 changes.filter(|(_, change)| change_meets(change, condition) && !self.allows(&change.address));
             let findings = report
@@ -59,12 +76,16 @@ impl Gate {
                 .filter(|it| finding_meets(it, condition) && !it.address.as_ref().is_some_and(|at| self.allows(at)));
             let named = findings.map(|it| {
                 in_plan(
-                    it.address.as_ref().map_or(it.code.to_string(), |at| format!("{} on {at}", it.code)),
+                    it.address
+                        .as_ref()
+                        .map_or(it.code.to_string(), |at| format!("{} on {at}", it.code)),
                     it.plan.as_deref(),
                 )
             });
-            let hits: Vec<_> =
-                changes.map(|(plan, change)| in_plan(change.title(), Some(&plan.name))).chain(named).collect();
+            let hits: Vec<_> = changes
+                .map(|(plan, change)| in_plan(change.title(), Some(&plan.name)))
+                .chain(named)
+                .collect();
             trips.extend((!hits.is_empty()).then(|| format!("{condition}: {}", some_of(&hits, 5))));
         }
         trips
@@ -77,7 +98,9 @@ impl Gate {
             ends.extend(matches!(c, '.' | '[').then_some(address.len() - rest.len()));
             rest = crate::path::take_key(rest).map_or(&rest[c.len_utf8()..], |(_, tail)| tail);
         }
-        self.allow.iter().any(|pattern| ends.iter().any(|&end| matches(pattern, &address[..end])))
+        self.allow
+            .iter()
+            .any(|pattern| ends.iter().any(|&end| matches(pattern, &address[..end])))
     }
 }
 
@@ -91,12 +114,16 @@ fn change_meets(change: &Change, condition: &str) -> bool {
 
 fn finding_meets(finding: &Finding, condition: &str) -> bool {
     *finding.code == *condition
-        || SEVERITIES.iter().any(|level| level.name() == condition && finding.severity <= *level)
+        || SEVERITIES
+            .iter()
+            .any(|level| level.name() == condition && finding.severity <= *level)
 }
 
 /// Brackets are literal here, as they are in addresses, which rules out the usual glob libraries.
 fn matches(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
     let after = |rest, piece| str::split_once(rest, piece).map(|(_, after)| after);
     text.strip_prefix(head)

@@ -89,7 +89,10 @@ impl<'a> Raw<'a> {
 
     /// A member, or null.
     pub fn get(self, key: &str) -> Raw<'a> {
-        self.members().find(|(name, _)| name == key).map(|(_, value)| value).unwrap_or_default()
+        self.members()
+            .find(|(name, _)| name == key)
+            .map(|(_, value)| value)
+            .unwrap_or_default()
     }
 
     pub fn parse(self) -> Value<'a> {
@@ -110,7 +113,10 @@ fn next_special(bytes: &[u8], mut at: usize) -> Option<usize> {
         }
         at += 8;
     }
-    bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\')).map(|offset| at + offset)
+    bytes[at..]
+        .iter()
+        .position(|byte| matches!(byte, b'"' | b'\\'))
+        .map(|offset| at + offset)
 }
 
 /// The position after the closing quote of the string that opens at `start`.
@@ -134,7 +140,10 @@ struct Cursor<'a>(&'a str);
 impl<'a> Cursor<'a> {
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        let start = self.0.bytes().position(|byte| byte > b' ' && byte != b',' && byte != b':')?;
+        let start = self
+            .0
+            .bytes()
+            .position(|byte| byte > b' ' && byte != b',' && byte != b':')?;
         self.0 = &self.0[start..];
         self.0.bytes().next()
     }
@@ -165,7 +174,10 @@ impl<'a> Cursor<'a> {
         let length = match self.peek() {
             Some(b'"') => string_length(self.0),
             Some(b'{' | b'[') => self.collection_length(),
-            _ => self.0.bytes().position(|byte| byte <= b' ' || matches!(byte, b',' | b'}' | b']')),
+            _ => self
+                .0
+                .bytes()
+                .position(|byte| byte <= b' ' || matches!(byte, b',' | b'}' | b']')),
         };
         let (value, rest) = self.0.split_at(length.unwrap_or(self.0.len()));
         self.0 = rest;
@@ -191,7 +203,9 @@ impl<'a> Cursor<'a> {
             Some(b'{' | b'[') if depth == limits::NESTING => Value::String(self.skip().into()),
             Some(b'{') => {
                 self.0 = &self.0[1..];
-                Value::object(std::iter::from_fn(|| self.more().then(|| (self.string(), self.value(depth + 1)))))
+                Value::object(std::iter::from_fn(|| {
+                    self.more().then(|| (self.string(), self.value(depth + 1)))
+                }))
             }
             Some(b'[') => {
                 self.0 = &self.0[1..];

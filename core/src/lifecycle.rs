@@ -25,7 +25,11 @@ pub(crate) fn why_removed(entry: &Entry<'_>) -> &'static str {
 pub(crate) fn why(entry: &Entry<'_>, plan: &Plan<'_>) -> Cow<'static, str> {
     let (action, reason) = (entry.action(), entry.reason());
     let sentence: Cow<'static, str> = match action {
-        Action::Create if plan.drift_of(&entry.address).is_some_and(|drift| drift.action() == Action::Delete) => {
+        Action::Create
+            if plan
+                .drift_of(&entry.address)
+                .is_some_and(|drift| drift.action() == Action::Delete) =>
+        {
             "It was deleted outside Terraform, and is still in the configuration.".into()
         }
         Action::Create => "It is in the configuration but not in the state.".into(),
@@ -39,7 +43,10 @@ pub(crate) fn why(entry: &Entry<'_>, plan: &Plan<'_>) -> Cow<'static, str> {
         }
         Action::Delete
             if reason.is_empty()
-                && plan.config.as_ref().is_some_and(|config| config.block(entry.parts()).is_none()) =>
+                && plan
+                    .config
+                    .as_ref()
+                    .is_some_and(|config| config.block(entry.parts()).is_none()) =>
         {
             "It is destroyed: no longer in the configuration.".into()
         }
@@ -57,7 +64,11 @@ pub(crate) fn why(entry: &Entry<'_>, plan: &Plan<'_>) -> Cow<'static, str> {
         },
         Action::NoOp => "The object itself does not change.".into(),
         Action::Other => {
-            let verbs: Vec<_> = entry.change.verbs().map(|verb| crate::text::clip(&verb, 30).into_owned()).collect();
+            let verbs: Vec<_> = entry
+                .change
+                .verbs()
+                .map(|verb| crate::text::clip(&verb, 30).into_owned())
+                .collect();
             format!(
                 "Its actions are [{}], which tfcause does not know. Read it in Terraform's own output.",
                 some_of(&verbs, 4)
@@ -88,10 +99,17 @@ fn why_replaced(entry: &Entry<'_>) -> String {
         _ if !forcing.is_empty() => format!("The provider cannot update {} in place", some_of(&forcing, 4)),
         _ => {
             let deltas = entry.change.deltas();
-            let known: Vec<_> = deltas.iter().filter(|delta| !delta.has_unknown()).map(|delta| &*delta.name).collect();
+            let known: Vec<_> = deltas
+                .iter()
+                .filter(|delta| !delta.has_unknown())
+                .map(|delta| &*delta.name)
+                .collect();
             match known.is_empty() {
                 true => "The plan does not say why, and no known value differs".into(),
-                false => format!("The plan does not say what forces it; it differs in {}", some_of(&known, 4)),
+                false => format!(
+                    "The plan does not say what forces it; it differs in {}",
+                    some_of(&known, 4)
+                ),
             }
         }
     };
@@ -115,7 +133,12 @@ pub(crate) fn why_deferred(reason: &str) -> &'static str {
 
 /// The `timeouts` setting for `create`, `read`, `update` or `delete`. A delete runs with the old object's.
 pub(crate) fn timeout(entry: &Entry<'_>, operation: &str) -> Option<String> {
-    let timeouts = if operation == "delete" { entry.change.before } else { entry.change.after }.get("timeouts");
+    let timeouts = if operation == "delete" {
+        entry.change.before
+    } else {
+        entry.change.after
+    }
+    .get("timeouts");
     let timeouts = timeouts.elements().next().unwrap_or(timeouts);
     let setting = timeouts.get(operation).scalar().or(timeouts.get("default").scalar())?;
     crate::input::log::go_duration(&setting).map(|_| setting.into())
@@ -131,10 +154,16 @@ pub(crate) fn steps(entry: &Entry<'_>, block: Option<&Block>) -> Vec<LifecycleSt
     };
     let provisioners = |on_destroy: bool| {
         let written = block.into_iter().flat_map(|block| &block.provisioners);
-        written.filter(move |each| each.on_destroy.unwrap_or_default() == on_destroy).map(|each| {
-            let doubt = if each.on_destroy.is_none() { ", unless when = destroy" } else { "" };
-            step(&format!("provisioner {}{doubt}", each.kind), true, "", "")
-        })
+        written
+            .filter(move |each| each.on_destroy.unwrap_or_default() == on_destroy)
+            .map(|each| {
+                let doubt = if each.on_destroy.is_none() {
+                    ", unless when = destroy"
+                } else {
+                    ""
+                };
+                step(&format!("provisioner {}{doubt}", each.kind), true, "", "")
+            })
     };
     let action = entry.action();
     if matches!(action, Action::Read | Action::Other) {
@@ -150,13 +179,20 @@ pub(crate) fn steps(entry: &Entry<'_>, block: Option<&Block>) -> Vec<LifecycleSt
         steps.push(step("read", false, "ReadContext", "Read"));
     }
     if !matches!(action, Action::Delete | Action::Forget) {
-        steps.push(step("plan", false, "DiffSuppressFunc, ForceNew, CustomizeDiff", "plan modifiers, ModifyPlan"));
+        steps.push(step(
+            "plan",
+            false,
+            "DiffSuppressFunc, ForceNew, CustomizeDiff",
+            "plan modifiers, ModifyPlan",
+        ));
     }
     for verb in entry.change.verbs() {
         match &*verb {
-            "create" => {
-                steps.extend([step("create", true, "CreateContext", "Create")].into_iter().chain(provisioners(false)))
-            }
+            "create" => steps.extend(
+                [step("create", true, "CreateContext", "Create")]
+                    .into_iter()
+                    .chain(provisioners(false)),
+            ),
             "update" => steps.push(step("update", true, "UpdateContext", "Update")),
             "forget" => steps.push(step("forget", true, "", "")),
             // Destroy-time provisioners do not run for a tainted or a deposed object.

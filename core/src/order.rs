@@ -27,7 +27,11 @@ impl<T> Order<T> for [T] {
     }
 
     fn order_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
-        let keys: Vec<_> = self.iter().take(if self.len() > 1 { self.len() } else { 0 }).map(key).collect();
+        let keys: Vec<_> = self
+            .iter()
+            .take(if self.len() > 1 { self.len() } else { 0 })
+            .map(key)
+            .collect();
         for (a, b) in swaps(keys.len(), &|a, b| keys[a].cmp(&keys[b])) {
             self.swap(a, b);
         }

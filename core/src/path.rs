@@ -82,7 +82,10 @@ pub(crate) fn parse(text: &str) -> (Path, &str) {
     let (mut path, mut rest) = (Path::new(), text);
     loop {
         let dotted = rest.strip_prefix('.').or(path.is_empty().then_some(rest));
-        let named = dotted.map(take_name).filter(|(name, _)| !name.is_empty()).map(|(name, tail)| (name.into(), tail));
+        let named = dotted
+            .map(take_name)
+            .filter(|(name, _)| !name.is_empty())
+            .map(|(name, tail)| (name.into(), tail));
         let Some((step, tail)) = named.or_else(|| take_key(rest).and_then(|(key, tail)| Some((parse_key(key)?, tail))))
         else {
             return (path, rest);
@@ -94,8 +97,15 @@ pub(crate) fn parse(text: &str) -> (Path, &str) {
 
 /// Splits off a leading name, which may be empty.
 pub(crate) fn take_name(text: &str) -> (&str, &str) {
-    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
-    text.split_at(text[ascii..].find(|c| !is_name_char(c)).map_or(text.len(), |more| ascii + more))
+    let ascii = text
+        .bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+        .count();
+    text.split_at(
+        text[ascii..]
+            .find(|c| !is_name_char(c))
+            .map_or(text.len(), |more| ascii + more),
+    )
 }
 
 /// Splits off a leading `[0]` or `["key"]`, brackets included.

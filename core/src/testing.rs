@@ -6,7 +6,11 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::value::Value;
 
 pub fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// Values from a small alphabet, so that two of them have much in common.

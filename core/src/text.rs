@@ -5,7 +5,10 @@ use std::borrow::Cow;
 /// Characters that move the cursor, reorder text or take no space, and so could make one value pass for another.
 pub(crate) fn is_hidden(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(
+            c,
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+        )
         || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
@@ -35,7 +38,11 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
 
 /// `12,345`
 pub fn number(n: usize) -> String {
-    if n < 1000 { n.to_string() } else { format!("{},{:03}", number(n / 1000), n % 1000) }
+    if n < 1000 {
+        n.to_string()
+    } else {
+        format!("{},{:03}", number(n / 1000), n % 1000)
+    }
 }
 
 /// `1 cause`, `3 causes`
@@ -45,8 +52,17 @@ pub fn count(n: usize, noun: &str) -> String {
 
 /// `a, b and 3 more`
 pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
-    let named = items.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if items.len() > most { format!("{named} and {} more", number(items.len() - most)) } else { named }
+    let named = items
+        .iter()
+        .take(most)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if items.len() > most {
+        format!("{named} and {} more", number(items.len() - most))
+    } else {
+        named
+    }
 }
 
 /// `25 s`, `3 min 5 s`

@@ -30,11 +30,19 @@ impl<'a> Value<'a> {
     }
 
     pub fn members(&self) -> &[(Cow<'a, str>, Value<'a>)] {
-        if let Value::Object(members) = self { members } else { &[] }
+        if let Value::Object(members) = self {
+            members
+        } else {
+            &[]
+        }
     }
 
     pub fn elements(&self) -> &[Value<'a>] {
-        if let Value::Array(elements) = self { elements } else { &[] }
+        if let Value::Array(elements) = self {
+            elements
+        } else {
+            &[]
+        }
     }
 
     /// The members of an object or the elements of an array.
@@ -45,19 +53,28 @@ impl<'a> Value<'a> {
     /// The children, each with the step that leads to it.
     pub fn steps(&self) -> impl Iterator<Item = (Step, &Value<'a>)> {
         let members = self.members().iter().map(|(key, value)| (Step::from(&**key), value));
-        members.chain(self.elements().iter().enumerate().map(|(index, value)| (Step::Index(index), value)))
+        members.chain(
+            self.elements()
+                .iter()
+                .enumerate()
+                .map(|(index, value)| (Step::Index(index), value)),
+        )
     }
 
     pub fn member(&self, key: &str) -> Option<&Value<'a>> {
         let members = self.members();
-        members.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &members[at].1)
+        members
+            .binary_search_by(|(name, _)| (**name).cmp(key))
+            .ok()
+            .map(|at| &members[at].1)
     }
 
     pub fn child_mut(&mut self, step: &Step) -> Option<&mut Value<'a>> {
         match (self, step) {
-            (Value::Object(members), Step::Key(key)) => {
-                members.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &mut members[at].1)
-            }
+            (Value::Object(members), Step::Key(key)) => members
+                .binary_search_by(|(name, _)| (**name).cmp(key))
+                .ok()
+                .map(|at| &mut members[at].1),
             (Value::Array(elements), Step::Index(index)) => elements.get_mut(*index),
             _ => None,
         }
@@ -74,7 +91,11 @@ impl<'a> Value<'a> {
 
     /// The text of a string or a number.
     pub fn text(&self) -> Option<&str> {
-        if let Value::String(text) | Value::Number(text) = self { Some(text) } else { None }
+        if let Value::String(text) | Value::Number(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn is_collection(&self) -> bool {
@@ -152,7 +173,12 @@ impl<'a> Value<'a> {
         }
         let mut paths = Vec::new();
         for (step, child) in self.steps() {
-            paths.extend(child.marked_paths().into_iter().map(|tail| [vec![step.clone()], tail].concat()));
+            paths.extend(
+                child
+                    .marked_paths()
+                    .into_iter()
+                    .map(|tail| [vec![step.clone()], tail].concat()),
+            );
         }
         paths
     }
@@ -179,9 +205,12 @@ impl<'a> Value<'a> {
             Value::Number(text) => Value::Number(own(text)),
             Value::String(text) => Value::String(own(text)),
             Value::Array(elements) => Value::Array(elements.into_iter().map(Value::into_owned).collect()),
-            Value::Object(members) => {
-                Value::Object(members.into_iter().map(|(key, value)| (own(key), value.into_owned())).collect())
-            }
+            Value::Object(members) => Value::Object(
+                members
+                    .into_iter()
+                    .map(|(key, value)| (own(key), value.into_owned()))
+                    .collect(),
+            ),
         }
     }
 }
@@ -198,7 +227,10 @@ impl Display for Value<'_> {
             Value::String(text) => write!(out, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
             Value::Array(elements) => {
                 out.write_str("[")?;
-                elements.iter().enumerate().try_for_each(|(at, value)| write!(out, "{}{value}", comma(at)))?;
+                elements
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(at, value)| write!(out, "{}{value}", comma(at)))?;
                 out.write_str("]")
             }
             Value::Object(members) => {

@@ -3,5 +3,7 @@
 use tfcause_core::{Input, Review};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    Review::new(&[Input::new("plan.json", bytes.into())]).into_iter().for_each(tfcause_fuzz::exercise);
+    Review::new(&[Input::new("plan.json", bytes.into())])
+        .into_iter()
+        .for_each(tfcause_fuzz::exercise);
 });

@@ -11,9 +11,13 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
 
 fn input(file: JsValue) -> Result<Input, JsValue> {
     let field = |name: &str| Reflect::get(&file, &name.into());
-    let mut input =
-        Input::new(field("name")?.as_string().unwrap_or_default(), field("bytes")?.dyn_into::<Uint8Array>()?.to_vec());
-    input = serde_wasm_bindgen::from_value::<Option<Role>>(field("role")?)?.into_iter().fold(input, Input::with_role);
+    let mut input = Input::new(
+        field("name")?.as_string().unwrap_or_default(),
+        field("bytes")?.dyn_into::<Uint8Array>()?.to_vec(),
+    );
+    input = serde_wasm_bindgen::from_value::<Option<Role>>(field("role")?)?
+        .into_iter()
+        .fold(input, Input::with_role);
     Ok(field("key")?.as_string().into_iter().fold(input, Input::with_key))
 }
 

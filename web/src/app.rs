@@ -65,7 +65,8 @@ impl App {
     }
 
     pub fn engine(self) -> Option<Rc<Engine>> {
-        self.workers.with_value(|workers| workers.current.as_ref().map(|(engine, _)| engine.clone()))
+        self.workers
+            .with_value(|workers| workers.current.as_ref().map(|(engine, _)| engine.clone()))
     }
 
     /// Nothing if the answer is null, or the worker died; its death is reported elsewhere.

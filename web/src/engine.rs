@@ -44,8 +44,14 @@ impl Mailbox {
     }
 
     fn deliver(&self, is_for: impl Fn(u32) -> bool, message: &JsValue) {
-        let ready: Vec<_> = self.waiting.borrow_mut().extract_if(.., |(id, _)| is_for(*id)).collect();
-        ready.into_iter().for_each(|(_, resolve)| drop(resolve.call1(&JsValue::NULL, message)));
+        let ready: Vec<_> = self
+            .waiting
+            .borrow_mut()
+            .extract_if(.., |(id, _)| is_for(*id))
+            .collect();
+        ready
+            .into_iter()
+            .for_each(|(_, resolve)| drop(resolve.call1(&JsValue::NULL, message)));
     }
 
     fn end(&self, why: Failure) {
@@ -71,10 +77,9 @@ fn spawn() -> Result<Worker, JsValue> {
     let boot = format!("importScripts({script}); wasm_bindgen({{ module_or_path: {wasm} }}).catch(reportError);");
     let options = BlobPropertyBag::new();
     options.set_type("text/javascript");
-    Worker::new(&Url::create_object_url_with_blob(&Blob::new_with_str_sequence_and_options(
-        &Array::of1(&boot.into()),
-        &options,
-    )?)?)
+    Worker::new(&Url::create_object_url_with_blob(
+        &Blob::new_with_str_sequence_and_options(&Array::of1(&boot.into()), &options)?,
+    )?)
 }
 
 impl Engine {
@@ -99,7 +104,12 @@ impl Engine {
         });
         worker.set_onmessage(Some(on_message.as_ref().unchecked_ref()));
         worker.set_onerror(Some(on_error.as_ref().unchecked_ref()));
-        Ok(Rc::new(Self { worker, started: mailbox.expect(0), mailbox, _listeners: [on_message, on_error] }))
+        Ok(Rc::new(Self {
+            worker,
+            started: mailbox.expect(0),
+            mailbox,
+            _listeners: [on_message, on_error],
+        }))
     }
 
     pub fn stop(&self) {
@@ -146,7 +156,13 @@ impl Engine {
     }
 
     pub async fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Failure> {
-        let answer = self.call("ask", &serde_json::to_string(request).unwrap_or_default(), &Array::new()).await?;
+        let answer = self
+            .call(
+                "ask",
+                &serde_json::to_string(request).unwrap_or_default(),
+                &Array::new(),
+            )
+            .await?;
         serde_json::from_str(&answer.as_string().unwrap_or_default()).map_err(|_| Failure::Died)
     }
 }

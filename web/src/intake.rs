@@ -18,31 +18,58 @@ pub struct Chosen {
 }
 
 fn chosen(name: &str, blob: Blob) -> Chosen {
-    Chosen { info: FileInfo { name: name.into(), in_folder: name.contains('/'), ..FileInfo::default() }, blob }
+    Chosen {
+        info: FileInfo {
+            name: name.into(),
+            in_folder: name.contains('/'),
+            ..FileInfo::default()
+        },
+        blob,
+    }
 }
 
 pub fn listed(files: Option<FileList>) -> Vec<Chosen> {
-    let files = files.iter().flat_map(|files| (0..files.length()).filter_map(|at| files.get(at)));
+    let files = files
+        .iter()
+        .flat_map(|files| (0..files.length()).filter_map(|at| files.get(at)));
     let named = files.map(|file| {
-        let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
-        chosen(&path.filter(|path| !path.is_empty()).unwrap_or(file.name()), file.into())
+        let path = Reflect::get(&file, &"webkitRelativePath".into())
+            .ok()
+            .and_then(|path| path.as_string());
+        chosen(
+            &path.filter(|path| !path.is_empty()).unwrap_or(file.name()),
+            file.into(),
+        )
     });
-    named.filter(|file| !file.info.in_folder || worth_reading(&file.info.name)).collect()
+    named
+        .filter(|file| !file.info.in_folder || worth_reading(&file.info.name))
+        .collect()
 }
 
 pub fn pasted(text: &str) -> Vec<Chosen> {
-    Blob::new_with_str_sequence(&Array::of1(&text.into())).map(|blob| chosen("pasted text", blob)).into_iter().collect()
+    Blob::new_with_str_sequence(&Array::of1(&text.into()))
+        .map(|blob| chosen("pasted text", blob))
+        .into_iter()
+        .collect()
 }
 
 /// Not `async`, because a drop's contents can be taken only while its event is being handled.
 pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Vec<Chosen>> + use<> {
     let items = transfer.items();
-    let mut entries: Vec<FileSystemEntry> =
-        (0..items.length()).filter_map(|at| items.get(at)?.webkit_get_as_entry().ok()?).collect();
-    let (plain, text) = (listed(transfer.files()), transfer.get_data("text/plain").unwrap_or_default());
+    let mut entries: Vec<FileSystemEntry> = (0..items.length())
+        .filter_map(|at| items.get(at)?.webkit_get_as_entry().ok()?)
+        .collect();
+    let (plain, text) = (
+        listed(transfer.files()),
+        transfer.get_data("text/plain").unwrap_or_default(),
+    );
     async move {
         if !entries.iter().any(FileSystemEntry::is_directory) {
-            return if plain.is_empty() && !text.is_empty() { pasted(&text) } else { plain };
+            return if plain.is_empty() && !text.is_empty() {
+                pasted(&text)
+            } else {
+                plain
+            };
         }
         let mut files = Vec::new();
         while let Some(entry) = entries.pop() {
@@ -51,10 +78,15 @@ pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Vec<Chosen>> + u
                 entries.extend(children(entry.unchecked_ref()).await);
             } else if entry.is_file() && (!path.contains('/') || worth_reading(&path)) {
                 let file = Promise::new(&mut |done, failed| {
-                    entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(&done, &failed)
+                    entry
+                        .unchecked_ref::<FileSystemFileEntry>()
+                        .file_with_callback_and_callback(&done, &failed)
                 });
                 // One that cannot be opened is passed on empty, so that the review names it.
-                let blob = JsFuture::from(file).await.map(JsCast::unchecked_into).or_else(|_| Blob::new());
+                let blob = JsFuture::from(file)
+                    .await
+                    .map(JsCast::unchecked_into)
+                    .or_else(|_| Blob::new());
                 files.extend(blob.map(|blob| chosen(&path, blob)));
             }
         }
@@ -86,15 +118,29 @@ pub async fn fetched(address: &str) -> Result<Chosen, Error> {
         ));
     };
     let offline = |_| refuse("it could not be fetched", "Check the connection, and reload.");
-    let response: Response =
-        JsFuture::from(window().fetch_with_str(&url.href())).await.map_err(offline)?.unchecked_into();
+    let response: Response = JsFuture::from(window().fetch_with_str(&url.href()))
+        .await
+        .map_err(offline)?
+        .unchecked_into();
     // Many hosts answer for a missing file with their front page.
-    let is_page =
-        response.headers().get("content-type").ok().flatten().is_some_and(|kind| kind.starts_with("text/html"));
+    let is_page = response
+        .headers()
+        .get("content-type")
+        .ok()
+        .flatten()
+        .is_some_and(|kind| kind.starts_with("text/html"));
     if !response.ok() || is_page {
         let cause = format!("there is no such report on this site (HTTP {})", response.status());
-        return Err(refuse(&cause, "It may have expired or not be published yet; ask whoever sent the link."));
+        return Err(refuse(
+            &cause,
+            "It may have expired or not be published yet; ask whoever sent the link.",
+        ));
     }
-    let blob = JsFuture::from(response.blob().map_err(offline)?).await.map_err(offline)?;
-    Ok(chosen(url.pathname().rsplit('/').next().unwrap_or_default(), blob.unchecked_into()))
+    let blob = JsFuture::from(response.blob().map_err(offline)?)
+        .await
+        .map_err(offline)?;
+    Ok(chosen(
+        url.pathname().rsplit('/').next().unwrap_or_default(),
+        blob.unchecked_into(),
+    ))
 }

@@ -24,8 +24,15 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Tab; 7] =
-        [Tab::Compare, Tab::Causes, Tab::Changes, Tab::Findings, Tab::Drift, Tab::Apply, Tab::Files];
+    pub const ALL: [Tab; 7] = [
+        Tab::Compare,
+        Tab::Causes,
+        Tab::Changes,
+        Tab::Findings,
+        Tab::Drift,
+        Tab::Apply,
+        Tab::Files,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -52,11 +59,18 @@ pub struct Route {
 }
 
 pub fn fragment() -> String {
-    window().location().hash().unwrap_or_default().trim_start_matches('#').into()
+    window()
+        .location()
+        .hash()
+        .unwrap_or_default()
+        .trim_start_matches('#')
+        .into()
 }
 
 pub fn parameter(fragment: &str, name: &str) -> Option<String> {
-    let value = fragment.split('&').find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
+    let value = fragment
+        .split('&')
+        .find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
     Some(js_sys::decode_uri_component(value).map_or(value.into(), String::from))
 }
 
@@ -68,20 +82,33 @@ pub fn content(fragment: &str) -> String {
 
 impl Route {
     pub fn to(tab: Tab) -> Self {
-        Self { tab: Some(tab), ..Self::default() }
+        Self {
+            tab: Some(tab),
+            ..Self::default()
+        }
     }
 
     pub fn item(id: ItemId) -> Self {
-        Self { item: Some(id), ..Self::to(Tab::Changes) }
+        Self {
+            item: Some(id),
+            ..Self::to(Tab::Changes)
+        }
     }
 
     pub fn cause(id: (usize, usize)) -> Self {
-        Self { cause: Some(id), ..Self::to(Tab::Causes) }
+        Self {
+            cause: Some(id),
+            ..Self::to(Tab::Causes)
+        }
     }
 
     pub fn read(fragment: &str) -> Self {
         let get = |name: &str| parameter(fragment, name);
-        let pair = |name: &str| get(name)?.split_once('.').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
+        let pair = |name: &str| {
+            get(name)?
+                .split_once('.')
+                .and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()))
+        };
         Self {
             tab: get("tab").and_then(|name| Tab::ALL.into_iter().find(|tab| tab.name().eq_ignore_ascii_case(&name))),
             plan: get("p").and_then(|plan| plan.parse().ok()),

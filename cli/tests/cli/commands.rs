@@ -10,26 +10,55 @@ fn exit_codes_tell_reviewed_from_tripped_from_unusable() {
             1,
             "tripped on data-loss: data-loss on module.data",
         ),
-        ("review $C/aws-stack/plan.json --fail-on destroy --allow 'module.*'", 0, ""),
-        ("review $C/errored-plan/plan.json --fail-on import", 1, "planning failed"),
-        ("review $C/aws-stack/plan.json --fail-on nonsense", 2, "is not a condition"),
-        ("review $C/aws-stack/state.tfstate --fail-on destroy", 1, "a missing plan"),
+        (
+            "review $C/aws-stack/plan.json --fail-on destroy --allow 'module.*'",
+            0,
+            "",
+        ),
+        (
+            "review $C/errored-plan/plan.json --fail-on import",
+            1,
+            "planning failed",
+        ),
+        (
+            "review $C/aws-stack/plan.json --fail-on nonsense",
+            2,
+            "is not a condition",
+        ),
+        (
+            "review $C/aws-stack/state.tfstate --fail-on destroy",
+            1,
+            "a missing plan",
+        ),
         ("review $C/aws-stack/plan.json .", 2, "holds no plan"),
         ("review missing.json", 2, "missing.json: it cannot be read"),
         ("review .", 2, "holds no plan"),
         ("review $C/aws-stack/after", 2, "there is no plan"),
-        ("review $C/aws-stack/plan.json --applied $C/aws-stack/plan.json", 2, "which it is not"),
+        (
+            "review $C/aws-stack/plan.json --applied $C/aws-stack/plan.json",
+            2,
+            "which it is not",
+        ),
         ("compare $C/aws-stack/plan.json $C/aws-stack/plan.json", 0, ""),
         ("compare $C $C", 0, ""),
         ("compare $C/aws-stack/plan.json $C/drift-aws/plan.json", 1, ""),
         ("compare missing.json $C/drift-aws/plan.json", 2, "missing.json"),
         ("link $C/aws-stack/plan.json --site javascript:alert", 2, "https://"),
-        ("link $C/aws-stack/plan.json --site https://a.example/ --cause 99", 2, "no such cause"),
+        (
+            "link $C/aws-stack/plan.json --site https://a.example/ --cause 99",
+            2,
+            "no such cause",
+        ),
         ("explain nonsense", 2, "no finding has this code"),
     ];
     for (arguments, code, complaint) in cases {
         let ran = sh(&format!("tfcause {arguments}"));
-        assert!(ran.code == code && ran.err.contains(complaint), "{arguments}: {} {}", ran.code, ran.err);
+        assert!(
+            ran.code == code && ran.err.contains(complaint),
+            "{arguments}: {} {}",
+            ran.code,
+            ran.err
+        );
     }
 }
 
@@ -41,9 +70,15 @@ fn the_rest_are_reviewed_when_one_file_is_unreadable() {
 
 #[test]
 fn colour_is_for_terminals_and_gives_way_to_no_color() {
-    let is_coloured =
-        |environment: &str| sh(&format!("{environment} tfcause review $C/aws-stack/plan.json")).out.contains('\u{1b}');
-    assert_eq!(["", "CLICOLOR_FORCE=1", "CLICOLOR_FORCE=1 NO_COLOR=1"].map(is_coloured), [false, true, false]);
+    let is_coloured = |environment: &str| {
+        sh(&format!("{environment} tfcause review $C/aws-stack/plan.json"))
+            .out
+            .contains('\u{1b}')
+    };
+    assert_eq!(
+        ["", "CLICOLOR_FORCE=1", "CLICOLOR_FORCE=1 NO_COLOR=1"].map(is_coloured),
+        [false, true, false]
+    );
 }
 
 #[test]
@@ -64,7 +99,11 @@ fn a_failed_write_leaves_the_old_file_whole() {
 fn an_encrypted_report_opens_with_the_key_in_its_link() {
     let script = "link=$(tfcause review $C/aws-stack/plan.json --format report --encrypt --out r.tfcause --site https://a.example/)
         echo \"${link%&key=*}\"; TFCAUSE_KEY=${link#*key=} tfcause review r.tfcause | head -n 1";
-    assert!(sh(script).out.starts_with("https://a.example/#file=r.tfcause\n31 replaced"));
+    assert!(
+        sh(script)
+            .out
+            .starts_with("https://a.example/#file=r.tfcause\n31 replaced")
+    );
 }
 
 #[test]

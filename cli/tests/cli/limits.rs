@@ -11,7 +11,9 @@ const CAPS: &str = "ulimit -v 2000000; ulimit -t 120;";
 
 fn review(files: &[(&str, Vec<u8>)]) -> Ran {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    files
+        .iter()
+        .for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     sh_in(folder.path(), &format!("{CAPS} tfcause review * --diffs"))
 }
 
@@ -62,7 +64,10 @@ fn deep_yaml_and_alias_bombs_are_shown_as_text() {
             .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))
             .fold(format!("a0: &a0 {last}\n"), |text, line| text + &line)
     };
-    for [old, new] in [["x", "y"].map(bomb), ["x", "y"].map(|inner| format!("a:\n  {}\n", nested("- ", inner, "")))] {
+    for [old, new] in [
+        ["x", "y"].map(bomb),
+        ["x", "y"].map(|inner| format!("a:\n  {}\n", nested("- ", inner, ""))),
+    ] {
         assert!(!updated(&json!(old).to_string(), &json!(new).to_string()).contains("# YAML"));
     }
 }
@@ -77,24 +82,40 @@ fn deep_hcl_gets_a_warning() {
         nested("\"${", "1", "}\""),
         format!("\"{}\"", nested("%{if a}", "", "%{endif}")),
     ];
-    for text in
-        expressions.map(|it| format!("locals {{\n a = {it}\n}}\n")).into_iter().chain([nested("a {\n", "", "}\n")])
+    for text in expressions
+        .map(|it| format!("locals {{\n a = {it}\n}}\n"))
+        .into_iter()
+        .chain([nested("a {\n", "", "}\n")])
     {
         assert!(with_source(text).out.contains("main.tf nests too deep"));
     }
-    let deepest_allowed = with_source(format!("locals {{\n a = {}1{}\n}}\n", "[f(\"${".repeat(12), "}\")]".repeat(12)));
+    let deepest_allowed = with_source(format!(
+        "locals {{\n a = {}1{}\n}}\n",
+        "[f(\"${".repeat(12),
+        "}\")]".repeat(12)
+    ));
     assert!(deepest_allowed.out.starts_with("No changes"), "{}", deepest_allowed.out);
 }
 
 #[test]
 fn a_module_that_includes_itself_ends() {
-    assert!(with_source("module \"again\" {\n source = \"./\"\n}\n".into()).out.contains("do not match the plan"));
+    assert!(
+        with_source("module \"again\" {\n source = \"./\"\n}\n".into())
+            .out
+            .contains("do not match the plan")
+    );
 }
 
 #[test]
 fn a_costly_diff_is_coarser_and_says_so() {
-    let [old, new] = ["old", "new"]
-        .map(|word| json!((0..50_000).map(|n| json!({"port": n, "rule": word})).collect::<Vec<_>>()).to_string());
+    let [old, new] = ["old", "new"].map(|word| {
+        json!(
+            (0..50_000)
+                .map(|n| json!({"port": n, "rule": word}))
+                .collect::<Vec<_>>()
+        )
+        .to_string()
+    });
     assert!(updated(&old, &new).contains("paired by position"));
     let [old, new] = ["old", "new"].map(|word| json!(format!("{word} line\n").repeat(100_000)).to_string());
     assert!(updated(&old, &new).contains("too long to compare line by line"));
@@ -109,9 +130,11 @@ fn a_20_mb_string_shows_its_difference() {
 #[test]
 fn a_file_past_the_limit_is_refused_unread() {
     assert!(
-        sh(&format!("{CAPS} dd of=plan.json bs=1 count=0 seek=5000000000 2>/dev/null; tfcause review plan.json"))
-            .err
-            .contains("limit of 4 GB")
+        sh(&format!(
+            "{CAPS} dd of=plan.json bs=1 count=0 seek=5000000000 2>/dev/null; tfcause review plan.json"
+        ))
+        .err
+        .contains("limit of 4 GB")
     );
 }
 
@@ -119,7 +142,9 @@ fn a_file_past_the_limit_is_refused_unread() {
 fn an_archive_that_claims_too_much_is_refused() {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for name in ["tfplan", "tfstate-prev"] {
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(b"{}").unwrap();
     }
     let mut bytes = archive.finish().unwrap().into_inner();

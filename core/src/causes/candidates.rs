@@ -123,12 +123,23 @@ impl<'c, 'p> Search<'c, 'p> {
         if members.len() <= SCAN {
             return members.clone();
         }
-        let words = self.old.iter().flat_map(|text| text.split([',', ' ', '/', ':', '"', '=', '\n']).chain([*text]));
+        let words = self
+            .old
+            .iter()
+            .flat_map(|text| text.split([',', ' ', '/', ':', '"', '=', '\n']).chain([*text]));
         // A value that many share points at none of them; two are enough to show that.
         let holders = words.flat_map(|word| self.catalog.members_that_held(group, word).iter().take(4));
-        let same_key = self.catalog.instances[self.reader].key.as_ref().and_then(|key| self.catalog.member(group, key));
+        let same_key = self.catalog.instances[self.reader]
+            .key
+            .as_ref()
+            .and_then(|key| self.catalog.member(group, key));
         let sample = members.iter().take(if all_count { limits::ROOTS } else { 2 });
-        let mut chosen: Vec<_> = holders.take(limits::ROOTS).chain(sample).copied().chain(same_key).collect();
+        let mut chosen: Vec<_> = holders
+            .take(limits::ROOTS)
+            .chain(sample)
+            .copied()
+            .chain(same_key)
+            .collect();
         chosen.sort_unstable();
         chosen.dedup();
         chosen
@@ -151,23 +162,39 @@ impl<'c, 'p> Search<'c, 'p> {
         }
         let (before, after) = (delta.before.parse(), delta.planned());
         let path = [&[Step::from(&*delta.name)], below].concat();
-        for Leaf { path, before, after } in
-            diff::leaves(&path, before.at(below), after.at(below)).into_iter().take(limits::ROOTS)
+        for Leaf { path, before, after } in diff::leaves(&path, before.at(below), after.at(below))
+            .into_iter()
+            .take(limits::ROOTS)
         {
             let unknown = after.has_unknown();
             if (unknown && !self.unknown) || (before.is_empty() && after.is_empty()) {
                 continue;
             }
             let (matches, matched) = self.compare(before, after);
-            let (target, certainty) =
-                (target.map(|(at, _)| at), target.map_or(Certainty::Loose, |(_, certainty)| certainty));
-            found.push(Candidate { instance, attribute: path, unknown, matches, matched, certainty, target });
+            let (target, certainty) = (
+                target.map(|(at, _)| at),
+                target.map_or(Certainty::Loose, |(_, certainty)| certainty),
+            );
+            found.push(Candidate {
+                instance,
+                attribute: path,
+                unknown,
+                matches,
+                matched,
+                certainty,
+                target,
+            });
         }
     }
 
     fn compare(&self, before: &Value<'_>, after: &Value<'_>) -> (Match, Option<String>) {
         fn best<'v>(value: &'v Value<'_>, haystack: &[&str]) -> (Match, &'v str) {
-            value.texts().into_iter().map(|text| (mention(haystack, text), text)).min().unwrap_or((Match::No, ""))
+            value
+                .texts()
+                .into_iter()
+                .map(|text| (mention(haystack, text), text))
+                .min()
+                .unwrap_or((Match::No, ""))
         }
         let (old, new) = (best(before, &self.old), best(after, &self.new));
         let (matches, text) = match (before, after) {
@@ -184,8 +211,10 @@ impl<'c, 'p> Search<'c, 'p> {
     /// the one that made the value is preferred to those that only copy it; if that leaves several, none is taken.
     pub fn confirmed<'f>(&self, candidates: &'f [Candidate], indexed: bool) -> Vec<&'f Candidate> {
         let is_scalar = self.old.len() <= 1 && self.new.len() <= 1;
-        let is_whole =
-            is_scalar && candidates.iter().any(|each| each.matches == Match::Equal && each.unknown == self.unknown);
+        let is_whole = is_scalar
+            && candidates
+                .iter()
+                .any(|each| each.matches == Match::Equal && each.unknown == self.unknown);
         let mut matching: Vec<_> = candidates
             .iter()
             .filter(|each| each.matches <= if is_whole { Match::Equal } else { Match::Contains })
@@ -197,8 +226,10 @@ impl<'c, 'p> Search<'c, 'p> {
                 || each.matched.as_ref().is_some_and(|text| text.len() >= 6)
         });
         let rank = |each: &Candidate| {
-            let (instance, name) =
-                (&self.catalog.instances[each.instance], each.attribute[0].name().unwrap_or_default());
+            let (instance, name) = (
+                &self.catalog.instances[each.instance],
+                each.attribute[0].name().unwrap_or_default(),
+            );
             let is_copy = self.catalog.group_of(each.instance).configures(name) || name == "output";
             let other_key = indexed && !self.shares_key(each.instance);
             (
@@ -227,7 +258,10 @@ impl<'c, 'p> Search<'c, 'p> {
     /// Whether `relevant_attributes` names the very attribute.
     pub fn is_known_to_be_read(&self, candidate: &Candidate) -> bool {
         let name = candidate.attribute[0].name().unwrap_or_default();
-        self.catalog.group_of(candidate.instance).relevance(self.catalog.plan, name) == Relevance::Named
+        self.catalog
+            .group_of(candidate.instance)
+            .relevance(self.catalog.plan, name)
+            == Relevance::Named
     }
 
     /// Whether an instance, or a module instance around it, has a key of the reader's.
@@ -236,8 +270,13 @@ impl<'c, 'p> Search<'c, 'p> {
             let callers = std::iter::successors(self.catalog.group_of(id).scope.caller.as_ref(), |caller| {
                 caller.scope.caller.as_ref()
             });
-            self.catalog.instances[id].key.iter().chain(callers.filter_map(|caller| caller.key.as_ref()))
+            self.catalog.instances[id]
+                .key
+                .iter()
+                .chain(callers.filter_map(|caller| caller.key.as_ref()))
         };
-        keys(other).next().is_some_and(|key| keys(self.reader).next() == Some(key))
+        keys(other)
+            .next()
+            .is_some_and(|key| keys(self.reader).next() == Some(key))
     }
 }

@@ -90,7 +90,12 @@ pub(super) struct Catalog<'p> {
 impl<'p> Catalog<'p> {
     pub fn new(plan: &'p Plan<'p>, workspace: &'p Workspace<'p>, positions: &[usize]) -> Self {
         let module = workspace.sources.as_ref().or(plan.config.as_ref());
-        let root = Rc::new(Scope { id: Some(0), address: "", module, caller: None });
+        let root = Rc::new(Scope {
+            id: Some(0),
+            address: "",
+            module,
+            caller: None,
+        });
         let mut catalog = Self {
             plan,
             workspace,
@@ -104,34 +109,51 @@ impl<'p> Catalog<'p> {
             contents: vec![Contents::default()],
             dependencies: RefCell::default(),
         };
-        let last_state = workspace.saved_state.as_ref().or(workspace.states.first().map(|state| &state.document));
-        let last_data =
-            last_state.into_iter().flat_map(|state| &state.objects).filter(|object| !object.parts().is_managed());
+        let last_state = workspace
+            .saved_state
+            .as_ref()
+            .or(workspace.states.first().map(|state| &state.document));
+        let last_data = last_state
+            .into_iter()
+            .flat_map(|state| &state.objects)
+            .filter(|object| !object.parts().is_managed());
         let last_data: FxHashMap<_, _> = last_data.map(|object| (&*object.address, object.attributes)).collect();
 
         // An unchanged object that drifted still hands new values to what reads it.
         let drifted = plan.changes.iter().enumerate().filter(|(at, entry)| {
             !plan.drift.is_empty() && plan.drift_of(&entry.address).is_some() && positions.binary_search(at).is_err()
         });
-        for entry in positions.iter().map(|&at| &plan.changes[at]).chain(drifted.map(|(_, entry)| entry)) {
+        for entry in positions
+            .iter()
+            .map(|&at| &plan.changes[at])
+            .chain(drifted.map(|(_, entry)| entry))
+        {
             catalog.add(entry, last_data.get(&*entry.address).copied());
         }
-        let current = catalog.instances.iter().enumerate().filter(|(_, instance)| instance.entry.deposed.is_none());
+        let current = catalog
+            .instances
+            .iter()
+            .enumerate()
+            .filter(|(_, instance)| instance.entry.deposed.is_none());
         let by_address: FxHashMap<&str, InstanceId> =
             current.map(|(id, instance)| (&*instance.entry.address, id)).collect();
         for object in plan.prior_objects().iter().filter(|object| object.deposed.is_none()) {
             if let Some(&id) = by_address.get(&*object.address) {
                 catalog.instances[id].prior = Some(object);
             } else if object.address.contains("data.") {
-                catalog
-                    .read_data
-                    .insert(&object.address, (object.attributes, last_data.get(&*object.address).copied()));
+                catalog.read_data.insert(
+                    &object.address,
+                    (object.attributes, last_data.get(&*object.address).copied()),
+                );
             }
         }
         catalog.note_relevance();
         if workspace.sources.is_some() {
             for entry in plan.changes.iter().filter(|entry| entry.action() != Action::Delete) {
-                catalog.group_at(entry.parts()).into_iter().for_each(|group| catalog.groups[group].size += 1);
+                catalog
+                    .group_at(entry.parts())
+                    .into_iter()
+                    .for_each(|group| catalog.groups[group].size += 1);
                 for (_, key) in address::calls(entry.parts().module) {
                     if let Some(Step::Index(index)) = path::parse_key(key) {
                         let call = &entry.address[..key.as_ptr().addr() - entry.address.as_ptr().addr()];
@@ -148,7 +170,10 @@ impl<'p> Catalog<'p> {
         let (address, id) = (entry.parts(), self.instances.len());
         let scope = self.scope(address.module);
         let next = self.groups.len();
-        let group = *self.contents[scope.id.unwrap_or_default()].groups.entry(address.resource).or_insert(next);
+        let group = *self.contents[scope.id.unwrap_or_default()]
+            .groups
+            .entry(address.resource)
+            .or_insert(next);
         if group == next {
             let (members, relevant, by_key, by_old_value) = Default::default();
             let block = scope.module.and_then(|module| module.resources.get(address.resource));
@@ -172,7 +197,9 @@ impl<'p> Catalog<'p> {
             // After count gives way to a single instance, only the doomed ones still have keys.
             self.groups[group].keyed |= key.is_some() && entry.reason() != "delete_because_wrong_repetition";
         }
-        let earlier = last_result.or(drift.map(|drift| drift.change.before)).unwrap_or_default();
+        let earlier = last_result
+            .or(drift.map(|drift| drift.change.before))
+            .unwrap_or_default();
         self.instances.push(Instance {
             entry,
             action,
@@ -195,7 +222,12 @@ impl<'p> Catalog<'p> {
             let (address, contents) = (&module[..end], &mut self.contents);
             let child = self.scopes.entry(address).or_insert_with(|| {
                 let call = scope.module.and_then(|module| module.calls.get(name));
-                let caller = Some(Caller { scope: scope.clone(), name, call, key: path::parse_key(key) });
+                let caller = Some(Caller {
+                    scope: scope.clone(),
+                    name,
+                    call,
+                    key: path::parse_key(key),
+                });
                 let child = Rc::new(Scope {
                     id: Some(contents.len()),
                     address,
@@ -203,7 +235,11 @@ impl<'p> Catalog<'p> {
                     caller,
                 });
                 contents.push(Contents::default());
-                contents[scope.id.unwrap_or_default()].calls.entry(name).or_default().push(child.clone());
+                contents[scope.id.unwrap_or_default()]
+                    .calls
+                    .entry(name)
+                    .or_default()
+                    .push(child.clone());
                 child
             });
             scope = child.clone();
@@ -213,11 +249,17 @@ impl<'p> Catalog<'p> {
 
     fn note_relevance(&mut self) {
         for each in self.plan.relevant_attributes.into_iter().flat_map(Raw::elements) {
-            let Some(group) = each.get("resource").scalar().and_then(|address| self.group_at(Address::split(&address)))
+            let Some(group) = each
+                .get("resource")
+                .scalar()
+                .and_then(|address| self.group_at(Address::split(&address)))
             else {
                 continue;
             };
-            let names = each.get("attribute").elements().filter(|step| step.text().starts_with('"'));
+            let names = each
+                .get("attribute")
+                .elements()
+                .filter(|step| step.text().starts_with('"'));
             let mut names: Vec<_> = names.filter_map(Raw::scalar).take(2).collect();
             names.resize(names.len().max(1), "".into());
             let known = &mut self.groups[group].relevant;
@@ -228,7 +270,9 @@ impl<'p> Catalog<'p> {
 
     /// Frees what can be worked out again.
     pub fn forget_values(&mut self) {
-        self.instances.iter_mut().for_each(|instance| drop(instance.deltas.take()));
+        self.instances
+            .iter_mut()
+            .for_each(|instance| drop(instance.deltas.take()));
         self.dependencies.take();
     }
 
@@ -246,16 +290,25 @@ impl<'p> Catalog<'p> {
 
     /// The instances of a module call that hold a change.
     pub fn children(&self, scope: &Scope<'_>, name: &str) -> &[Rc<Scope<'p>>] {
-        scope.id.and_then(|id| self.contents[id].calls.get(name)).map_or(&[], Vec::as_slice)
+        scope
+            .id
+            .and_then(|id| self.contents[id].calls.get(name))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn child(&self, scope: &Scope<'_>, name: &str, key: Option<&Step>) -> Option<Rc<Scope<'p>>> {
         let own = format!("module.{name}{}", key.map(Step::to_string).unwrap_or_default());
-        scope.id.and(self.scopes.get(address::join(scope.address, &own).as_str()).cloned())
+        scope
+            .id
+            .and(self.scopes.get(address::join(scope.address, &own).as_str()).cloned())
     }
 
     pub fn call_size(&self, scope: &Scope<'_>, name: &str) -> Option<usize> {
-        scope.id.and(self.call_sizes.get(address::join(scope.address, &format!("module.{name}")).as_str()).copied())
+        scope.id.and(
+            self.call_sizes
+                .get(address::join(scope.address, &format!("module.{name}")).as_str())
+                .copied(),
+        )
     }
 
     /// The groups in some module instances and all below them.
@@ -273,7 +326,10 @@ impl<'p> Catalog<'p> {
     /// keys; but a module call cannot depend on itself, so within a call that both share it is the same instance.
     pub fn dependencies(&self, instance: InstanceId) -> Rc<[GroupId]> {
         let scope = &self.group_of(instance).scope;
-        let listed = self.instances[instance].prior.map(|prior| prior.dependencies).unwrap_or_default();
+        let listed = self.instances[instance]
+            .prior
+            .map(|prior| prior.dependencies)
+            .unwrap_or_default();
         let find = || {
             let mut ancestry: Vec<_> =
                 std::iter::successors(Some(scope), |scope| Some(&scope.caller.as_ref()?.scope)).collect();
@@ -290,31 +346,55 @@ impl<'p> Catalog<'p> {
                 }
                 let mut scopes = vec![ancestry[shared]];
                 for name in calls {
-                    scopes = scopes.into_iter().flat_map(|scope| self.children(scope, name)).collect();
+                    scopes = scopes
+                        .into_iter()
+                        .flat_map(|scope| self.children(scope, name))
+                        .collect();
                 }
-                groups.extend(scopes.into_iter().filter_map(|scope| self.group(scope, address.resource)));
+                groups.extend(
+                    scopes
+                        .into_iter()
+                        .filter_map(|scope| self.group(scope, address.resource)),
+                );
             }
             groups.into()
         };
-        self.dependencies.borrow_mut().entry((scope.id, listed)).or_insert_with(find).clone()
+        self.dependencies
+            .borrow_mut()
+            .entry((scope.id, listed))
+            .or_insert_with(find)
+            .clone()
     }
 
     pub fn member(&self, group: GroupId, key: &Step) -> Option<InstanceId> {
         let Group { members, by_key, .. } = &self.groups[group];
         if members.len() <= 8 {
-            return members.iter().copied().find(|&id| self.instances[id].key.as_ref() == Some(key));
+            return members
+                .iter()
+                .copied()
+                .find(|&id| self.instances[id].key.as_ref() == Some(key));
         }
-        let index = || members.iter().filter_map(|&id| Some((self.instances[id].key.clone()?, id))).collect();
+        let index = || {
+            members
+                .iter()
+                .filter_map(|&id| Some((self.instances[id].key.clone()?, id)))
+                .collect()
+        };
         by_key.get_or_init(index).get(key).copied()
     }
 
     /// The members of a group in which a top-level attribute changes from `old`.
     pub fn members_that_held(&self, group: GroupId, old: &str) -> &[InstanceId] {
-        let Group { members, by_old_value, .. } = &self.groups[group];
+        let Group {
+            members, by_old_value, ..
+        } = &self.groups[group];
         let index = by_old_value.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
             for &id in members {
-                let values = self.instances[id].moving_values().iter().filter_map(|delta| delta.before.scalar());
+                let values = self.instances[id]
+                    .moving_values()
+                    .iter()
+                    .filter_map(|delta| delta.before.scalar());
                 values.for_each(|value| index.entry(value).or_default().push(id));
             }
             index
@@ -327,12 +407,18 @@ impl<'p> Instance<'p> {
     fn all_deltas(&self) -> &(Vec<Delta<'p>>, usize) {
         self.deltas.get_or_init(|| {
             let change = &self.entry.change;
-            let before = if change.before.is_null() { self.earlier } else { change.before };
+            let before = if change.before.is_null() {
+                self.earlier
+            } else {
+                change.before
+            };
             let mut deltas = plan::deltas(before, change.after, change.after_unknown);
             let planned = deltas.len();
             let outside = self.drift.map(|drift| drift.change.deltas()).unwrap_or_default();
-            let only_outside: Vec<_> =
-                outside.into_iter().filter(|drifted| deltas.iter().all(|own| own.name != drifted.name)).collect();
+            let only_outside: Vec<_> = outside
+                .into_iter()
+                .filter(|drifted| deltas.iter().all(|own| own.name != drifted.name))
+                .collect();
             deltas.reserve_exact(only_outside.len());
             deltas.extend(only_outside);
             (deltas, planned)

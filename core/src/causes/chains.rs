@@ -42,27 +42,39 @@ pub(super) fn follow(catalog: &mut Catalog<'_>, renames: &[Rename]) -> Chains {
     let renamed: FxHashSet<_> = renames.iter().flat_map(|rename| [rename.from, rename.to]).collect();
     let mut later: Vec<(InstanceId, Question)> = Vec::new();
     let mut asked = FxHashMap::default();
-    let mut chains = Chains { nodes: Vec::with_capacity(catalog.listed), origins: Vec::new() };
+    let mut chains = Chains {
+        nodes: Vec::with_capacity(catalog.listed),
+        origins: Vec::new(),
+    };
     let none: Rc<[OriginId]> = Rc::new([]);
     while chains.nodes.len() < catalog.listed + later.len() {
         let at = chains.nodes.len();
         if at.is_multiple_of(CACHED_FOR) {
             catalog.forget_values();
         }
-        let (instance, question) =
-            at.checked_sub(catalog.listed).map_or((at, Question::Action), |at| later[at].clone());
+        let (instance, question) = at
+            .checked_sub(catalog.listed)
+            .map_or((at, Question::Action), |at| later[at].clone());
         let answer = explain(catalog, instance, &question, &renamed);
         let mut node_of = |link: &Link| match link.question {
             Question::Action if link.from < catalog.listed => link.from,
-            _ => *asked.entry((link.from, link.question.clone())).or_insert_with_key(|key| {
-                later.push(key.clone());
-                catalog.listed + later.len() - 1
-            }),
+            _ => *asked
+                .entry((link.from, link.question.clone()))
+                .or_insert_with_key(|key| {
+                    later.push(key.clone());
+                    catalog.listed + later.len() - 1
+                }),
         };
         let links = answer.links.into_iter().map(|link| (node_of(&link), link)).collect();
         let own = chains.origins.len()..chains.origins.len() + answer.origins.len();
         chains.origins.extend(answer.origins);
-        chains.nodes.push(Node { instance, links, own, origins: none.clone(), depth: 0 });
+        chains.nodes.push(Node {
+            instance,
+            links,
+            own,
+            origins: none.clone(),
+            depth: 0,
+        });
     }
     chains.carry_origins();
     chains
@@ -94,13 +106,18 @@ impl Chains {
     fn settle(&mut self, at: NodeId) {
         let node = &self.nodes[at];
         let above = || node.links.iter().map(|(above, _)| &self.nodes[*above]);
-        let depth =
-            above().map(|above| above.depth + usize::from(above.instance != node.instance)).max().unwrap_or_default();
+        let depth = above()
+            .map(|above| above.depth + usize::from(above.instance != node.instance))
+            .max()
+            .unwrap_or_default();
         let mut origins = match &*node.links {
             [(only, _)] if node.own.is_empty() => self.nodes[*only].origins.clone(),
             _ => {
-                let mut all: Vec<_> =
-                    node.own.clone().chain(above().flat_map(|above| above.origins.iter().copied())).collect();
+                let mut all: Vec<_> = node
+                    .own
+                    .clone()
+                    .chain(above().flat_map(|above| above.origins.iter().copied()))
+                    .collect();
                 all.sort_unstable();
                 all.dedup();
                 all.truncate(limits::ROOTS);
@@ -128,17 +145,27 @@ impl Chains {
         let deferred: Vec<_> = (0..catalog.listed).filter(|&at| is_deferred(&self.nodes[at])).collect();
         let mut below = FxHashMap::<NodeId, Vec<NodeId>>::default();
         for (at, node) in self.nodes.iter().enumerate().filter(|_| !deferred.is_empty()) {
-            node.links.iter().for_each(|(above, _)| below.entry(*above).or_default().push(at));
+            node.links
+                .iter()
+                .for_each(|(above, _)| below.entry(*above).or_default().push(at));
         }
         let mut counted = FxHashSet::default();
         let describe = |at: NodeId| {
             let (mut pending, mut replacements) = (vec![at], 0);
             while let Some(next) = pending.pop() {
                 replacements += usize::from(next < catalog.listed && catalog.instances[next].action == Action::Replace);
-                pending.extend(below.get(&next).into_iter().flatten().filter(|&&lower| counted.insert(lower)));
+                pending.extend(
+                    below
+                        .get(&next)
+                        .into_iter()
+                        .flatten()
+                        .filter(|&&lower| counted.insert(lower)),
+                );
             }
-            let (address, link) =
-                (|id: InstanceId| catalog.instances[id].entry.address.to_string(), &self.nodes[at].links[0].1);
+            let (address, link) = (
+                |id: InstanceId| catalog.instances[id].entry.address.to_string(),
+                &self.nodes[at].links[0].1,
+            );
             Deferral {
                 address: address(at),
                 module: link.through_call.clone().unwrap_or_default(),
@@ -146,6 +173,10 @@ impl Chains {
                 replacements,
             }
         };
-        deferred.into_iter().map(describe).filter(|deferral| deferral.replacements > 0).collect()
+        deferred
+            .into_iter()
+            .map(describe)
+            .filter(|deferral| deferral.replacements > 0)
+            .collect()
     }
 }

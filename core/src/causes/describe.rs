@@ -39,14 +39,30 @@ pub(super) fn fill(
     secrets: &Secrets,
     plan: &mut report::Plan,
 ) {
-    let unlisted = catalog.instances[catalog.listed..].iter().map(|instance| secrets.address(&instance.entry.address));
-    let addresses = plan.changes.iter().map(|change| change.address.clone()).chain(unlisted).collect();
-    let mut describer =
-        Describer { catalog, chains, secrets, addresses, paths: FxHashMap::default(), sources: FxHashMap::default() };
+    let unlisted = catalog.instances[catalog.listed..]
+        .iter()
+        .map(|instance| secrets.address(&instance.entry.address));
+    let addresses = plan
+        .changes
+        .iter()
+        .map(|change| change.address.clone())
+        .chain(unlisted)
+        .collect();
+    let mut describer = Describer {
+        catalog,
+        chains,
+        secrets,
+        addresses,
+        paths: FxHashMap::default(),
+        sources: FxHashMap::default(),
+    };
     let mut causes: Vec<_> = groups.iter().map(|group| describer.cause(group, renames)).collect();
 
     let mut cause_of = vec![0; chains.origins.len()];
-    groups.iter().enumerate().for_each(|(at, group)| group.iter().for_each(|&origin| cause_of[origin] = at));
+    groups
+        .iter()
+        .enumerate()
+        .for_each(|(at, group)| group.iter().for_each(|&origin| cause_of[origin] = at));
     for (change, node) in plan.changes.iter().zip(&chains.nodes) {
         for at in causes_at(&node.origins, &cause_of) {
             causes[at].counts.add(change);
@@ -63,17 +79,26 @@ pub(super) fn fill(
 
     let mut reached = vec![Reached::default(); plan.causes.len()];
     for (at, node) in chains.nodes.iter().enumerate() {
-        let Some(change) = plan.changes.get_mut(node.instance) else { continue };
+        let Some(change) = plan.changes.get_mut(node.instance) else {
+            continue;
+        };
         let first_hop = change.hops.len();
         for (above, link) in node.links.iter().filter(|(_, link)| link.from != node.instance) {
             let hop = describer.hop(node.instance, link, causes_at(&chains.nodes[*above].origins, &cause_of));
             hop.causes
                 .iter()
                 .for_each(|&cause| plan.causes[cause].evidence = plan.causes[cause].evidence.max(hop.evidence));
-            match change.hops.iter_mut().find(|known| known.from == hop.from && known.attribute == hop.attribute) {
-                Some(known) => known
-                    .causes
-                    .extend(hop.causes.into_iter().filter(|cause| !known.causes.contains(cause)).collect::<Vec<_>>()),
+            match change
+                .hops
+                .iter_mut()
+                .find(|known| known.from == hop.from && known.attribute == hop.attribute)
+            {
+                Some(known) => known.causes.extend(
+                    hop.causes
+                        .into_iter()
+                        .filter(|cause| !known.causes.contains(cause))
+                        .collect::<Vec<_>>(),
+                ),
                 None => change.hops.push(hop),
             }
         }
@@ -83,13 +108,20 @@ pub(super) fn fill(
         }
         change.causes = causes_at(&node.origins, &cause_of);
         change.roots = describer.roots(&node.origins);
-        for &cause in change.causes.iter().filter(|&&cause| node.own.clone().all(|own| cause_of[own] != cause)) {
+        for &cause in change
+            .causes
+            .iter()
+            .filter(|&&cause| node.own.clone().all(|own| cause_of[own] != cause))
+        {
             if let Some(hop) = change.hops[first_hop..].iter().find(|hop| hop.causes.contains(&cause)) {
                 reached[cause].add(hop, change.action, catalog.instances[at].entry.parts(), node.depth);
             }
         }
     }
-    plan.causes.iter_mut().zip(reached).for_each(|(cause, reached)| cause.consequences = reached.list());
+    plan.causes
+        .iter_mut()
+        .zip(reached)
+        .for_each(|(cause, reached)| cause.consequences = reached.list());
 }
 
 impl Cause {
@@ -97,7 +129,10 @@ impl Cause {
     pub(crate) fn rank(&self) -> impl Ord + use<> {
         let total: usize = self.counts.tallies().iter().map(|tally| tally.count).sum();
         let only_tags = !self.edits.is_empty()
-            && self.edits.iter().all(|edit| edit.path.starts_with("tags") || edit.path.starts_with("labels"));
+            && self
+                .edits
+                .iter()
+                .all(|edit| edit.path.starts_with("tags") || edit.path.starts_with("labels"));
         (
             self.data_loss == 0,
             Reverse(self.counts.destructive()),
@@ -138,7 +173,11 @@ impl Reached {
         all.order_by(|(a, (near_a, _)), (b, (near_b, _))| (a.0, near_a, &a.1).cmp(&(b.0, near_b, &b.1)));
         let consequence = |((action, attribute), (_, mut types)): (_, (_, TypeCounts))| {
             types.order_by_key(|(_, count)| Reverse(*count));
-            Consequence { attribute, action, types }
+            Consequence {
+                attribute,
+                action,
+                types,
+            }
         };
         all.into_iter().map(consequence).collect()
     }
@@ -146,8 +185,10 @@ impl Reached {
 
 impl<'d> Describer<'d, '_> {
     fn roots(&self, origins: &[OriginId]) -> Vec<Shared> {
-        let traced =
-            origins.iter().map(|&id| &self.chains.origins[id]).filter(|origin| origin.kind != CauseKind::Untraced);
+        let traced = origins
+            .iter()
+            .map(|&id| &self.chains.origins[id])
+            .filter(|origin| origin.kind != CauseKind::Untraced);
         let mut instances: Vec<_> = traced.map(|origin| origin.instance).collect();
         instances.sort_unstable();
         instances.dedup();
@@ -155,18 +196,29 @@ impl<'d> Describer<'d, '_> {
     }
 
     fn path(&mut self, instance: InstanceId, path: &'d Path) -> Shared {
-        let show = || self.secrets.mask(&self.catalog.instances[instance].entry.address).path(path).into();
+        let show = || {
+            self.secrets
+                .mask(&self.catalog.instances[instance].entry.address)
+                .path(path)
+                .into()
+        };
         // Only a key below the top can need masking, which differs from one instance to the next.
-        if path.len() > 1 { show() } else { self.paths.entry(path).or_insert_with(show).clone() }
+        if path.len() > 1 {
+            show()
+        } else {
+            self.paths.entry(path).or_insert_with(show).clone()
+        }
     }
 
     fn sources(&mut self, instance: InstanceId, path: &[Step], sources: &[Arc<Source>]) -> Vec<Arc<Source>> {
         let mut mask = self.secrets.mask(&self.catalog.instances[instance].entry.address);
         let masked = sources.iter().take(MOST_SOURCES).map(|source| match mask.covers(path) {
             true => Arc::new(mask.source(source, true)),
-            false => {
-                self.sources.entry(Arc::as_ptr(source)).or_insert_with(|| Arc::new(mask.source(source, false))).clone()
-            }
+            false => self
+                .sources
+                .entry(Arc::as_ptr(source))
+                .or_insert_with(|| Arc::new(mask.source(source, false)))
+                .clone(),
         });
         masked.collect()
     }
@@ -193,17 +245,38 @@ impl<'d> Describer<'d, '_> {
         instances.sort_unstable();
         instances.dedup();
         let first = origins[0];
-        let evidence = origins.iter().map(|origin| origin.evidence).max().unwrap_or(Evidence::Stated);
-        let mut cause = Cause { kind: first.kind, summary: first.note.into(), evidence, ..Cause::default() };
+        let evidence = origins
+            .iter()
+            .map(|origin| origin.evidence)
+            .max()
+            .unwrap_or(Evidence::Stated);
+        let mut cause = Cause {
+            kind: first.kind,
+            summary: first.note.into(),
+            evidence,
+            ..Cause::default()
+        };
 
         let mut seen = FxHashSet::default();
-        for (origin, edit) in origins.iter().filter_map(|origin| Some((origin, origin.edit.as_ref()?))) {
+        for (origin, edit) in origins
+            .iter()
+            .filter_map(|origin| Some((origin, origin.edit.as_ref()?)))
+        {
             let is_new = seen.insert((edit.path.iter().rev().find_map(Step::name), &edit.before, &edit.after));
             if is_new && seen.len() <= MOST_NAMED {
-                let mut mask = self.secrets.mask(&self.catalog.instances[origin.instance].entry.address);
-                mask.learn(&self.catalog.instances[origin.instance].entry.change.sides(), &edit.path);
+                let mut mask = self
+                    .secrets
+                    .mask(&self.catalog.instances[origin.instance].entry.address);
+                mask.learn(
+                    &self.catalog.instances[origin.instance].entry.change.sides(),
+                    &edit.path,
+                );
                 let [before, after] = diff::gist(&edit.path, &edit.before, &edit.after, &mut mask);
-                let shown = report::Edit { path: mask.path(&edit.path), before, after };
+                let shown = report::Edit {
+                    path: mask.path(&edit.path),
+                    before,
+                    after,
+                };
                 cause.edits.extend((!cause.edits.contains(&shown)).then_some(shown));
             }
             if cause.sources.is_empty() {
@@ -215,7 +288,10 @@ impl<'d> Describer<'d, '_> {
                 }
             }
         }
-        cause.fed_by.iter_mut().for_each(|feed| *feed = self.secrets.address(feed).to_string());
+        cause
+            .fed_by
+            .iter_mut()
+            .for_each(|feed| *feed = self.secrets.address(feed).to_string());
         if first.kind == CauseKind::Edit && first.note.is_empty() {
             cause.summary = match (seen.len(), instances.len()) {
                 (edits, _) if edits > MOST_NAMED => format!("{}, such as", count(edits, "edit")),
@@ -224,7 +300,10 @@ impl<'d> Describer<'d, '_> {
             };
         }
         if first.kind == CauseKind::Renamed {
-            let pairs: Vec<_> = renames.iter().filter(|rename| instances.binary_search(&rename.from).is_ok()).collect();
+            let pairs: Vec<_> = renames
+                .iter()
+                .filter(|rename| instances.binary_search(&rename.from).is_ok())
+                .collect();
             cause.summary = format!(
                 "likely renamed to {}, with no moved block",
                 self.subject(&pairs.iter().map(|rename| rename.to).collect::<Vec<_>>())
@@ -232,7 +311,11 @@ impl<'d> Describer<'d, '_> {
             instances = pairs.iter().map(|rename| rename.from).collect();
         }
         cause.subject = self.subject(&instances);
-        let types = || instances.iter().map(|&id| (self.catalog.instances[id].entry.parts().resource_type(), 1));
+        let types = || {
+            instances
+                .iter()
+                .map(|&id| (self.catalog.instances[id].entry.parts().resource_type(), 1))
+        };
         if cause.edits.is_empty() && first.kind != CauseKind::Renamed && types().any(|it| Some(it) != types().next()) {
             cause.summary = format!("{}: {}", cause.summary, report::by_type(types(), MOST_NAMED));
         }
@@ -243,15 +326,23 @@ impl<'d> Describer<'d, '_> {
     fn subject(&self, instances: &[InstanceId]) -> String {
         let addresses: Vec<&str> = instances.iter().map(|&id| &*self.addresses[id]).collect();
         let parts = || addresses.iter().map(|address| Address::split(address));
-        let Some(first) = parts().next() else { return String::new() };
+        let Some(first) = parts().next() else {
+            return String::new();
+        };
         let many = number(addresses.len());
         let braced = || {
             let pieces: Vec<Vec<&str>> = parts().map(pieces).collect();
             let same = |at: usize| pieces.iter().all(|each| each[at] == pieces[0][at]);
-            let varying = (0..4).find(|&at| !same(at)).filter(|&at| at > 0 && (at + 1..4).all(same))?;
-            let choices: Vec<_> =
-                pieces.iter().map(|each| each[varying].trim_start_matches('[').trim_end_matches(']')).collect();
-            let [module, kind, name, key] = pieces[0][..] else { return None };
+            let varying = (0..4)
+                .find(|&at| !same(at))
+                .filter(|&at| at > 0 && (at + 1..4).all(same))?;
+            let choices: Vec<_> = pieces
+                .iter()
+                .map(|each| each[varying].trim_start_matches('[').trim_end_matches(']'))
+                .collect();
+            let [module, kind, name, key] = pieces[0][..] else {
+                return None;
+            };
             let resource = match varying {
                 2 => format!("{kind}.{{{}}}{key}", choices.join(",")),
                 3 if !choices.contains(&"") => format!("{kind}.{name}[{}]", choices.join(",")),

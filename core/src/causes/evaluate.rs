@@ -35,12 +35,19 @@ fn from_step(step: &Step) -> Value<'static> {
 
 /// A root variable set on the command line is recorded as a string, whatever its type.
 fn truth(value: &Value<'_>) -> Option<bool> {
-    if let Value::Bool(truth) = value { Some(*truth) } else { value.text()?.parse().ok() }
+    if let Value::Bool(truth) = value {
+        Some(*truth)
+    } else {
+        value.text()?.parse().ok()
+    }
 }
 
 impl<'p> Evaluator<'p> {
     pub fn new(root_variables: Raw<'p>) -> Self {
-        Self { root_variables, budget: BUDGET }
+        Self {
+            root_variables,
+            budget: BUDGET,
+        }
     }
 
     pub fn value(&mut self, expr: &'p Expr, env: &Env<'p>) -> Known {
@@ -66,9 +73,11 @@ impl<'p> Evaluator<'p> {
                 self.part(base, env, &[&steps, path].concat())
             }
             (Expr::List(elements), Some((Step::Index(at), rest))) => self.part(elements.get(*at)?, env, rest),
-            (Expr::List(elements), None) => {
-                elements.iter().map(|each| self.value(each, env)).collect::<Option<_>>().map(Value::Array)
-            }
+            (Expr::List(elements), None) => elements
+                .iter()
+                .map(|each| self.value(each, env))
+                .collect::<Option<_>>()
+                .map(Value::Array),
             (Expr::Object(members), Some((wanted, rest))) => {
                 let (_, value) = members
                     .iter()
@@ -81,20 +90,28 @@ impl<'p> Evaluator<'p> {
             }
             // Each member of a set is its own key.
             (Expr::Call(name, _), Some((key @ Step::Key(_), []))) if name == "toset" => Some(from_step(key)),
-            (Expr::Call(name, arguments), _) => {
-                select(&apply(name, &arguments.iter().map(|each| self.value(each, env)).collect::<Option<Vec<_>>>()?)?)
-            }
+            (Expr::Call(name, arguments), _) => select(&apply(
+                name,
+                &arguments
+                    .iter()
+                    .map(|each| self.value(each, env))
+                    .collect::<Option<Vec<_>>>()?,
+            )?),
             _ => None,
         }
     }
 
     fn name(&mut self, root: &str, env: &Env<'p>, path: &[Step]) -> Known {
         if let Some(binding) = env.bound(root) {
-            let (Pick::Is(key), false) = (&binding.pick, binding.each.dynamic) else { return None };
+            let (Pick::Is(key), false) = (&binding.pick, binding.each.dynamic) else {
+                return None;
+            };
             return match binding.each.value_name == root {
-                true => {
-                    self.part(&binding.each.collection, &binding.outer, &[std::slice::from_ref(key), path].concat())
-                }
+                true => self.part(
+                    &binding.each.collection,
+                    &binding.outer,
+                    &[std::slice::from_ref(key), path].concat(),
+                ),
                 // A position in a list made from a map is not the map's key.
                 false => key.name().map(|_| from_step(key)),
             };
@@ -103,9 +120,11 @@ impl<'p> Evaluator<'p> {
         let (scope, module) = (&env.scope, env.scope.module?);
         match (root, name, &scope.caller) {
             ("count", "index", _) | ("each", "key", _) => env.key.as_ref().map(from_step),
-            ("each", "value", _) => {
-                self.part(env.block?.for_each.as_ref()?, &Env::module(scope), &[&[env.key.clone()?], rest].concat())
-            }
+            ("each", "value", _) => self.part(
+                env.block?.for_each.as_ref()?,
+                &Env::module(scope),
+                &[&[env.key.clone()?], rest].concat(),
+            ),
             ("local", _, _) => self.part(module.locals.get(name)?, &Env::module(scope), rest),
             ("var", _, None) => {
                 let value = self.root_variables.get(name).get("value").parse();

@@ -25,11 +25,17 @@ enum Key<'o> {
 
 /// The origins of each cause.
 pub(super) fn join(catalog: &Catalog<'_>, chains: &Chains, renames: &[Rename]) -> Vec<Vec<OriginId>> {
-    let partner: FxHashMap<_, _> =
-        renames.iter().flat_map(|rename| [(rename.from, rename), (rename.to, rename)]).collect();
+    let partner: FxHashMap<_, _> = renames
+        .iter()
+        .flat_map(|rename| [(rename.from, rename), (rename.to, rename)])
+        .collect();
     let is_change =
         |instance: InstanceId| matches!(catalog.instances[instance].action, Action::Update | Action::Replace);
-    let reached = chains.nodes.iter().filter(|node| is_change(node.instance)).flat_map(|node| node.links.iter());
+    let reached = chains
+        .nodes
+        .iter()
+        .filter(|node| is_change(node.instance))
+        .flat_map(|node| node.links.iter());
     let leading: FxHashSet<_> = reached.map(|(_, link)| link.from).collect();
 
     let mut parent: Vec<OriginId> = (0..chains.origins.len()).collect();
@@ -60,7 +66,9 @@ pub(super) fn join(catalog: &Catalog<'_>, chains: &Chains, renames: &[Rename]) -
         instances.sort_unstable();
         instances.dedup();
         let first = &chains.origins[group[0]];
-        let at = *position.entry((first.kind, first.note, instances)).or_insert(groups.len());
+        let at = *position
+            .entry((first.kind, first.note, instances))
+            .or_insert(groups.len());
         groups.resize(groups.len().max(at + 1), Vec::new());
         groups[at].extend(group);
     }
@@ -76,18 +84,36 @@ fn root(parent: &mut [OriginId], mut id: OriginId) -> OriginId {
 }
 
 fn edit_keys<'o>(catalog: &Catalog<'_>, origin: &Origin, edit: &'o Edit) -> Vec<Key<'o>> {
-    let unmirrored = |name: &'o str| MIRRORS.iter().find(|(mirror, _)| *mirror == name).map_or(name, |(_, of)| of);
+    let unmirrored = |name: &'o str| {
+        MIRRORS
+            .iter()
+            .find(|(mirror, _)| *mirror == name)
+            .map_or(name, |(_, of)| of)
+    };
     let mut names: Vec<_> = edit.path.iter().filter_map(Step::name).map(unmirrored).collect();
     // A tag is the same edit wherever a resource type keeps its tags.
     names.drain(..names.iter().position(|name| *name == "tags").unwrap_or_default());
     let mut keys = vec![Key::SameEdit(names.clone(), &edit.before, &edit.after)];
     keys.extend(
-        catalog.group_of(origin.instance).block.map(|block| Key::SameArgument(std::ptr::from_ref(block).addr(), names)),
+        catalog
+            .group_of(origin.instance)
+            .block
+            .map(|block| Key::SameArgument(std::ptr::from_ref(block).addr(), names)),
     );
-    if let Some((old, new)) = edit.before.text().zip(edit.after.text()).filter(|_| !edit.fed_by.is_empty()) {
+    if let Some((old, new)) = edit
+        .before
+        .text()
+        .zip(edit.after.text())
+        .filter(|_| !edit.fed_by.is_empty())
+    {
         let (old, new) = (split_words(old), split_words(new));
         let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         keys.push(Key::SameFeed(
             &edit.fed_by,
             old[head..old.len() - tail].concat(),
@@ -100,8 +126,11 @@ fn edit_keys<'o>(catalog: &Catalog<'_>, origin: &Origin, edit: &'o Edit) -> Vec<
 /// What origins with no edit must share to be one cause. `leads` says whether other changes follow from this one.
 fn place(catalog: &Catalog<'_>, origin: &Origin, rename: Option<&Rename>, leads: bool) -> String {
     let parts = |id: InstanceId| catalog.instances[id].entry.parts();
-    let module =
-        |address: Address<'_>| address::calls(address.module).map(|(name, _)| format!("{name}.")).collect::<String>();
+    let module = |address: Address<'_>| {
+        address::calls(address.module)
+            .map(|(name, _)| format!("{name}."))
+            .collect::<String>()
+    };
     let own = parts(origin.instance);
     match (origin.kind, rename.map(|rename| (parts(rename.from), parts(rename.to)))) {
         (CauseKind::Renamed, Some((from, to))) if from.module != to.module => {

@@ -48,7 +48,11 @@ pub(crate) fn cloud_name(values: Raw<'_>) -> Option<(&'static str, String)> {
             value.scalar().filter(|name| !name.is_empty())?.into_owned(),
         ))
     };
-    values.members().filter_map(named).min().map(|(at, name)| (NAMES[at], name))
+    values
+        .members()
+        .filter_map(named)
+        .min()
+        .map(|(at, name)| (NAMES[at], name))
 }
 
 struct Side<'p> {
@@ -64,7 +68,11 @@ pub(crate) fn find(plan: &Plan<'_>, positions: &[usize]) -> Vec<Rename> {
     for (at, entry) in
         listed().filter(|(_, entry)| entry.action() == Action::Delete && entry.deposed.is_none() && entry.destroys())
     {
-        by_type.entry(entry.parts().resource_type()).or_default().0.push(Side { at, address: entry.parts(), entry });
+        by_type.entry(entry.parts().resource_type()).or_default().0.push(Side {
+            at,
+            address: entry.parts(),
+            entry,
+        });
     }
     for (at, entry) in listed().filter(|_| !by_type.is_empty()).collect::<Vec<_>>() {
         let address = entry.parts();
@@ -88,10 +96,18 @@ pub(crate) fn find(plan: &Plan<'_>, positions: &[usize]) -> Vec<Rename> {
     for (kind, (gone, new)) in by_type.iter().filter(|(_, (_, new))| !new.is_empty()) {
         let mut pairs = by_values(plan, gone, new);
         let paired: FxHashSet<_> = pairs.iter().flat_map(|(from, to)| [from.at, to.at]).collect();
-        let mut named =
-            unique(gone, new, |side| cloud_name(side.entry.change.before), |side| cloud_name(side.entry.change.after));
+        let mut named = unique(
+            gone,
+            new,
+            |side| cloud_name(side.entry.change.before),
+            |side| cloud_name(side.entry.change.after),
+        );
         named.retain(|(from, to)| !paired.contains(&from.at) && !paired.contains(&to.at));
-        renames.extend(pairs.drain(..).map(|(from, to)| Rename { from: from.at, to: to.at, identical: true }));
+        renames.extend(pairs.drain(..).map(|(from, to)| Rename {
+            from: from.at,
+            to: to.at,
+            identical: true,
+        }));
         for (from, to) in named {
             // A name can be shared by the parts of one thing, such as the records of a zone: most else must agree too.
             let (old, planned) = (from.entry.change.before.parse(), to.entry.change.planned());
@@ -100,7 +116,11 @@ pub(crate) fn find(plan: &Plan<'_>, positions: &[usize]) -> Vec<Rename> {
             if differing.len() * 2 < known.len()
                 && !differing.iter().any(|path| forcing.contains(&(*kind, path[0].clone())))
             {
-                renames.push(Rename { from: from.at, to: to.at, identical: false });
+                renames.push(Rename {
+                    from: from.at,
+                    to: to.at,
+                    identical: false,
+                });
             }
         }
     }
@@ -118,10 +138,16 @@ fn unique<'s, 'p: 's, K: Hash + Eq>(
     new_key: impl Fn(&'s Side<'p>) -> Option<K>,
 ) -> Vec<Pair<'s, 'p>> {
     let mut buckets = FxHashMap::<K, (Vec<_>, Vec<_>)>::default();
-    gone.into_iter()
-        .for_each(|side| old_key(side).into_iter().for_each(|key| buckets.entry(key).or_default().0.push(side)));
-    new.into_iter()
-        .for_each(|side| new_key(side).into_iter().for_each(|key| buckets.entry(key).or_default().1.push(side)));
+    gone.into_iter().for_each(|side| {
+        old_key(side)
+            .into_iter()
+            .for_each(|key| buckets.entry(key).or_default().0.push(side))
+    });
+    new.into_iter().for_each(|side| {
+        new_key(side)
+            .into_iter()
+            .for_each(|key| buckets.entry(key).or_default().1.push(side))
+    });
     buckets
         .into_values()
         .filter(|(gone, new)| gone.len() == 1 && new.len() == 1)
@@ -147,7 +173,10 @@ fn by_values<'s, 'p>(plan: &Plan<'_>, gone: &'s [Side<'p>], new: &'s [Side<'p>])
     for side in gone {
         let old = side.entry.change.before.parse();
         for (at, shape) in shapes.iter().enumerate() {
-            buckets.get_mut(&(at, digest(&old, shape))).into_iter().for_each(|(gone, _)| gone.push(side));
+            buckets
+                .get_mut(&(at, digest(&old, shape)))
+                .into_iter()
+                .for_each(|(gone, _)| gone.push(side));
         }
     }
     let mut pairs = Vec::new();
@@ -180,11 +209,17 @@ fn by_values<'s, 'p>(plan: &Plan<'_>, gone: &'s [Side<'p>], new: &'s [Side<'p>])
                 |side| tags(side.entry.change.after),
             );
         }
-        pairs.extend(found.into_iter().filter(|(from, to)| drops_nothing(from.entry, to.entry)));
+        pairs.extend(
+            found
+                .into_iter()
+                .filter(|(from, to)| drops_nothing(from.entry, to.entry)),
+        );
     }
     // An object can fit buckets of two shapes.
     let mut claims = FxHashMap::<usize, usize>::default();
-    pairs.iter().for_each(|(from, _)| *claims.entry(from.at).or_default() += 1);
+    pairs
+        .iter()
+        .for_each(|(from, _)| *claims.entry(from.at).or_default() += 1);
     pairs.retain(|(from, _)| claims[&from.at] == 1);
     pairs
 }

@@ -86,12 +86,21 @@ pub(super) struct Binding<'p> {
 
 impl<'p> Env<'p> {
     pub fn module(scope: &Rc<Scope<'p>>) -> Self {
-        Self { scope: scope.clone(), block: None, key: None, binding: None }
+        Self {
+            scope: scope.clone(),
+            block: None,
+            key: None,
+            binding: None,
+        }
     }
 
     /// Where the arguments of the call to this module stand.
     pub fn of_caller(caller: &Caller<'p>) -> Self {
-        Self { block: caller.call.map(|call| &call.block), key: caller.key.clone(), ..Self::module(&caller.scope) }
+        Self {
+            block: caller.call.map(|call| &call.block),
+            key: caller.key.clone(),
+            ..Self::module(&caller.scope)
+        }
     }
 
     pub fn bound(&self, name: &str) -> Option<&Binding<'p>> {
@@ -103,10 +112,23 @@ impl<'p> Env<'p> {
 /// What `path` of the expression's value may read. With `wide`, no key is trusted: some functions, such as `lookup`,
 /// give an unknown when any part of their argument is unknown.
 pub(super) fn resolve<'p>(catalog: &Catalog<'p>, expr: &'p Expr, env: &Env<'p>, path: &[Step], wide: bool) -> Resolved {
-    let pick = |step: &Step| if step.name().is_some() { Pick::Is(step.clone()) } else { Pick::Element };
+    let pick = |step: &Step| {
+        if step.name().is_some() {
+            Pick::Is(step.clone())
+        } else {
+            Pick::Element
+        }
+    };
     let picks: Vec<_> = path.iter().map(pick).collect();
-    let mut walk =
-        Walk { catalog, found: Resolved::default(), sources: Vec::new(), budget: BUDGET, depth: 0, indirect: 0, wide };
+    let mut walk = Walk {
+        catalog,
+        found: Resolved::default(),
+        sources: Vec::new(),
+        budget: BUDGET,
+        depth: 0,
+        indirect: 0,
+        wide,
+    };
     walk.expr(expr, env, &picks, if wide { Certainty::Loose } else { Certainty::Sure });
     walk.found
 }
@@ -135,7 +157,11 @@ fn take_name(picks: &[Pick]) -> Option<(&str, &[Pick])> {
 
 /// The certainty left after `pick` was applied by taking every element.
 fn taking_all(pick: Option<&Pick>, certainty: Certainty) -> Certainty {
-    if matches!(pick, None | Some(Pick::All | Pick::Element)) { certainty } else { Certainty::Loose }
+    if matches!(pick, None | Some(Pick::All | Pick::Element)) {
+        certainty
+    } else {
+        Certainty::Loose
+    }
 }
 
 impl<'p> Walk<'_, 'p> {
@@ -148,7 +174,10 @@ impl<'p> Walk<'_, 'p> {
             return constant.to_step().map_or(Pick::Any, Pick::Is);
         }
         self.expr(key, env, &[], certainty.max(Certainty::Named));
-        self.value(key, env).filter(|_| !self.wide).and_then(|key| key.to_step()).map_or(Pick::Any, Pick::Is)
+        self.value(key, env)
+            .filter(|_| !self.wide)
+            .and_then(|key| key.to_step())
+            .map_or(Pick::Any, Pick::Is)
     }
 
     fn expr(&mut self, expr: &'p Expr, env: &Env<'p>, picks: &[Pick], certainty: Certainty) {
@@ -175,7 +204,11 @@ impl<'p> Walk<'_, 'p> {
                             root,
                             env,
                             rest,
-                            certainty.max(if selected_from { Certainty::Loose } else { Certainty::Named }),
+                            certainty.max(if selected_from {
+                                Certainty::Loose
+                            } else {
+                                Certainty::Named
+                            }),
                         );
                     }
                 }
@@ -203,13 +236,16 @@ impl<'p> Walk<'_, 'p> {
                 }
             }
             Expr::List(elements) => match first {
-                Some(&Pick::Is(Step::Index(at))) if !self.wide => {
-                    elements.get(at).into_iter().for_each(|one| self.expr(one, env, rest, certainty))
-                }
+                Some(&Pick::Is(Step::Index(at))) if !self.wide => elements
+                    .get(at)
+                    .into_iter()
+                    .for_each(|one| self.expr(one, env, rest, certainty)),
                 Some(&Pick::Wrapping(at)) if !elements.is_empty() => {
                     self.expr(&elements[at % elements.len()], env, rest, certainty)
                 }
-                _ => elements.iter().for_each(|each| self.expr(each, env, rest, taking_all(first, certainty))),
+                _ => elements
+                    .iter()
+                    .for_each(|each| self.expr(each, env, rest, taking_all(first, certainty))),
             },
             Expr::Call(name, arguments) => self.call(name, arguments, env, picks, certainty),
             Expr::For(each) => {
@@ -223,7 +259,11 @@ impl<'p> Walk<'_, 'p> {
                     Some(pick @ (Pick::Is(_) | Pick::Wrapping(_))) if keeps_keys => pick.clone(),
                     _ => Pick::Any,
                 };
-                let binding = Some(Rc::new(Binding { each, outer: env.clone(), pick }));
+                let binding = Some(Rc::new(Binding {
+                    each,
+                    outer: env.clone(),
+                    pick,
+                }));
                 self.expr(&each.value, &Env { binding, ..env.clone() }, rest, certainty);
                 // The collection also decides which elements there are.
                 self.expr(&each.collection, env, &[], Certainty::Loose);
@@ -235,7 +275,9 @@ impl<'p> Walk<'_, 'p> {
     fn call(&mut self, name: &str, arguments: &'p [Expr], env: &Env<'p>, picks: &[Pick], certainty: Certainty) {
         let maybe = certainty.max(Certainty::Named);
         let mut each = |arguments: &'p [Expr], picks: &[Pick], certainty| {
-            arguments.iter().for_each(|argument| self.expr(argument, env, picks, certainty));
+            arguments
+                .iter()
+                .for_each(|argument| self.expr(argument, env, picks, certainty));
         };
         match (name, arguments) {
             ("merge" | "tomap" | "tolist" | "sensitive" | "nonsensitive" | "heredoc", _) => {
@@ -270,13 +312,19 @@ impl<'p> Walk<'_, 'p> {
                 self.expr(condition, env, &[], maybe);
                 match self.value(condition, env) {
                     Some(Value::Bool(taken)) => self.expr(if taken { yes } else { no }, env, picks, certainty),
-                    _ => [yes, no].into_iter().for_each(|branch| self.expr(branch, env, picks, maybe)),
+                    _ => [yes, no]
+                        .into_iter()
+                        .for_each(|branch| self.expr(branch, env, picks, maybe)),
                 }
             }
             _ => each(
                 arguments,
                 &[],
-                if picks.iter().all(|pick| *pick == Pick::Element) { certainty } else { Certainty::Loose },
+                if picks.iter().all(|pick| *pick == Pick::Element) {
+                    certainty
+                } else {
+                    Certainty::Loose
+                },
             ),
         }
     }
@@ -290,8 +338,11 @@ impl<'p> Walk<'_, 'p> {
     fn name(&mut self, root: &str, env: &Env<'p>, picks: &[Pick], certainty: Certainty) {
         self.found.has_references = true;
         if let Some(Binding { each, outer, pick }) = env.bound(root) {
-            let (field, rest) =
-                if each.dynamic { take_name(picks).unwrap_or(("value", picks)) } else { ("value", picks) };
+            let (field, rest) = if each.dynamic {
+                take_name(picks).unwrap_or(("value", picks))
+            } else {
+                ("value", picks)
+            };
             if each.value_name == root && field == "value" {
                 self.expr(&each.collection, outer, &before(pick.clone(), rest), certainty);
             }
@@ -302,7 +353,10 @@ impl<'p> Walk<'_, 'p> {
         match (root, &scope.caller) {
             ("count" | "each", _) => {
                 self.found.indexed = true;
-                if let Some(for_each) = env.block.and_then(|block| block.for_each.as_ref()).filter(|_| name == "value")
+                if let Some(for_each) = env
+                    .block
+                    .and_then(|block| block.for_each.as_ref())
+                    .filter(|_| name == "value")
                 {
                     self.behind(
                         for_each,
@@ -336,16 +390,34 @@ impl<'p> Walk<'_, 'p> {
     }
 
     fn outputs(&mut self, scope: &Rc<Scope<'p>>, name: &str, picks: &[Pick], certainty: Certainty) {
-        let Some((name, call)) = scope.module.and_then(|module| module.calls.get_key_value(name)) else { return };
+        let Some((name, call)) = scope.module.and_then(|module| module.calls.get_key_value(name)) else {
+            return;
+        };
         let (changing, outputs) = (self.catalog.children(scope, name), &call.module.outputs);
         let repeated = call.block.repeated
             || changing.iter().any(|child| child.address.ends_with(']'))
             || (!picks.is_empty() && take_name(picks).is_none_or(|(first, _)| !outputs.contains_key(first)));
-        let (key, picks) = if repeated { (picks.first(), picks.get(1..).unwrap_or_default()) } else { (None, picks) };
+        let (key, picks) = if repeated {
+            (picks.first(), picks.get(1..).unwrap_or_default())
+        } else {
+            (None, picks)
+        };
         // A module with no change of its own can still pass one from an input to an output.
         let instance = |key: Option<&Step>| {
-            let caller = Some(Caller { scope: scope.clone(), name, call: Some(call), key: key.cloned() });
-            let unchanged = || Rc::new(Scope { id: None, address: "", module: Some(&call.module), caller });
+            let caller = Some(Caller {
+                scope: scope.clone(),
+                name,
+                call: Some(call),
+                key: key.cloned(),
+            });
+            let unchanged = || {
+                Rc::new(Scope {
+                    id: None,
+                    address: "",
+                    module: Some(&call.module),
+                    caller,
+                })
+            };
             self.catalog.child(scope, name, key).unwrap_or_else(unchanged)
         };
         let is_counted = call.block.for_each.is_none() && changing.iter().all(|child| !child.address.ends_with("\"]"));
@@ -357,10 +429,14 @@ impl<'p> Walk<'_, 'p> {
             Some(Pick::Wrapping(at)) if let Some(size) = self.catalog.call_size(scope, name) => {
                 (vec![instance(Some(&Step::Index(at % size)))], certainty)
             }
-            None if certainty != Certainty::Sure => {
-                (changing.iter().cloned().chain([instance(None)]).collect(), Certainty::Loose)
-            }
-            _ => (changing.iter().cloned().chain([instance(None)]).collect(), taking_all(key, certainty)),
+            None if certainty != Certainty::Sure => (
+                changing.iter().cloned().chain([instance(None)]).collect(),
+                Certainty::Loose,
+            ),
+            _ => (
+                changing.iter().cloned().chain([instance(None)]).collect(),
+                taking_all(key, certainty),
+            ),
         };
         let wanted = take_name(picks).map(|(output, _)| output);
         let certainty = if wanted.is_some() || (picks.is_empty() && certainty == Certainty::Sure) {
@@ -370,7 +446,9 @@ impl<'p> Walk<'_, 'p> {
         };
         for instance in instances {
             let env = Env::module(&instance);
-            let read = outputs.iter().filter(|(output, _)| wanted.is_none_or(|wanted| wanted == *output));
+            let read = outputs
+                .iter()
+                .filter(|(output, _)| wanted.is_none_or(|wanted| wanted == *output));
             for value in read.filter_map(|(_, output)| output.value.as_ref()) {
                 self.behind(value, &env, picks.get(1..).unwrap_or_default(), certainty);
             }
@@ -379,17 +457,30 @@ impl<'p> Walk<'_, 'p> {
 
     fn resource(&mut self, scope: &Scope<'p>, resource: &str, picks: &[Pick], mut certainty: Certainty) {
         let steps = |picks: &[Pick]| -> Path {
-            picks.iter().map_while(|pick| if let Pick::Is(step) = pick { Some(step.clone()) } else { None }).collect()
+            picks
+                .iter()
+                .map_while(|pick| {
+                    if let Pick::Is(step) = pick {
+                        Some(step.clone())
+                    } else {
+                        None
+                    }
+                })
+                .collect()
         };
         let Some(id) = self.catalog.group(scope, resource) else {
             if resource.starts_with("data.") {
-                self.found.data.push((crate::address::join(scope.address, resource), steps(picks)));
+                self.found
+                    .data
+                    .push((crate::address::join(scope.address, resource), steps(picks)));
             }
             return;
         };
         let group = &self.catalog.groups[id];
-        let is_counted =
-            group.members.last().is_some_and(|&last| matches!(self.catalog.instances[last].key, Some(Step::Index(_))));
+        let is_counted = group
+            .members
+            .last()
+            .is_some_and(|&last| matches!(self.catalog.instances[last].key, Some(Step::Index(_))));
         let (mut key, mut picks) = (None, picks);
         if group.keyed || (!picks.is_empty() && take_name(picks).is_none()) {
             key = match picks.first() {
@@ -401,7 +492,11 @@ impl<'p> Walk<'_, 'p> {
                 Some(Pick::Wrapping(at)) if is_counted => at.checked_rem(group.size).map(Step::Index),
                 _ => None,
             };
-            certainty = if key.is_some() || !group.keyed { certainty } else { taking_all(picks.first(), certainty) };
+            certainty = if key.is_some() || !group.keyed {
+                certainty
+            } else {
+                taking_all(picks.first(), certainty)
+            };
             picks = picks.get(1..).unwrap_or_default();
         }
         let attribute = steps(picks);
@@ -410,6 +505,12 @@ impl<'p> Walk<'_, 'p> {
             true => Certainty::Loose,
             false => taking_all(picks.get(attribute.len()), certainty),
         };
-        self.found.targets.push(Target { group: id, key, attribute, certainty, sources: self.sources.clone() });
+        self.found.targets.push(Target {
+            group: id,
+            key,
+            attribute,
+            certainty,
+            sources: self.sources.clone(),
+        });
     }
 }

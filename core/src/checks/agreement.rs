@@ -28,9 +28,14 @@ pub(super) fn cosmetic(Leaf { before, after, .. }: &Leaf<'_>) -> Option<&'static
 /// Whether two scalars are one value written in two ways: `1`, `1.0` and `"1"`.
 pub(super) fn same_scalar(a: &Value<'_>, b: &Value<'_>) -> bool {
     let text = |value: &Value<'_>| {
-        value.text().map(String::from).or(matches!(value, Value::Bool(_)).then(|| value.to_string()))
+        value
+            .text()
+            .map(String::from)
+            .or(matches!(value, Value::Bool(_)).then(|| value.to_string()))
     };
-    let Some((a, b)) = text(a).zip(text(b)) else { return false };
+    let Some((a, b)) = text(a).zip(text(b)) else {
+        return false;
+    };
     let inexact = |text: &str| text.contains(['.', 'e', 'E']);
     a == b || ((inexact(&a) || inexact(&b)) && a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a)))
 }
@@ -42,8 +47,11 @@ pub(super) fn same_object(a: Raw<'_>, b: Raw<'_>) -> bool {
         return true;
     }
     let (a, b) = (unwrap_dynamic(a.parse()), unwrap_dynamic(b.parse()));
-    let in_both =
-        |leaf: &Leaf<'_>| leaf.path[0].name().is_some_and(|name| a.member(name).and(b.member(name)).is_some());
+    let in_both = |leaf: &Leaf<'_>| {
+        leaf.path[0]
+            .name()
+            .is_some_and(|name| a.member(name).and(b.member(name)).is_some())
+    };
     let is_default = |leaf: &Leaf<'_>| {
         [leaf.before, leaf.after].contains(&&Value::Null) && leaf.before.is_zero() && leaf.after.is_zero()
     };

@@ -43,8 +43,10 @@ fn inspect(entry: &Entry<'_>, findings: &mut Findings<'_>) {
         .filter(|delta| !delta.has_unknown())
         .map(|delta| (delta.name, delta.before.parse(), delta.after.parse()))
         .collect();
-    let mut leaves: Vec<_> =
-        known.iter().flat_map(|(name, before, after)| diff::leaves(&[Step::from(&**name)], before, after)).collect();
+    let mut leaves: Vec<_> = known
+        .iter()
+        .flat_map(|(name, before, after)| diff::leaves(&[Step::from(&**name)], before, after))
+        .collect();
     leaves.retain(|leaf| !replaced || forcing.iter().any(|path| overlap(path, &leaf.path)));
     // Null against empty rides along with real edits all the time. It matters only when nothing real changes.
     let has_real_edit = leaves.iter().any(|leaf| cosmetic(leaf).is_none());
@@ -53,8 +55,11 @@ fn inspect(entry: &Entry<'_>, findings: &mut Findings<'_>) {
         .filter(|leaf| !(has_real_edit && leaf.is_noise()))
         .filter_map(|leaf| Some((leaf, cosmetic(leaf)?)))
     {
-        let (severity, effect) =
-            if replaced { (Severity::Warning, ", yet it forces a replacement") } else { (Severity::Note, "") };
+        let (severity, effect) = if replaced {
+            (Severity::Warning, ", yet it forces a replacement")
+        } else {
+            (Severity::Note, "")
+        };
         let say = |old: &str, new: &str| {
             format!("From {old} to {new} may be cosmetic: the only difference is {how}{effect}.")
         };

@@ -21,7 +21,8 @@ static HOLDS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
         .lines()
         .filter(|line| !line.starts_with('#'))
         .filter_map(|line| line.split_once(": "));
-    rows.flat_map(|(holds, types)| types.split(' ').map(move |name| (name, holds))).collect()
+    rows.flat_map(|(holds, types)| types.split(' ').map(move |name| (name, holds)))
+        .collect()
 });
 
 /// What is lost, if the change destroys something that holds data.

@@ -11,7 +11,10 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (object, key) in cx.objects().filter_map(|object| Some((object, object.deposed.as_deref()?))) {
+    for (object, key) in cx
+        .objects()
+        .filter_map(|object| Some((object, object.deposed.as_deref()?)))
+    {
         findings.add(
             Severity::Warning,
             Some(&object.address),

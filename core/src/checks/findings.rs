@@ -70,7 +70,10 @@ impl<'f> Findings<'f> {
         let next = self.all.len();
         let key = (
             finding.address.clone(),
-            finding.path.clone().or_else(|| finding.address.is_none().then(|| finding.message.clone())),
+            finding
+                .path
+                .clone()
+                .or_else(|| finding.address.is_none().then(|| finding.message.clone())),
         );
         match *self.known.entry(key).or_insert(next) {
             at if at == next => self.all.push(finding),
@@ -113,8 +116,17 @@ impl<'f> Findings<'f> {
             || [&before, &after]
                 .iter()
                 .any(|brief| brief.ends_with('…') || brief.starts_with("(JSON") || brief.starts_with("(several"));
-        let diff = if is_cut { self.diff(&mut mask, &leaf.path, leaf.before, leaf.after) } else { Vec::new() };
-        let finding = self.push(severity, Some(address), Some(mask.path(&leaf.path)), say(&before, &after));
+        let diff = if is_cut {
+            self.diff(&mut mask, &leaf.path, leaf.before, leaf.after)
+        } else {
+            Vec::new()
+        };
+        let finding = self.push(
+            severity,
+            Some(address),
+            Some(mask.path(&leaf.path)),
+            say(&before, &after),
+        );
         finding.diff = diff;
         finding
     }
@@ -137,13 +149,23 @@ impl<'f> Findings<'f> {
             return Vec::new();
         }
         let (before, after) = (mask.below(path, before.clone()), mask.below(path, after.clone()));
-        let mut lines = diff::lines(&before, &after, mask, Options { changes_only: true, ..Options::default() });
+        let mut lines = diff::lines(
+            &before,
+            &after,
+            mask,
+            Options {
+                changes_only: true,
+                ..Options::default()
+            },
+        );
         if let Some(first) = lines.first_mut().filter(|first| first.key.is_empty()) {
             first.key = mask.path(path);
         }
         if lines.len() > MOST_LINES {
-            lines[MOST_LINES] =
-                Line { note: Some(crate::text::count(lines.len() - MOST_LINES, "more line")), ..Line::default() };
+            lines[MOST_LINES] = Line {
+                note: Some(crate::text::count(lines.len() - MOST_LINES, "more line")),
+                ..Line::default()
+            };
             lines.truncate(MOST_LINES + 1);
         }
         lines

@@ -28,10 +28,17 @@ pub(super) fn is_foreign(
     }
     let is_shared = |object: &Object<'_>| {
         let id = object.attributes.get("id");
-        let migrated =
-            |known: &Expected<'_>| known.schema_version().is_some_and(|version| Some(version) != object.schema_version);
+        let migrated = |known: &Expected<'_>| {
+            known
+                .schema_version()
+                .is_some_and(|version| Some(version) != object.schema_version)
+        };
         expected.get(&object.key()).is_some_and(|known| {
-            migrated(known) || known.values.iter().any(|values| values.get("id").scalar() == id.scalar())
+            migrated(known)
+                || known
+                    .values
+                    .iter()
+                    .any(|values| values.get("id").scalar() == id.scalar())
         })
     };
     let both_hold_objects = !expected.is_empty() && state.managed().next().is_some();

@@ -18,10 +18,13 @@ pub(super) const CHECK: Check = Check {
 /// Whether a tolerated result on one resource brought in the value that a later error on another trips over.
 pub(super) fn explains(warning: &Message, error: &Message) -> bool {
     let last_value = |message: &Message| {
-        cty::split(&message.text)
-            .into_iter()
-            .rev()
-            .find_map(|part| if let Part::Value(value) = part { Some(value) } else { None })
+        cty::split(&message.text).into_iter().rev().find_map(|part| {
+            if let Part::Value(value) = part {
+                Some(value)
+            } else {
+                None
+            }
+        })
     };
     let Some((returned, met)) = (warning.tolerated && warning.address != error.address)
         .then(|| last_value(warning).zip(last_value(error)))

@@ -27,17 +27,22 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
             .and_then(|error| error.address.as_deref());
         let victim = victim.map(|address| findings.address(address));
         let (severity, lead) = match &victim {
-            _ if !message.tolerated => (Severity::Error, "The apply failed on what the provider returned: ".into()),
-            Some(victim) => {
-                (Severity::Warning, format!("Tolerated here, but it likely explains the error on {victim}: "))
-            }
+            _ if !message.tolerated => (
+                Severity::Error,
+                "The apply failed on what the provider returned: ".into(),
+            ),
+            Some(victim) => (
+                Severity::Warning,
+                format!("Tolerated here, but it likely explains the error on {victim}: "),
+            ),
             None => (Severity::Note, "Tolerated from a legacy provider: ".into()),
         };
         findings.said(severity, &lead, message).related = victim;
     }
     let outcomes = Outcomes::new(cx);
-    for entry in
-        cx.changes().filter(|entry| matches!(entry.action(), Action::Create | Action::Update | Action::Replace))
+    for entry in cx
+        .changes()
+        .filter(|entry| matches!(entry.action(), Action::Create | Action::Update | Action::Replace))
     {
         let Some(object) = outcomes
             .object(entry)
@@ -45,24 +50,49 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
         else {
             continue;
         };
-        let (actual, planned) = (unwrap_dynamic(object.attributes.parse()), unwrap_dynamic(entry.change.planned()));
+        let (actual, planned) = (
+            unwrap_dynamic(object.attributes.parse()),
+            unwrap_dynamic(entry.change.planned()),
+        );
         // The planned value goes second because only that side may hold unknowns.
-        for Leaf { path, before: got, after: wanted } in diff::leaves(&[], &actual, &planned) {
-            let leaf = Leaf { path, before: wanted, after: got };
-            let list =
-                leaf.path.split_last().filter(|(last, _)| last.name().is_none()).map(|(_, list)| planned.at(list));
+        for Leaf {
+            path,
+            before: got,
+            after: wanted,
+        } in diff::leaves(&[], &actual, &planned)
+        {
+            let leaf = Leaf {
+                path,
+                before: wanted,
+                after: got,
+            };
+            let list = leaf
+                .path
+                .split_last()
+                .filter(|(last, _)| last.name().is_none())
+                .map(|(_, list)| planned.at(list));
             let is_open = wanted.has_unknown() || list.is_some_and(|list| list.has_unknown());
             let is_set = cosmetic(&leaf) == Some("order")
-                && cx.schemas.block(entry.parts()).is_none_or(|block| block.is_set(&leaf.path));
+                && cx
+                    .schemas
+                    .block(entry.parts())
+                    .is_none_or(|block| block.is_set(&leaf.path));
             if is_open || is_set || (wanted.is_zero() && got.is_zero()) || same_scalar(wanted, got) {
                 continue;
             }
             // SDKv2 providers routinely fill in what was left unset, and normalise what was not.
-            let severity =
-                if wanted.is_zero() || cosmetic(&leaf).is_some() { Severity::Note } else { Severity::Warning };
-            findings.about(severity, &entry.address, &leaf, &[object.attributes, entry.change.after], |wanted, got| {
-                format!("It was planned as {wanted} but came out as {got}.")
-            });
+            let severity = if wanted.is_zero() || cosmetic(&leaf).is_some() {
+                Severity::Note
+            } else {
+                Severity::Warning
+            };
+            findings.about(
+                severity,
+                &entry.address,
+                &leaf,
+                &[object.attributes, entry.change.after],
+                |wanted, got| format!("It was planned as {wanted} but came out as {got}."),
+            );
         }
     }
 }

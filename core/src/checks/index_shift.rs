@@ -22,24 +22,35 @@ pub(super) const CHECK: Check = Check {
 fn series(address: &str) -> Option<(&str, usize, &str)> {
     let parts = Address::split(address);
     let keys = address::calls(parts.module).map(|(_, key)| key).chain([parts.key]);
-    let (key, index) =
-        keys.filter_map(|key| Some((key, key.strip_prefix('[')?.strip_suffix(']')?.parse().ok()?))).last()?;
+    let (key, index) = keys
+        .filter_map(|key| Some((key, key.strip_prefix('[')?.strip_suffix(']')?.parse().ok()?)))
+        .last()?;
     let start = key.as_ptr().addr() - address.as_ptr().addr();
     Some((&address[..start], index, &address[start + key.len()..]))
 }
 
 /// The old index of each new index whose changed values are exactly those that another instance had.
 fn shifts(members: &BTreeMap<usize, &Entry<'_>>) -> Vec<(usize, usize)> {
-    let edited = members.values().filter(|entry| matches!(entry.action(), Action::Update | Action::Replace));
-    let known =
-        edited.flat_map(|entry| entry.change.deltas()).filter(|delta| !delta.has_unknown() && !delta.after.is_null());
+    let edited = members
+        .values()
+        .filter(|entry| matches!(entry.action(), Action::Update | Action::Replace));
+    let known = edited
+        .flat_map(|entry| entry.change.deltas())
+        .filter(|delta| !delta.has_unknown() && !delta.after.is_null());
     let mut names: Vec<_> = known.map(|delta| delta.name).collect();
     names.order();
     names.dedup();
-    let values =
-        |side: crate::json::Raw<'_>| names.iter().map(|name| side.get(name).parse().to_string()).collect::<Vec<_>>();
+    let values = |side: crate::json::Raw<'_>| {
+        names
+            .iter()
+            .map(|name| side.get(name).parse().to_string())
+            .collect::<Vec<_>>()
+    };
     let mut holders = FxHashMap::<_, Vec<usize>>::default();
-    for (&index, entry) in members.iter().filter(|(_, entry)| !names.is_empty() && !entry.change.before.is_null()) {
+    for (&index, entry) in members
+        .iter()
+        .filter(|(_, entry)| !names.is_empty() && !entry.change.before.is_null())
+    {
         holders.entry(values(entry.change.before)).or_default().push(index);
     }
     let source = |(&to, entry): (&usize, &&Entry<'_>)| match holders.get(&values(entry.change.after))?[..] {
@@ -56,9 +67,13 @@ fn commands(base: &str, members: &BTreeMap<usize, &Entry<'_>>, mut shifts: Vec<(
         return None;
     }
     let sources: rustc_hash::FxHashSet<_> = shifts.iter().map(|(from, _)| *from).collect();
-    let displaced =
-        shifts.iter().map(|(_, to)| *to).filter(|to| !sources.contains(to) && members[to].action() != Action::Create);
-    let mut moves: Vec<_> = displaced.zip(members.keys().next_back()?.checked_add(1)?..usize::MAX).collect();
+    let displaced = shifts
+        .iter()
+        .map(|(_, to)| *to)
+        .filter(|to| !sources.contains(to) && members[to].action() != Action::Create);
+    let mut moves: Vec<_> = displaced
+        .zip(members.keys().next_back()?.checked_add(1)?..usize::MAX)
+        .collect();
     if !down {
         shifts.reverse();
     }
@@ -76,7 +91,9 @@ fn commands(base: &str, members: &BTreeMap<usize, &Entry<'_>>, mut shifts: Vec<(
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let mut all = FxHashMap::<_, BTreeMap<usize, &Entry<'_>>>::default();
     let current = || {
-        cx.changes().filter(|entry| entry.deposed.is_none()).filter_map(|entry| Some((series(&entry.address)?, entry)))
+        cx.changes()
+            .filter(|entry| entry.deposed.is_none())
+            .filter_map(|entry| Some((series(&entry.address)?, entry)))
     };
     // Only a list that grows or shrinks can shift.
     for ((base, _, tail), _) in current().filter(|(_, entry)| matches!(entry.action(), Action::Create | Action::Delete))

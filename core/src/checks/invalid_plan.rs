@@ -37,18 +37,31 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
 
 /// Only constants can be checked, and an unset attribute with a value is far likelier a default than a fault.
 fn against_constants(cx: &Context<'_>, entry: &Entry<'_>, findings: &mut Findings<'_>) -> Option<()> {
-    let (schema, block) = (cx.schemas.block(entry.parts())?, cx.plan()?.config.as_ref()?.block(entry.parts())?);
+    let (schema, block) = (
+        cx.schemas.block(entry.parts())?,
+        cx.plan()?.config.as_ref()?.block(entry.parts())?,
+    );
     let (prior, planned) = (entry.change.before.parse(), entry.change.planned());
     for (name, expr) in &block.arguments {
-        let (Expr::Constant(written), Some(value)) = (expr, planned.member(name)) else { continue };
-        let leaf = Leaf { path: vec![name.as_str().into()], before: written, after: value };
+        let (Expr::Constant(written), Some(value)) = (expr, planned.member(name)) else {
+            continue;
+        };
+        let leaf = Leaf {
+            path: vec![name.as_str().into()],
+            before: written,
+            after: value,
+        };
         // SDKv2 stores some long values as their hash.
-        let is_hash = value.text().is_some_and(|text| text.len() >= 40 && text.chars().all(|c| c.is_ascii_hexdigit()));
+        let is_hash = value
+            .text()
+            .is_some_and(|text| text.len() >= 40 && text.chars().all(|c| c.is_ascii_hexdigit()));
         let is_comparable = !written.is_collection()
             && !written.is_zero()
             && *value != Value::Unknown
             && !schema.flag(name, "write_only");
-        let is_document = written.text().is_some_and(|text| crate::diff::embedded::label(text).is_some());
+        let is_document = written
+            .text()
+            .is_some_and(|text| crate::diff::embedded::label(text).is_some());
         if is_comparable
             && !is_hash
             && !is_document

@@ -11,12 +11,17 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    let Some(analysis) = cx.analysis.filter(|analysis| !analysis.renames.is_empty()) else { return };
+    let Some(analysis) = cx.analysis.filter(|analysis| !analysis.renames.is_empty()) else {
+        return;
+    };
     let changes: Vec<_> = cx.changes().collect();
     for rename in &analysis.renames {
         let [from, to] = [rename.from, rename.to].map(|at| findings.address(&changes[at].address));
-        let likeness =
-            if rename.identical { "nothing known to differ" } else { "the same name and mostly the same values" };
+        let likeness = if rename.identical {
+            "nothing known to differ"
+        } else {
+            "the same name and mostly the same values"
+        };
         let message = format!("It is destroyed, and {to} is created with {likeness}.");
         let finding = findings.add(Severity::Warning, Some(&changes[rename.from].address), message);
         finding.fix = crate::address::canonical(&from)

@@ -101,7 +101,9 @@ impl Explanation {
             ("Provider author, SDKv2", self.sdk.as_ref()),
             ("Provider author, Plugin Framework", self.framework.as_ref()),
         ];
-        all.into_iter().filter_map(|(reader, advice)| Some((reader, &**advice?))).collect()
+        all.into_iter()
+            .filter_map(|(reader, advice)| Some((reader, &**advice?)))
+            .collect()
     }
 }
 
@@ -142,17 +144,31 @@ impl<'c> Context<'c> {
 
     /// The plan's listed changes, in the order of the report.
     fn changes(&self) -> impl Iterator<Item = &'c Entry<'c>> + use<'c> {
-        let (plan, positions) = (self.plan(), self.analysis.map_or(&[][..], |analysis| &analysis.positions));
+        let (plan, positions) = (
+            self.plan(),
+            self.analysis.map_or(&[][..], |analysis| &analysis.positions),
+        );
         positions.iter().filter_map(move |&at| plan?.changes.get(at))
     }
 
     fn messages(&self, topic: Topic) -> impl Iterator<Item = &'c Message> + use<'c> {
-        self.workspace.logs.iter().flat_map(|log| &log.messages).filter(move |message| message.topic == topic)
+        self.workspace
+            .logs
+            .iter()
+            .flat_map(|log| &log.messages)
+            .filter(move |message| message.topic == topic)
     }
 
     /// The objects as they stand before the plan: those of the states given, or else of the plan's own prior state.
     fn objects(&self) -> impl Iterator<Item = &'c Object<'c>> + use<'c> {
-        let prior = self.plan().filter(|_| self.workspace.states.is_empty()).map_or(&[][..], Plan::prior_objects);
-        self.workspace.states.iter().flat_map(|state| &state.objects).chain(prior)
+        let prior = self
+            .plan()
+            .filter(|_| self.workspace.states.is_empty())
+            .map_or(&[][..], Plan::prior_objects);
+        self.workspace
+            .states
+            .iter()
+            .flat_map(|state| &state.objects)
+            .chain(prior)
     }
 }

@@ -15,13 +15,23 @@ pub(super) const CHECK: Check = Check {
 
 const CLOUDS: [&str; 5] = ["aws_", "google_", "azurerm_", "hcloud_", "kubernetes_"];
 /// A name need only be unique within these, so a change to one avoids the clash.
-const SCOPES: [&str; 8] =
-    ["vpc_id", "project", "region", "location", "zone", "zone_id", "resource_group_name", "cluster"];
+const SCOPES: [&str; 8] = [
+    "vpc_id",
+    "project",
+    "region",
+    "location",
+    "zone",
+    "zone_id",
+    "resource_group_name",
+    "cluster",
+];
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let name = |values: Raw<'_>| cloud_name(values).or_else(|| cloud_name(values.get("metadata").elements().next()?));
     for entry in cx.changes().filter(|entry| entry.creates_first()) {
-        let in_cloud = CLOUDS.iter().any(|prefix| entry.parts().resource_type().starts_with(prefix));
+        let in_cloud = CLOUDS
+            .iter()
+            .any(|prefix| entry.parts().resource_type().starts_with(prefix));
         let leaves_scope = entry
             .change
             .replace_paths()

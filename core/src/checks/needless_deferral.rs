@@ -13,11 +13,16 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for deferral in cx.analysis.iter().flat_map(|analysis| &analysis.deferrals) {
-        let (module, waits_for) = (findings.address(&deferral.module), findings.address(&deferral.waits_for));
+        let (module, waits_for) = (
+            findings.address(&deferral.module),
+            findings.address(&deferral.waits_for),
+        );
         let replacements = count(deferral.replacements, "replacement");
         let message = format!(
             "Its read waits for {waits_for} only because {module} has depends_on, which leads to {replacements}."
         );
-        findings.add(Severity::Warning, Some(&deferral.address), message).related = Some(waits_for);
+        findings
+            .add(Severity::Warning, Some(&deferral.address), message)
+            .related = Some(waits_for);
     }
 }

@@ -30,7 +30,10 @@ pub(super) struct Outcomes<'c> {
 impl<'c> Outcomes<'c> {
     pub fn new(cx: &Context<'c>) -> Self {
         let applied = cx.workspace.applied.as_deref();
-        let deposed = applied.iter().flat_map(|state| &state.objects).filter(|object| object.deposed.is_some());
+        let deposed = applied
+            .iter()
+            .flat_map(|state| &state.objects)
+            .filter(|object| object.deposed.is_some());
         let mut logged = FxHashMap::default();
         for operation in cx
             .timelines
@@ -39,7 +42,11 @@ impl<'c> Outcomes<'c> {
             .filter(|each| each.status != Status::Unfinished)
         {
             let status = logged.entry(&*operation.address).or_insert(operation.status);
-            *status = if *status == Status::Complete { operation.status } else { *status };
+            *status = if *status == Status::Complete {
+                operation.status
+            } else {
+                *status
+            };
         }
         Self {
             applied: applied.map(|state| state.by_key()),
@@ -64,7 +71,10 @@ impl<'c> Outcomes<'c> {
             Some(Status::NeverStarted) => Some("It never started."),
             _ => None,
         };
-        self.applied.as_ref().and_then(|_| self.by_state(entry, logged == Some(Status::Complete))).or(by_log)
+        self.applied
+            .as_ref()
+            .and_then(|_| self.by_state(entry, logged == Some(Status::Complete)))
+            .or(by_log)
     }
 
     fn by_state(&self, entry: &'c Entry<'c>, completed: bool) -> Option<&'static str> {

@@ -20,16 +20,27 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
     let Some(replan) = &cx.workspace.replan else { return };
-    let applied =
-        cx.changes().filter(|entry| matches!(entry.action(), Action::Create | Action::Update | Action::Replace));
-    let (applied, outcomes) =
-        (applied.map(|entry| (entry.key(), entry)).collect::<FxHashMap<_, _>>(), Outcomes::new(cx));
+    let applied = cx
+        .changes()
+        .filter(|entry| matches!(entry.action(), Action::Create | Action::Update | Action::Replace));
+    let (applied, outcomes) = (
+        applied.map(|entry| (entry.key(), entry)).collect::<FxHashMap<_, _>>(),
+        Outcomes::new(cx),
+    );
     for again in replan.changes.iter().filter(|entry| {
         matches!(entry.action(), Action::Update | Action::Replace) && entry.reason() != "replace_because_tainted"
     }) {
-        let Some(first) = applied.get(&again.key()).filter(|first| outcomes.failure(first).is_none()) else { continue };
-        let (wanted, found, wanted_again) =
-            (first.change.planned(), again.change.before.parse(), again.change.planned());
+        let Some(first) = applied
+            .get(&again.key())
+            .filter(|first| outcomes.failure(first).is_none())
+        else {
+            continue;
+        };
+        let (wanted, found, wanted_again) = (
+            first.change.planned(),
+            again.change.before.parse(),
+            again.change.planned(),
+        );
         let (forcing, forced) = (again.change.replace_paths(), first.change.replace_paths());
         let doubt = if outcomes.is_confirmed(first) || first.action() == Action::Create {
             ""

@@ -16,7 +16,10 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (object, stored, current, _) in mismatches(cx).into_iter().filter(|(_, stored, current, _)| stored > current) {
+    for (object, stored, current, _) in mismatches(cx)
+        .into_iter()
+        .filter(|(_, stored, current, _)| stored > current)
+    {
         findings.add(
             Severity::Error,
             Some(&object.address),

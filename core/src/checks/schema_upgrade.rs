@@ -19,7 +19,10 @@ pub(super) const CHECK: Check = Check {
 
 /// Each stored object whose schema version is not the provider's, with both versions and the provider's attributes.
 pub(super) fn mismatches<'c>(cx: &Context<'c>) -> Vec<(&'c Object<'c>, u64, u64, Vec<String>)> {
-    let prior = cx.plan().filter(|_| !cx.workspace.states.is_empty()).map_or(&[][..], |plan| plan.prior_objects());
+    let prior = cx
+        .plan()
+        .filter(|_| !cx.workspace.states.is_empty())
+        .map_or(&[][..], |plan| plan.prior_objects());
     // All objects of a type are upgraded alike, so one from the prior state speaks for the provider.
     let upgraded: FxHashMap<_, _> = prior
         .iter()
@@ -34,22 +37,40 @@ pub(super) fn mismatches<'c>(cx: &Context<'c>) -> Vec<(&'c Object<'c>, u64, u64,
             .version(address)
             .or(example.and_then(|example| example.schema_version))
             .filter(|current| *current != stored)?;
-        let by_schema = cx.schemas.block(address).map(|block| block.names().map(String::from).collect());
-        let by_example =
-            || example.iter().flat_map(|example| example.attributes.members()).map(|(name, _)| name.into()).collect();
+        let by_schema = cx
+            .schemas
+            .block(address)
+            .map(|block| block.names().map(String::from).collect());
+        let by_example = || {
+            example
+                .iter()
+                .flat_map(|example| example.attributes.members())
+                .map(|(name, _)| name.into())
+                .collect()
+        };
         Some((object, stored, current, by_schema.unwrap_or_else(by_example)))
     };
-    cx.workspace.states.iter().flat_map(|state| state.managed()).filter_map(mismatch).collect()
+    cx.workspace
+        .states
+        .iter()
+        .flat_map(|state| state.managed())
+        .filter_map(mismatch)
+        .collect()
 }
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
-    for (object, stored, current, attributes) in
-        mismatches(cx).into_iter().filter(|(_, stored, current, _)| stored < current)
+    for (object, stored, current, attributes) in mismatches(cx)
+        .into_iter()
+        .filter(|(_, stored, current, _)| stored < current)
     {
         let held: Vec<String> = object.attributes.members().map(|(name, _)| name.into()).collect();
         let clause = |verb: &str, all: &[String], except: &[String]| {
             let names: Vec<_> = all.iter().filter(|name| !except.contains(name)).collect();
-            if names.is_empty() { String::new() } else { format!(" It {verb} {}.", some_of(&names, 8)) }
+            if names.is_empty() {
+                String::new()
+            } else {
+                format!(" It {verb} {}.", some_of(&names, 8))
+            }
         };
         let (gains, loses) = (clause("gains", &attributes, &held), clause("loses", &held, &attributes));
         findings.add(

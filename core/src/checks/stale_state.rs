@@ -38,22 +38,44 @@ impl Expected<'_> {
 
 /// The state that a plan started from: its prior state with the refresh, moves and imports undone.
 pub(super) fn expected<'p>(plan: &'p Plan<'p>) -> FxHashMap<ObjectKey<'p>, Expected<'p>> {
-    let mut prior: FxHashMap<_, _> =
-        plan.prior.iter().flat_map(|state| state.managed()).map(|object| (object.key(), object)).collect();
+    let mut prior: FxHashMap<_, _> = plan
+        .prior
+        .iter()
+        .flat_map(|state| state.managed())
+        .map(|object| (object.key(), object))
+        .collect();
     let mut found = FxHashMap::with_capacity_and_hasher(prior.len(), Default::default());
     let mut add = |key: ObjectKey<'p>, now: Raw<'p>, prior, change: Option<&'p Entry<'p>>| {
         let drift = plan.drift_of(key.0).filter(|_| key.1.is_none());
-        let moved_from = change.into_iter().chain(drift).find_map(|entry| entry.previous_address.as_deref());
+        let moved_from = change
+            .into_iter()
+            .chain(drift)
+            .find_map(|entry| entry.previous_address.as_deref());
         let values = [drift.map_or(now, |drift| drift.change.before), now];
-        found.insert((moved_from.unwrap_or(key.0), key.1), Expected { values, prior, change, vanished: false });
+        found.insert(
+            (moved_from.unwrap_or(key.0), key.1),
+            Expected {
+                values,
+                prior,
+                change,
+                vanished: false,
+            },
+        );
     };
     for entry in plan.changes.iter().filter(|entry| entry.parts().is_managed()) {
         let object = prior.remove(&entry.key());
         if !entry.is_imported() && (object.is_some() || !entry.change.before.is_null()) {
-            add(entry.key(), object.map_or(entry.change.before, |object| object.attributes), object, Some(entry));
+            add(
+                entry.key(),
+                object.map_or(entry.change.before, |object| object.attributes),
+                object,
+                Some(entry),
+            );
         }
     }
-    prior.into_values().for_each(|object| add(object.key(), object.attributes, Some(object), None));
+    prior
+        .into_values()
+        .for_each(|object| add(object.key(), object.attributes, Some(object), None));
     for drift in plan.drift.iter().filter(|drift| drift.action() == Action::Delete) {
         let key = (drift.previous_address.as_deref().unwrap_or(&drift.address), None);
         found.entry(key).or_insert(Expected {
@@ -90,10 +112,19 @@ fn disagreements<'p>(
             found.extend((!may_be_dropped).then_some(Disagreement::Added(object)));
             continue;
         };
-        let migrated = known.prior.is_some_and(|prior| prior.schema_version != object.schema_version)
-            || known.change.is_some_and(|entry| entry.parts().resource_type() != object.parts().resource_type());
+        let migrated = known
+            .prior
+            .is_some_and(|prior| prior.schema_version != object.schema_version)
+            || known
+                .change
+                .is_some_and(|entry| entry.parts().resource_type() != object.parts().resource_type());
         let comparable = records_drift && !migrated && object.encoding != Encoding::Flat && object.deposed.is_none();
-        if comparable && !known.values.iter().any(|values| same_object(*values, object.attributes)) {
+        if comparable
+            && !known
+                .values
+                .iter()
+                .any(|values| same_object(*values, object.attributes))
+        {
             found.push(Disagreement::Changed(object, known.values[0], known.change));
         } else if known.prior.is_some_and(|prior| prior.tainted != object.tainted) && records_drift {
             found.push(Disagreement::Taint(object));
@@ -104,7 +135,11 @@ fn disagreements<'p>(
     };
     let mut missing: Vec<_> = expected.into_iter().filter(is_missing).collect();
     missing.order_by_key(|(key, _)| *key);
-    found.extend(missing.into_iter().map(|(key, known)| Disagreement::Removed(key, known.change)));
+    found.extend(
+        missing
+            .into_iter()
+            .map(|(key, known)| Disagreement::Removed(key, known.change)),
+    );
     found
 }
 
@@ -123,8 +158,10 @@ fn action_now(change: Option<&Entry<'_>>, object: Option<&Object<'_>>) -> &'stat
         (Some(entry), Some(object)) => {
             let (held, wanted) = (object.values(), entry.change.planned());
             let leaves = diff::leaves(&[], &held, &wanted);
-            let mut differing =
-                leaves.iter().filter(|leaf| !leaf.after.has_unknown() && !leaf.is_between_zeros()).peekable();
+            let mut differing = leaves
+                .iter()
+                .filter(|leaf| !leaf.after.has_unknown() && !leaf.is_between_zeros())
+                .peekable();
             let forcing = entry.change.replace_paths();
             if differing.peek().is_none() {
                 "need no change"
@@ -152,24 +189,36 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
         if is_foreign(&expected, saved, state).is_some() {
             continue;
         }
-        let serials =
-            saved.filter(|saved| saved.lineage == state.lineage).and_then(|saved| saved.serial).zip(state.serial);
+        let serials = saved
+            .filter(|saved| saved.lineage == state.lineage)
+            .and_then(|saved| saved.serial)
+            .zip(state.serial);
         match serials {
             Some((then, now)) if then == now => continue,
             Some((then, now)) => drop(findings.add(
                 Severity::Error,
                 None,
-                format!("The plan was made from serial {then}; {} is at serial {now}.", state.name),
+                format!(
+                    "The plan was made from serial {then}; {} is at serial {now}.",
+                    state.name
+                ),
             )),
             None => {}
         }
         let found = disagreements(plan, state, expected);
-        let creates: FxHashMap<_, _> =
-            cx.changes().filter(|_| !found.is_empty()).map(|entry| (entry.key(), entry)).collect();
+        let creates: FxHashMap<_, _> = cx
+            .changes()
+            .filter(|_| !found.is_empty())
+            .map(|entry| (entry.key(), entry))
+            .collect();
         let verdict = |change: Option<&Entry<'_>>, object| {
-            let planned =
-                change.map_or("does not mention it".into(), |entry| format!("has it {}", entry.action().past()));
-            format!("The plan {planned}; by this state it would {}.", action_now(change, object))
+            let planned = change.map_or("does not mention it".into(), |entry| {
+                format!("has it {}", entry.action().past())
+            });
+            format!(
+                "The plan {planned}; by this state it would {}.",
+                action_now(change, object)
+            )
         };
         for disagreement in found {
             match disagreement {
@@ -185,7 +234,10 @@ fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
                     findings.add(
                         Severity::Error,
                         Some(address),
-                        format!("It has left the state since the plan was made. {}", verdict(change, None)),
+                        format!(
+                            "It has left the state since the plan was made. {}",
+                            verdict(change, None)
+                        ),
                     );
                 }
                 Disagreement::Changed(object, then, change) => {

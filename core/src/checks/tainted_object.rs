@@ -15,6 +15,10 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cx: &Context<'_>, findings: &mut Findings<'_>) {
     for object in cx.objects().filter(|object| object.tainted && object.deposed.is_none()) {
-        findings.add(Severity::Warning, Some(&object.address), "It is marked as tainted in the state.");
+        findings.add(
+            Severity::Warning,
+            Some(&object.address),
+            "It is marked as tainted in the state.",
+        );
     }
 }

@@ -33,15 +33,23 @@ pub(super) fn build(
         }
     }
     let columns = columns(changes.len(), links.iter().map(|(from, to, _)| (*from, *to)));
-    let parts: Vec<_> =
-        (0..changes.len()).filter(|&at| involved[at]).map(|at| (at, Address::split(&changes[at].address))).collect();
+    let parts: Vec<_> = (0..changes.len())
+        .filter(|&at| involved[at])
+        .map(|at| (at, Address::split(&changes[at].address)))
+        .collect();
 
     let fold = |by_type: bool| {
         let mut groups = FxHashMap::<(usize, Action, &str, &str), Vec<usize>>::default();
         for (at, address) in &parts {
-            let (module, name) =
-                if by_type { ("", address.resource_type()) } else { (address.module, address.resource) };
-            groups.entry((columns[*at], changes[*at].action, name, module)).or_default().push(*at);
+            let (module, name) = if by_type {
+                ("", address.resource_type())
+            } else {
+                (address.module, address.resource)
+            };
+            groups
+                .entry((columns[*at], changes[*at].action, name, module))
+                .or_default()
+                .push(*at);
             if !by_type && groups.len() > MOST_NODES {
                 return None;
             }
@@ -52,15 +60,21 @@ pub(super) fn build(
     };
     let (mut nodes, mut members) = (Vec::<Node>::new(), Vec::<Vec<usize>>::new());
     for ((column, action, name, module), group) in fold(false).or_else(|| fold(true)).unwrap_or_default() {
-        let row = nodes.last().filter(|last| last.column == column).map_or(0, |last| last.row + 1);
+        let row = nodes
+            .last()
+            .filter(|last| last.column == column)
+            .map_or(0, |last| last.row + 1);
         if let Some((last, held)) = nodes.last_mut().zip(members.last_mut()).filter(|_| row == MOST_ROWS) {
             (last.title, last.module, last.count) = ("other types".into(), String::new(), last.count + group.len());
             held.extend(group);
             continue;
         }
         let first = Address::split(&changes[group[0]].address);
-        let (title, module) =
-            if group.len() == 1 { ([first.resource, first.key].concat(), first.module) } else { (name.into(), module) };
+        let (title, module) = if group.len() == 1 {
+            ([first.resource, first.key].concat(), first.module)
+        } else {
+            (name.into(), module)
+        };
         nodes.push(Node {
             title,
             module: module.into(),
@@ -75,7 +89,10 @@ pub(super) fn build(
     members.iter_mut().for_each(|group| group.sort_unstable());
 
     let mut node_of = vec![0; changes.len()];
-    members.iter().enumerate().for_each(|(node, group)| group.iter().for_each(|&at| node_of[at] = node));
+    members
+        .iter()
+        .enumerate()
+        .for_each(|(node, group)| group.iter().for_each(|&at| node_of[at] = node));
     let mut joined = FxHashMap::<(usize, usize), (Vec<&str>, Evidence)>::default();
     for (from, to, hop) in links.into_iter().filter(|(from, to, _)| columns[*from] < columns[*to]) {
         let (labels, evidence) = joined.entry((node_of[from], node_of[to])).or_default();
@@ -85,7 +102,12 @@ pub(super) fn build(
     }
     let mut edges: Vec<_> = joined
         .into_iter()
-        .map(|((from, to), (labels, evidence))| Edge { from, to, label: labels.join(", "), evidence })
+        .map(|((from, to), (labels, evidence))| Edge {
+            from,
+            to,
+            label: labels.join(", "),
+            evidence,
+        })
         .collect();
     edges.order_by_key(|edge| (edge.from, edge.to));
     untangle(&mut nodes, &edges);
@@ -99,8 +121,9 @@ fn columns(count: usize, links: impl Iterator<Item = (usize, usize)>) -> Vec<usi
     links.sort_unstable();
     let mut ready: Vec<_> = (0..count).filter(|&at| waiting[at] == 0).collect();
     while let Some(at) = ready.pop() {
-        for &(_, to) in
-            links[links.partition_point(|(from, _)| *from < at)..].iter().take_while(|(from, _)| *from == at)
+        for &(_, to) in links[links.partition_point(|(from, _)| *from < at)..]
+            .iter()
+            .take_while(|(from, _)| *from == at)
         {
             columns[to] = columns[to].max(columns[at] + 1).min(MOST_COLUMNS - 1);
             waiting[to] -= 1;
@@ -115,7 +138,11 @@ fn untangle(nodes: &mut [Node], edges: &[Edge]) {
     for column in 1..MOST_COLUMNS {
         let mut order: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].column == column).collect();
         order.order_by_key(|&at| {
-            let rows: Vec<_> = edges.iter().filter(|edge| edge.to == at).map(|edge| nodes[edge.from].row).collect();
+            let rows: Vec<_> = edges
+                .iter()
+                .filter(|edge| edge.to == at)
+                .map(|edge| nodes[edge.from].row)
+                .collect();
             let feeds_others = edges.iter().any(|edge| edge.from == at);
             (100 * rows.iter().sum::<usize>() / rows.len().max(1), !feeds_others)
         });

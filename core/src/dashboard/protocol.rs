@@ -53,7 +53,12 @@ pub enum Request {
     /// A page of `Difference`.
     Differences(Window),
     /// A [`Link`].
-    Link { site: String, full: bool, cause: Option<(usize, usize)>, item: Option<ItemId> },
+    Link {
+        site: String,
+        full: bool,
+        cause: Option<(usize, usize)>,
+        item: Option<ItemId>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,8 +131,17 @@ pub struct Filter {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Row {
-    Heading { title: String, count: usize },
-    Item { id: ItemId, name: String, action: Action, label: String, data_loss: bool },
+    Heading {
+        title: String,
+        count: usize,
+    },
+    Item {
+        id: ItemId,
+        name: String,
+        action: Action,
+        label: String,
+        data_loss: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -39,16 +39,25 @@ fn other_kind(review: &Review<'_>, (owner, at): ItemId) -> Option<&'static str> 
 
 fn sections(review: &Review<'_>) -> Vec<(String, Vec<ItemId>)> {
     let report = &review.report;
-    let names: Vec<_> =
-        report.plans.iter().map(|plan| &plan.name).chain(report.states.iter().map(|state| &state.name)).collect();
-    let several = (0..names.len()).filter(|&owner| review.items(owner).next().is_some()).count() > 1;
+    let names: Vec<_> = report
+        .plans
+        .iter()
+        .map(|plan| &plan.name)
+        .chain(report.states.iter().map(|state| &state.name))
+        .collect();
+    let several = (0..names.len())
+        .filter(|&owner| review.items(owner).next().is_some())
+        .count()
+        > 1;
     let mut all = Vec::new();
     for (owner, name) in names.iter().enumerate() {
         let (mut own, mut position) = (Vec::<(bool, &str, Vec<(Action, usize)>)>::new(), FxHashMap::default());
         for (at, item) in review.items(owner).enumerate() {
             let kind = other_kind(review, (owner, at));
             let title = kind.unwrap_or_else(|| {
-                Some(Address::split(&item.address).module).filter(|it| !it.is_empty()).unwrap_or("Root module")
+                Some(Address::split(&item.address).module)
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or("Root module")
             });
             let section = *position.entry(title).or_insert(own.len());
             own.extend((section == own.len()).then(|| (kind.is_some(), title, Vec::new())));
@@ -58,7 +67,11 @@ fn sections(review: &Review<'_>) -> Vec<(String, Vec<ItemId>)> {
         own.order_by_key(|(is_other, _, items)| (*is_other, items[0].0));
         all.extend(own.into_iter().map(|(_, title, items)| {
             (
-                if several { format!("{name} · {title}") } else { title.into() },
+                if several {
+                    format!("{name} · {title}")
+                } else {
+                    title.into()
+                },
                 items.into_iter().map(|(_, at)| (owner, at)).collect(),
             )
         }));
@@ -95,7 +108,9 @@ impl Search<'_> {
         let holds = |line: &crate::report::Line| {
             line.key.contains(self.text) || line.text.iter().any(|(_, run)| run.contains(self.text))
         };
-        self.review.detail(id, false).is_some_and(|detail| detail.diff.iter().any(holds))
+        self.review
+            .detail(id, false)
+            .is_some_and(|detail| detail.diff.iter().any(holds))
     }
 }
 
@@ -113,42 +128,87 @@ impl Rows {
             let text = filter.search.trim();
             let lowercase = text.to_ascii_lowercase();
             let words = lowercase.split_whitespace().map(Finder::new).collect();
-            let mut search = Search { review, text, words, finder: Finder::new(text), confirmed: 0 };
+            let mut search = Search {
+                review,
+                text,
+                words,
+                finder: Finder::new(text),
+                confirmed: 0,
+            };
             let mut passes = |id: ItemId, item: &Change| {
                 let in_cause = |(plan, cause)| {
                     id.0 == plan
-                        && members.as_ref().map_or(item.causes.contains(&cause), |it| it.binary_search(&id.1).is_ok())
+                        && members
+                            .as_ref()
+                            .map_or(item.causes.contains(&cause), |it| it.binary_search(&id.1).is_ok())
                 };
                 filter.plan.is_none_or(|plan| plan == id.0)
-                    && filter.action.as_ref().is_none_or(|action| item.is(action) && other_kind(review, id).is_none())
+                    && filter
+                        .action
+                        .as_ref()
+                        .is_none_or(|action| item.is(action) && other_kind(review, id).is_none())
                     && filter.cause.is_none_or(in_cause)
                     && (text.is_empty() || search.matches(id, item))
             };
             self.slots.clear();
             for (section, (_, items)) in sections.iter().enumerate() {
-                let kept: Vec<_> =
-                    items.iter().filter(|&&id| review.item(id).is_some_and(|item| passes(id, item))).collect();
-                self.slots.extend((!kept.is_empty()).then_some(Slot::Heading(section, kept.len())));
+                let kept: Vec<_> = items
+                    .iter()
+                    .filter(|&&id| review.item(id).is_some_and(|item| passes(id, item)))
+                    .collect();
+                self.slots
+                    .extend((!kept.is_empty()).then_some(Slot::Heading(section, kept.len())));
                 self.slots.extend(kept.into_iter().map(|&id| Slot::Item(id)));
             }
             self.filter = Some(filter.clone());
         }
         let row = |slot: &Slot| match *slot {
-            Slot::Heading(section, count) => Some(Row::Heading { title: sections[section].0.clone(), count }),
+            Slot::Heading(section, count) => Some(Row::Heading {
+                title: sections[section].0.clone(),
+                count,
+            }),
             Slot::Item(id) => review.item(id).map(|item| {
                 let (title, kind) = (item.title(), other_kind(review, id));
                 let module = Address::split(&item.address).module.len();
-                let name = if module == 0 || kind.is_some() { title } else { title[module + 1..].into() };
-                let label = if id.0 < review.report.plans.len() { item.label() } else { "" };
-                Row::Item { id, name, action: item.action, label: label.into(), data_loss: item.data_loss }
+                let name = if module == 0 || kind.is_some() {
+                    title
+                } else {
+                    title[module + 1..].into()
+                };
+                let label = if id.0 < review.report.plans.len() {
+                    item.label()
+                } else {
+                    ""
+                };
+                Row::Item {
+                    id,
+                    name,
+                    action: item.action,
+                    label: label.into(),
+                    data_loss: item.data_loss,
+                }
             }),
         };
-        let items = self.slots.iter().skip(window.from).take(window.count).filter_map(row).collect();
-        Page { total: self.slots.len(), from: window.from, items }
+        let items = self
+            .slots
+            .iter()
+            .skip(window.from)
+            .take(window.count)
+            .filter_map(row)
+            .collect();
+        Page {
+            total: self.slots.len(),
+            from: window.from,
+            items,
+        }
     }
 
     fn item(&self, at: usize) -> Option<ItemId> {
-        if let Slot::Item(id) = self.slots[at] { Some(id) } else { None }
+        if let Slot::Item(id) = self.slots[at] {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     pub fn position(&self, id: Option<ItemId>) -> Option<usize> {

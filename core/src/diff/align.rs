@@ -24,13 +24,25 @@ struct Pairing<'v> {
 }
 
 pub(super) fn elements<'v>(old: &'v [Value<'v>], new: &'v [Value<'v>]) -> Elements<'v> {
-    let mut pairing = Pairing { old, new, source: vec![None; new.len()], taken: vec![false; old.len()] };
-    (0..old.len().min(new.len())).take_while(|&at| old[at] == new[at]).for_each(|at| pairing.pair(at, at));
+    let mut pairing = Pairing {
+        old,
+        new,
+        source: vec![None; new.len()],
+        taken: vec![false; old.len()],
+    };
+    (0..old.len().min(new.len()))
+        .take_while(|&at| old[at] == new[at])
+        .for_each(|at| pairing.pair(at, at));
     pairing.by_key(Some);
     // Only equal elements tell that the order changed; an edit alone moves a member of a set.
     let reordered = !pairing.source.iter().flatten().is_sorted();
     for key in IDENTITY_KEYS {
-        pairing.by_key(|element| element.member(key).and_then(Value::text).filter(|text| !text.is_empty()));
+        pairing.by_key(|element| {
+            element
+                .member(key)
+                .and_then(Value::text)
+                .filter(|text| !text.is_empty())
+        });
     }
     let coarse = !pairing.by_similarity();
     pairing.by_position(coarse);
@@ -41,10 +53,17 @@ pub(super) fn elements<'v>(old: &'v [Value<'v>], new: &'v [Value<'v>]) -> Elemen
         while let Some(gone) = removed.next_if(|&gone| gone <= source.unwrap_or(at)) {
             items.push((gone, Diff::Removed(&old[gone])));
         }
-        items.push((at, source.map_or(Diff::Added(&new[at]), |from| compare(&old[from], &new[at]))));
+        items.push((
+            at,
+            source.map_or(Diff::Added(&new[at]), |from| compare(&old[from], &new[at])),
+        ));
     }
     items.extend(removed.map(|gone| (gone, Diff::Removed(&old[gone]))));
-    Elements { items, reordered, coarse }
+    Elements {
+        items,
+        reordered,
+        coarse,
+    }
 }
 
 impl<'v> Pairing<'v> {
@@ -63,9 +82,15 @@ impl<'v> Pairing<'v> {
     fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(&'v Value<'v>) -> Option<K>) {
         let mut waiting = FxHashMap::<K, VecDeque<usize>>::default();
         for at in self.free_old() {
-            key(&self.old[at]).into_iter().for_each(|key| waiting.entry(key).or_default().push_back(at));
+            key(&self.old[at])
+                .into_iter()
+                .for_each(|key| waiting.entry(key).or_default().push_back(at));
         }
-        for at in if waiting.is_empty() { Vec::new() } else { self.free_new() } {
+        for at in if waiting.is_empty() {
+            Vec::new()
+        } else {
+            self.free_new()
+        } {
             if let Some(old) = key(&self.new[at]).and_then(|key| waiting.get_mut(&key)?.pop_front()) {
                 self.pair(old, at);
             }
@@ -75,15 +100,18 @@ impl<'v> Pairing<'v> {
     /// False if there were too many to try.
     fn by_similarity(&mut self) -> bool {
         let objects = |free: Vec<usize>, side: &[Value<'_>]| {
-            free.into_iter().filter(|&at| !side[at].members().is_empty()).collect::<Vec<_>>()
+            free.into_iter()
+                .filter(|&at| !side[at].members().is_empty())
+                .collect::<Vec<_>>()
         };
         let (old, new) = (objects(self.free_old(), self.old), objects(self.free_new(), self.new));
         if old.len().saturating_mul(new.len()) > SIMILARITY_BUDGET {
             return false;
         }
         let pairs = old.iter().flat_map(|&old| new.iter().map(move |&new| (old, new)));
-        let mut scored: Vec<_> =
-            pairs.map(|(old, new)| (similarity(&self.old[old], &self.new[new]), old, new)).collect();
+        let mut scored: Vec<_> = pairs
+            .map(|(old, new)| (similarity(&self.old[old], &self.new[new]), old, new))
+            .collect();
         scored.order_by_key(|&(score, old, new)| (std::cmp::Reverse(score), old.abs_diff(new)));
         for (score, old, new) in scored {
             if score >= 50 && !self.taken[old] && self.source[new].is_none() {
@@ -113,7 +141,11 @@ fn similarity(old: &Value<'_>, new: &Value<'_>) -> usize {
         let earlier = old.member(key).unwrap_or(&Value::Null);
         if !(earlier.is_zero() && (value.is_zero() || *value == Value::Unknown)) {
             all += 2;
-            shared += if earlier == value { 2 } else { usize::from(value.has_unknown()) };
+            shared += if earlier == value {
+                2
+            } else {
+                usize::from(value.has_unknown())
+            };
         }
     }
     (100 * shared).checked_div(all).unwrap_or(50)

@@ -13,7 +13,9 @@ const LONGEST: usize = 2_000_000;
 pub(crate) fn json(text: &str) -> Option<Value<'_>> {
     let candidate = Some(text).filter(|text| text.len() <= LONGEST && text.trim_start().starts_with(['{', '[']))?;
     // Past the nesting limit a part stays as text, and would be taken for a document again.
-    Raw::validate(candidate).map(Raw::parse).filter(|value| depth(value) < crate::limits::NESTING)
+    Raw::validate(candidate)
+        .map(Raw::parse)
+        .filter(|value| depth(value) < crate::limits::NESTING)
 }
 
 fn depth(value: &Value<'_>) -> usize {
@@ -26,9 +28,14 @@ pub(super) fn yaml(text: &str) -> Option<Value<'static>> {
 
 /// The text that a base64 string encodes. Ids and hashes are often valid base64 too, but not of printable text.
 pub(super) fn base64(text: &str) -> Option<String> {
-    let bytes = (12..=LONGEST).contains(&text.len()).then(|| BASE64_STANDARD.decode(text).ok())??;
+    let bytes = (12..=LONGEST)
+        .contains(&text.len())
+        .then(|| BASE64_STANDARD.decode(text).ok())??;
     let decoded = String::from_utf8(bytes).ok()?;
-    decoded.chars().all(|c| !c.is_control() || c.is_ascii_whitespace()).then_some(decoded)
+    decoded
+        .chars()
+        .all(|c| !c.is_control() || c.is_ascii_whitespace())
+        .then_some(decoded)
 }
 
 /// What to call a string that is no use cut to one line.

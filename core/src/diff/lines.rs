@@ -26,7 +26,15 @@ pub(crate) struct Options<'o> {
 
 /// The diff of two objects whose marks `mask` has already hidden. Null stands for no object.
 pub(crate) fn lines(before: &Value<'_>, after: &Value<'_>, mask: &mut Mask<'_>, options: Options<'_>) -> Vec<Line> {
-    let mut writer = Writer { mask, options, lines: Vec::new(), path: Path::new(), depth: 0, decodings: 0, dropped: 0 };
+    let mut writer = Writer {
+        mask,
+        options,
+        lines: Vec::new(),
+        path: Path::new(),
+        depth: 0,
+        decodings: 0,
+        dropped: 0,
+    };
     match (before, after) {
         (Value::Null, Value::Null) => {}
         (Value::Null, Value::Object(_)) => writer.children(&whole(after, Mark::Add)),
@@ -37,14 +45,31 @@ pub(crate) fn lines(before: &Value<'_>, after: &Value<'_>, mask: &mut Mask<'_>, 
     }
     // A write-only attribute can force a replacement though it is absent on both sides.
     for path in options.replace_paths.iter().filter(|path| {
-        path.first().and_then(Step::name).is_some_and(|name| before.member(name).or(after.member(name)).is_none())
+        path.first()
+            .and_then(Step::name)
+            .is_some_and(|name| before.member(name).or(after.member(name)).is_none())
     }) {
         let note = Some("the plan holds no value for it".into());
-        writer.lines.insert(0, Line { key: path::show(path), forces: true, note, ..Line::default() });
+        writer.lines.insert(
+            0,
+            Line {
+                key: path::show(path),
+                forces: true,
+                note,
+                ..Line::default()
+            },
+        );
     }
     if writer.dropped > 0 {
-        let note = format!("{} not shown: the diff is too long", count(writer.dropped, "more changed line"));
-        writer.lines.push(Line { mark: Mark::Change, note: Some(note), ..Line::default() });
+        let note = format!(
+            "{} not shown: the diff is too long",
+            count(writer.dropped, "more changed line")
+        );
+        writer.lines.push(Line {
+            mark: Mark::Change,
+            note: Some(note),
+            ..Line::default()
+        });
     }
     writer.lines
 }
@@ -83,8 +108,18 @@ impl Writer<'_, '_> {
             self.dropped += usize::from(mark != Mark::Same);
             return;
         }
-        let text = runs.into_iter().map(|(mark, run)| (mark, spell(&shorten(&run)))).collect();
-        self.lines.push(Line { depth: self.depth, mark, key: spell(&clip(key, 200)), text, forces: false, note });
+        let text = runs
+            .into_iter()
+            .map(|(mark, run)| (mark, spell(&shorten(&run))))
+            .collect();
+        self.lines.push(Line {
+            depth: self.depth,
+            mark,
+            key: spell(&clip(key, 200)),
+            text,
+            forces: false,
+            note,
+        });
     }
 
     fn children(&mut self, diff: &Diff<'_>) {
@@ -93,7 +128,11 @@ impl Writer<'_, '_> {
                 let mut ordered: Vec<_> = members.iter().collect();
                 ordered.order_by_key(|(key, diff)| {
                     let path = [&self.path[..], &[Step::from(*key)]].concat();
-                    let forces = self.options.replace_paths.iter().any(|forcing| forcing.starts_with(&path));
+                    let forces = self
+                        .options
+                        .replace_paths
+                        .iter()
+                        .any(|forcing| forcing.starts_with(&path));
                     // At the top, what someone changed comes before what the provider will compute again.
                     let rank = match diff {
                         _ if !self.path.is_empty() => 0,
@@ -106,23 +145,31 @@ impl Writer<'_, '_> {
                 });
                 for (key, diff) in ordered {
                     if let Some(original) = self.mirrored(key, diff, members) {
-                        self.push(Mark::Change, key, Vec::new(), Some(format!("changes as {original} does")));
+                        self.push(
+                            Mark::Change,
+                            key,
+                            Vec::new(),
+                            Some(format!("changes as {original} does")),
+                        );
                         continue;
                     }
                     let shown = self.mask.copies(key).into_owned();
                     self.step(Step::from(*key), if shown.is_empty() { "\"\"" } else { &shown }, diff);
                 }
             }
-            Diff::Array(elements) => {
-                elements.items.iter().for_each(|(at, diff)| self.step(Step::Index(*at), &format!("[{at}]"), diff))
-            }
+            Diff::Array(elements) => elements
+                .items
+                .iter()
+                .for_each(|(at, diff)| self.step(Step::Index(*at), &format!("[{at}]"), diff)),
             _ => {}
         }
     }
 
     /// The attribute that `key` only repeats, as `tags_all` repeats `tags` when the provider adds none.
     fn mirrored(&self, key: &str, diff: &Diff<'_>, members: &[(&str, Diff<'_>)]) -> Option<&'static str> {
-        let (_, original) = MIRRORS.iter().find(|(mirror, _)| self.path.is_empty() && *mirror == key)?;
+        let (_, original) = MIRRORS
+            .iter()
+            .find(|(mirror, _)| self.path.is_empty() && *mirror == key)?;
         let repeats =
             matches!(diff, Diff::Object(_)) && members.iter().any(|(name, other)| name == original && other == diff);
         repeats.then_some(original)
@@ -130,8 +177,12 @@ impl Writer<'_, '_> {
 
     fn step(&mut self, step: Step, key: &str, diff: &Diff<'_>) {
         self.path.push(step);
-        let leads_to_forcing =
-            self.decodings == 0 && self.options.replace_paths.iter().any(|path| path.starts_with(&self.path));
+        let leads_to_forcing = self.decodings == 0
+            && self
+                .options
+                .replace_paths
+                .iter()
+                .any(|path| path.starts_with(&self.path));
         let is_blank = match diff {
             Diff::Same(value) => self.options.changes_only || **value == Value::Null,
             Diff::Added(value) | Diff::Removed(value) => **value == Value::Null,
@@ -171,7 +222,9 @@ impl Writer<'_, '_> {
                     (_, true) => Some("order changed"),
                     _ => None,
                 };
-                self.nested(Mark::Change, key, note.map(String::from), |writer| writer.children(diff));
+                self.nested(Mark::Change, key, note.map(String::from), |writer| {
+                    writer.children(diff)
+                });
             }
         }
     }
@@ -219,9 +272,18 @@ impl Writer<'_, '_> {
     fn arrow(&mut self, key: &str, old: String, new: String, note: Option<String>) {
         let hidden = (spell(&old) == spell(&new)).then(|| "the masked value changed".into());
         // A value that is only computed again, or that says nothing, is not worth the colour of an edit.
-        let tone =
-            |text: &str, mark| if ["null", "\"\"", "[]", "{}", UNKNOWN].contains(&text) { Mark::Same } else { mark };
-        let runs = vec![(tone(&old, Mark::Remove), old), (Mark::Same, " → ".into()), (tone(&new, Mark::Add), new)];
+        let tone = |text: &str, mark| {
+            if ["null", "\"\"", "[]", "{}", UNKNOWN].contains(&text) {
+                Mark::Same
+            } else {
+                mark
+            }
+        };
+        let runs = vec![
+            (tone(&old, Mark::Remove), old),
+            (Mark::Same, " → ".into()),
+            (tone(&new, Mark::Add), new),
+        ];
         self.push(Mark::Change, key, runs, note.or(hidden));
     }
 
@@ -238,7 +300,13 @@ impl Writer<'_, '_> {
         }
         let [old, new] = [old, new].map(|text| self.opaque(text));
         let note = text::invisible_difference(&old, &new).map(String::from);
-        let quoted = |text: &str| if is_token(text) { text.to_owned() } else { Value::String(text.into()).to_string() };
+        let quoted = |text: &str| {
+            if is_token(text) {
+                text.to_owned()
+            } else {
+                Value::String(text.into()).to_string()
+            }
+        };
         let several_lines = old.trim_end().contains('\n') || new.trim_end().contains('\n');
         if mark != Mark::Change && !several_lines {
             self.push(mark, key, vec![(Mark::Same, quoted(&new))], None);
@@ -274,39 +342,60 @@ impl Writer<'_, '_> {
     }
 
     fn base64(&mut self, mark: Mark, key: &str, old: &str, new: &str) -> bool {
-        let Some((old, new)) = embedded::base64(old).zip(embedded::base64(new)) else { return false };
+        let Some((old, new)) = embedded::base64(old).zip(embedded::base64(new)) else {
+            return false;
+        };
         let first = self.lines.len();
         self.string(mark, key, &old, &new);
         if let Some(line) = self.lines.get_mut(first) {
-            line.note = Some(
-                line.note.take().map_or("decoded from base64".into(), |note| format!("decoded from base64, {note}")),
-            );
+            line.note = Some(line.note.take().map_or("decoded from base64".into(), |note| {
+                format!("decoded from base64, {note}")
+            }));
         }
         true
     }
 
     fn document(&mut self, mark: Mark, key: &str, old: &str, new: &str) -> bool {
         // A value has no comments, so YAML whose comments differ is compared as text.
-        let comments = |text| str::lines(text).filter_map(|line| line.split_once('#')).map(|(_, comment)| comment);
+        let comments = |text| {
+            str::lines(text)
+                .filter_map(|line| line.split_once('#'))
+                .map(|(_, comment)| comment)
+        };
         let as_yaml = || {
             (mark == Mark::Change && comments(old).eq(comments(new)))
                 .then(|| embedded::yaml(old).zip(embedded::yaml(new)))?
         };
-        let as_json = embedded::json(old).zip(embedded::json(new)).map(|sides| ("JSON", sides));
-        let Some((label, (before, after))) = as_json.or_else(|| Some(("YAML", as_yaml()?))) else { return false };
+        let as_json = embedded::json(old)
+            .zip(embedded::json(new))
+            .map(|sides| ("JSON", sides));
+        let Some((label, (before, after))) = as_json.or_else(|| Some(("YAML", as_yaml()?))) else {
+            return false;
+        };
         let (before, after) = (self.mask.by_names(before), self.mask.by_names(after));
-        let diff = if mark == Mark::Change { compare(&before, &after) } else { whole(&after, mark) };
+        let diff = if mark == Mark::Change {
+            compare(&before, &after)
+        } else {
+            whole(&after, mark)
+        };
         match diff {
             Diff::Same(_) if mark == Mark::Change => {
                 let (old, new) = (self.opaque(old), self.opaque(new));
                 let what = text::invisible_difference(&old, &new).unwrap_or("only the layout differs");
                 self.nested(mark, key, Some(format!("{label}, {what}")), |writer| {
-                    text::lines(&old, &new).0.into_iter().for_each(|(mark, runs)| writer.push(mark, "", runs, None));
+                    text::lines(&old, &new)
+                        .0
+                        .into_iter()
+                        .for_each(|(mark, runs)| writer.push(mark, "", runs, None));
                 });
             }
             Diff::Object(_) | Diff::Array(_) if !after.is_empty() || mark == Mark::Change => {
                 let reordered = matches!(&diff, Diff::Array(elements) if elements.reordered);
-                let note = if reordered { format!("{label}, order changed") } else { label.into() };
+                let note = if reordered {
+                    format!("{label}, order changed")
+                } else {
+                    label.into()
+                };
                 self.nested(mark, key, Some(note), |writer| writer.children(&diff));
             }
             _ => return false,
@@ -320,6 +409,15 @@ fn shorten(run: &str) -> std::borrow::Cow<'_, str> {
     if run.len() <= LONGEST_RUN {
         return run.into();
     }
-    let (head, tail) = (run.floor_char_boundary(LONGEST_RUN / 2), run.ceil_char_boundary(run.len() - LONGEST_RUN / 2));
-    format!("{}… {} left out …{}", &run[..head], count(tail - head, "byte"), &run[tail..]).into()
+    let (head, tail) = (
+        run.floor_char_boundary(LONGEST_RUN / 2),
+        run.ceil_char_boundary(run.len() - LONGEST_RUN / 2),
+    );
+    format!(
+        "{}… {} left out …{}",
+        &run[..head],
+        count(tail - head, "byte"),
+        &run[tail..]
+    )
+    .into()
 }

@@ -15,8 +15,11 @@ use crate::path::{Path, Step};
 use crate::value::Value;
 
 /// Attributes that providers fill from another: they change with it and are no edit of their own.
-pub(crate) const MIRRORS: [(&str, &str); 3] =
-    [("tags_all", "tags"), ("effective_labels", "labels"), ("terraform_labels", "labels")];
+pub(crate) const MIRRORS: [(&str, &str); 3] = [
+    ("tags_all", "tags"),
+    ("effective_labels", "labels"),
+    ("terraform_labels", "labels"),
+];
 
 /// How one value differs from another, as references into both.
 #[derive(Debug, PartialEq)]
@@ -51,9 +54,12 @@ pub(crate) fn compare<'v>(before: &'v Value<'v>, after: &'v Value<'v>) -> Diff<'
         _ if before == after => Diff::Same(after),
         (Value::Array(old), Value::Array(new)) => Diff::Array(align::elements(old, new)),
         (Value::Object(old), Value::Object(new)) => {
-            let kept = new
-                .iter()
-                .map(|(key, value)| (&**key, before.member(key).map_or(Diff::Added(value), |old| compare(old, value))));
+            let kept = new.iter().map(|(key, value)| {
+                (
+                    &**key,
+                    before.member(key).map_or(Diff::Added(value), |old| compare(old, value)),
+                )
+            });
             let gone = old
                 .iter()
                 .filter(|(key, _)| after.member(key).is_none())
@@ -109,7 +115,11 @@ fn collect<'v>(diff: &Diff<'v>, path: &mut Path, found: &mut Vec<Leaf<'v>>, side
             sides_at(path)
         }
     };
-    found.push(Leaf { path: path.clone(), before, after });
+    found.push(Leaf {
+        path: path.clone(),
+        before,
+        after,
+    });
 }
 
 impl Leaf<'_> {
@@ -138,12 +148,18 @@ mod tests {
             Diff::Added(value) => after.then(|| (*value).clone())?,
             Diff::Removed(value) => (!after).then(|| (*value).clone())?,
             Diff::Changed(old, new) => (*if after { new } else { old }).clone(),
-            Diff::Object(members) => {
-                Value::object(members.iter().filter_map(|(key, diff)| Some(((*key).into(), side(diff, after)?))))
-            }
-            Diff::Array(elements) => {
-                Value::Array(elements.items.iter().filter_map(|(_, diff)| side(diff, after)).collect())
-            }
+            Diff::Object(members) => Value::object(
+                members
+                    .iter()
+                    .filter_map(|(key, diff)| Some(((*key).into(), side(diff, after)?))),
+            ),
+            Diff::Array(elements) => Value::Array(
+                elements
+                    .items
+                    .iter()
+                    .filter_map(|(_, diff)| side(diff, after))
+                    .collect(),
+            ),
         })
     }
 

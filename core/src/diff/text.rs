@@ -17,17 +17,32 @@ type Stretch<'s, 't> = (&'s [&'t str], &'s [&'t str], bool);
 /// The stretches of two sequences, and whether the budget allowed a real comparison.
 fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<Stretch<'s, 't>>, bool) {
     let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let tail = old[head..]
+        .iter()
+        .rev()
+        .zip(new[head..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
     let (old_middle, new_middle) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
     let exact = old_middle.len() + new_middle.len() <= BUDGET || old_middle.is_empty() || new_middle.is_empty();
     let mut all = vec![(&old[..head], &new[..head], true)];
     if exact {
         // Naming the algorithm outright keeps the library's others out of the download.
         let mut captured = Replace::new(Capture::new());
-        let Ok(()) = myers::diff(&mut captured, old_middle, 0..old_middle.len(), new_middle, 0..new_middle.len());
+        let Ok(()) = myers::diff(
+            &mut captured,
+            old_middle,
+            0..old_middle.len(),
+            new_middle,
+            0..new_middle.len(),
+        );
         let operations = captured.into_inner().into_ops();
         let stretch = |each: &DiffOp| {
-            (&old_middle[each.old_range()], &new_middle[each.new_range()], matches!(each, DiffOp::Equal { .. }))
+            (
+                &old_middle[each.old_range()],
+                &new_middle[each.new_range()],
+                matches!(each, DiffOp::Equal { .. }),
+            )
         };
         all.extend(operations.iter().map(stretch));
     } else {
@@ -41,7 +56,12 @@ fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<Stretch<'s,
 pub(super) fn lines(old: &str, new: &str) -> (Vec<(Mark, Runs)>, bool) {
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let plain = |mark: Mark| {
-        move |line: &&str| (mark, vec![(Mark::Same, line.trim_end_matches(['\r', '\n']).replace('\t', "    "))])
+        move |line: &&str| {
+            (
+                mark,
+                vec![(Mark::Same, line.trim_end_matches(['\r', '\n']).replace('\t', "    "))],
+            )
+        }
     };
     let (stretches, exact) = stretches(&old, &new);
     let mut lines = Vec::new();
@@ -51,12 +71,24 @@ pub(super) fn lines(old: &str, new: &str) -> (Vec<(Mark, Runs)>, bool) {
             continue;
         }
         let paired = if exact { old.len().min(new.len()) } else { 0 };
-        let (removed, added): (Vec<_>, Vec<_>) =
-            old.iter().zip(new).take(paired).map(|(old, new)| words(old, new)).unzip();
+        let (removed, added): (Vec<_>, Vec<_>) = old
+            .iter()
+            .zip(new)
+            .take(paired)
+            .map(|(old, new)| words(old, new))
+            .unzip();
         lines.extend(
-            removed.into_iter().map(|runs| (Mark::Remove, runs)).chain(old[paired..].iter().map(plain(Mark::Remove))),
+            removed
+                .into_iter()
+                .map(|runs| (Mark::Remove, runs))
+                .chain(old[paired..].iter().map(plain(Mark::Remove))),
         );
-        lines.extend(added.into_iter().map(|runs| (Mark::Add, runs)).chain(new[paired..].iter().map(plain(Mark::Add))));
+        lines.extend(
+            added
+                .into_iter()
+                .map(|runs| (Mark::Add, runs))
+                .chain(new[paired..].iter().map(plain(Mark::Add))),
+        );
     }
     (lines, exact)
 }
@@ -87,7 +119,10 @@ fn draw(text: &str) -> String {
 pub(crate) fn split_words(text: &str) -> Vec<&str> {
     let (mut words, mut rest) = (Vec::new(), text);
     while let Some(first) = rest.chars().next() {
-        let length = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8());
+        let length = rest
+            .find(|c: char| !c.is_alphanumeric())
+            .unwrap_or(rest.len())
+            .max(first.len_utf8());
         words.push(&rest[..length]);
         rest = &rest[length..];
     }

@@ -35,7 +35,9 @@ pub(super) fn parse(text: &str) -> Option<Value<'static>> {
 
 fn is_bare(text: &str) -> bool {
     text.parse::<f64>().is_ok()
-        || ["true", "false", "null", "~", "yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word))
+        || ["true", "false", "null", "~", "yes", "no", "on", "off"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word))
 }
 
 fn mapping(items: Vec<Value<'static>>) -> Option<Value<'static>> {

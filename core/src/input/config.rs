@@ -29,7 +29,8 @@ fn module(raw: Raw<'_>, depth: usize) -> Module {
                 read.variables = declared(content, default);
             }
             "module_calls" if depth < limits::NESTING => {
-                read.calls.extend(content.members().map(|(name, raw)| (name.into(), call(raw, depth))));
+                read.calls
+                    .extend(content.members().map(|(name, raw)| (name.into(), call(raw, depth))));
             }
             _ => {}
         }
@@ -43,7 +44,12 @@ fn call(raw: Raw<'_>, depth: usize) -> Call {
     Call {
         source: own.member("source").and_then(Value::text).unwrap_or_default().into(),
         block: block(&own),
-        module: Rc::new(inner.first().map(|(_, raw)| module(*raw, depth + 1)).unwrap_or_default()),
+        module: Rc::new(
+            inner
+                .first()
+                .map(|(_, raw)| module(*raw, depth + 1))
+                .unwrap_or_default(),
+        ),
     }
 }
 
@@ -59,27 +65,54 @@ fn declared(raw: Raw<'_>, value: impl Fn(&Value<'_>) -> Option<Expr>) -> BTreeMa
 
 fn block(value: &Value<'_>) -> Block {
     let part = |name: &str| value.member(name).unwrap_or(&Value::Null);
-    let kinds = part("provisioners").children().filter_map(|each| each.member("type")?.text());
+    let kinds = part("provisioners")
+        .children()
+        .filter_map(|each| each.member("type")?.text());
     let mut arguments = BTreeMap::new();
-    arguments.extend(part("expressions").members().iter().map(|(name, each)| (name.to_string(), expression(each))));
+    arguments.extend(
+        part("expressions")
+            .members()
+            .iter()
+            .map(|(name, each)| (name.to_string(), expression(each))),
+    );
     Block {
         arguments,
         for_each: value.member("for_each_expression").map(expression),
-        repeated: value.member("for_each_expression").or(value.member("count_expression")).is_some(),
-        depends_on: part("depends_on").texts().into_iter().map(|text| path::parse(text).0).collect(),
+        repeated: value
+            .member("for_each_expression")
+            .or(value.member("count_expression"))
+            .is_some(),
+        depends_on: part("depends_on")
+            .texts()
+            .into_iter()
+            .map(|text| path::parse(text).0)
+            .collect(),
         replace_triggered_by: Vec::new(),
-        provisioners: kinds.map(|kind| Provisioner { kind: kind.into(), on_destroy: None }).collect(),
+        provisioners: kinds
+            .map(|kind| Provisioner {
+                kind: kind.into(),
+                on_destroy: None,
+            })
+            .collect(),
     }
 }
 
 fn expression(value: &Value<'_>) -> Expr {
-    let references = value.member("references").filter(|list| list.children().all(|each| each.text().is_some()));
+    let references = value
+        .member("references")
+        .filter(|list| list.children().all(|each| each.text().is_some()));
     match (references, value.member("constant_value"), value) {
         (Some(references), _, _) => Expr::References(longest(references)),
         (_, Some(constant), _) => Expr::Constant(constant.clone().into_owned()),
         (_, _, Value::Array(blocks)) => Expr::List(blocks.iter().map(expression).collect()),
         _ if value.members().is_empty() => Expr::References(Vec::new()),
-        _ => Expr::Object(value.members().iter().map(|(name, each)| (Expr::text(name), expression(each))).collect()),
+        _ => Expr::Object(
+            value
+                .members()
+                .iter()
+                .map(|(name, each)| (Expr::text(name), expression(each)))
+                .collect(),
+        ),
     }
 }
 

@@ -61,9 +61,19 @@ pub(super) fn check_version(name: &str, format_version: Raw<'_>, state_version: 
         let version = version.scalar()?;
         (version.split('.').next()?.parse::<u64>().ok()? > known).then(|| version.into_owned())
     };
-    let Some(version) = past(format_version, 1).or(past(state_version, 4)) else { return Ok(()) };
-    let cause = format!("format version {} is newer than this tfcause reads", crate::text::clip(&version, 12));
-    Err(Error::new(ErrorKind::NewerFormat, name, cause, "Upgrade tfcause, or read it with `terraform show`."))
+    let Some(version) = past(format_version, 1).or(past(state_version, 4)) else {
+        return Ok(());
+    };
+    let cause = format!(
+        "format version {} is newer than this tfcause reads",
+        crate::text::clip(&version, 12)
+    );
+    Err(Error::new(
+        ErrorKind::NewerFormat,
+        name,
+        cause,
+        "Upgrade tfcause, or read it with `terraform show`.",
+    ))
 }
 
 impl<'a> Fields<'a> {
@@ -73,7 +83,12 @@ impl<'a> Fields<'a> {
         let damaged = |cause: String| Error::new(ErrorKind::Damaged, name, cause, SHOW_JSON);
         if !self.encryption_version.is_null() {
             let next = "With its key configured, run `tofu show -json FILE > plan.json` and open plan.json.";
-            return Err(Error::new(ErrorKind::Encrypted, name, "OpenTofu encrypted this file", next));
+            return Err(Error::new(
+                ErrorKind::Encrypted,
+                name,
+                "OpenTofu encrypted this file",
+                next,
+            ));
         }
         let has_state_keys = !self.lineage.is_null() || !self.serial.is_null() || !self.terraform_version.is_null();
         let state_version = if has_state_keys { self.version } else { Raw::default() };
@@ -101,8 +116,14 @@ impl<'a> Fields<'a> {
                 tool_version,
                 changes: self.resource_changes.unwrap_or_default(),
                 drift: self.resource_drift.unwrap_or_default(),
-                deferred: deferred.map(|each| (each.reason.unwrap_or_default(), each.resource_change)).collect(),
-                outputs: self.output_changes.members().map(output).collect::<Result<_, Error>>()?,
+                deferred: deferred
+                    .map(|each| (each.reason.unwrap_or_default(), each.resource_change))
+                    .collect(),
+                outputs: self
+                    .output_changes
+                    .members()
+                    .map(output)
+                    .collect::<Result<_, Error>>()?,
                 prior: self.prior_state.map(|shown| state::from_shown(shown.values)),
                 config: config::read(self.configuration.get("root_module")),
                 variables: self.variables,
@@ -127,6 +148,11 @@ impl<'a> Fields<'a> {
             _ => return Ok(None),
         };
         let (lineage, serial) = (text(self.lineage), self.serial.whole_number());
-        Ok(Some(Document::State(State { tool_version, lineage, serial, ..state })))
+        Ok(Some(Document::State(State {
+            tool_version,
+            lineage,
+            serial,
+            ..state
+        })))
     }
 }

@@ -78,22 +78,34 @@ impl Input {
 
     /// A file that could not be read, so that the review names it as missing.
     pub fn failed(problem: Error) -> Self {
-        Self { failure: Some(problem.clone()), ..Self::new(problem.file(), Vec::new()) }
+        Self {
+            failure: Some(problem.clone()),
+            ..Self::new(problem.file(), Vec::new())
+        }
     }
 
     /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`] or [`Role::Baseline`].
     pub fn with_role(self, role: Role) -> Self {
-        Self { role: Some(role), ..self }
+        Self {
+            role: Some(role),
+            ..self
+        }
     }
 
     /// Says that the file was found in a folder rather than chosen, so it is passed over if it is not Terraform's.
     pub fn in_folder(self) -> Self {
-        Self { in_folder: true, ..self }
+        Self {
+            in_folder: true,
+            ..self
+        }
     }
 
     /// Gives the key to an encrypted report.
     pub fn with_key(self, key: impl Into<String>) -> Self {
-        Self { key: Some(key.into()), ..self }
+        Self {
+            key: Some(key.into()),
+            ..self
+        }
     }
 
     fn text(&self) -> &str {
@@ -116,7 +128,10 @@ pub fn worth_entering(path: &str) -> bool {
 /// Whether a file found in a folder is worth reading. `path` is relative to the folder that was chosen.
 pub fn worth_reading(path: &str) -> bool {
     let extension = names::file(path).rsplit('.').next().unwrap_or_default();
-    let known = matches!(extension, "json" | "jsonl" | "tfstate" | "tfplan" | "plan" | "out" | "log" | "txt");
+    let known = matches!(
+        extension,
+        "json" | "jsonl" | "tfstate" | "tfplan" | "plan" | "out" | "log" | "txt"
+    );
     // What lies in `.terraform` belongs to installed modules, or records the backend under the name of a state.
     let reviewable = known && !path.split('/').any(|part| part == ".terraform");
     (reviewable || sources::is_source(path)) && !path.split('/').any(|part| !worth_entering(part))
@@ -130,8 +145,16 @@ pub fn check_size(name: &str, bytes: u64, most: u64) -> Result<(), Error> {
         }
         false => "Plan a part of the estate with `-target`.",
     };
-    let cause = format!("{:.1} GB is more than the limit of {} GB", bytes as f64 / 1e9, most as f64 / 1e9);
-    if bytes > most { Err(Error::new(ErrorKind::TooLarge, name, cause, next)) } else { Ok(()) }
+    let cause = format!(
+        "{:.1} GB is more than the limit of {} GB",
+        bytes as f64 / 1e9,
+        most as f64 / 1e9
+    );
+    if bytes > most {
+        Err(Error::new(ErrorKind::TooLarge, name, cause, next))
+    } else {
+        Ok(())
+    }
 }
 
 enum Content<'a> {
@@ -150,7 +173,9 @@ fn read(input: &Input) -> Result<Content<'_>, Error> {
         return saved_plan::read(input).map(Content::SavedPlan);
     }
     if share::is_report_file(&input.bytes) {
-        return share::read_report(&input.name, &input.bytes, input.key.as_deref()).map(Box::new).map(Content::Report);
+        return share::read_report(&input.name, &input.bytes, input.key.as_deref())
+            .map(Box::new)
+            .map(Content::Report);
     }
     let text = input.text();
     if sources::is_source(&input.name) {
@@ -168,13 +193,21 @@ fn read(input: &Input) -> Result<Content<'_>, Error> {
         return Err(problem);
     }
     let (log, looks_like_log) = log::read(text);
-    let is_plan_text =
-        ["will perform the following actions", "No changes.", "Changes to Outputs:", "changed outside of"]
-            .iter()
-            .any(|phrase| log.is_blank() && text.contains(phrase));
+    let is_plan_text = [
+        "will perform the following actions",
+        "No changes.",
+        "Changes to Outputs:",
+        "changed outside of",
+    ]
+    .iter()
+    .any(|phrase| log.is_blank() && text.contains(phrase));
     let next = "Run `terraform plan -out tfplan`, then `terraform show -json tfplan > plan.json`, and open plan.json.";
     if is_plan_text {
-        Err(input.error(ErrorKind::PlanText, "this is the text of a plan, which leaves out what a review needs", next))
+        Err(input.error(
+            ErrorKind::PlanText,
+            "this is the text of a plan, which leaves out what a review needs",
+            next,
+        ))
     } else if log.is_only_planning() {
         Err(input.error(
             ErrorKind::PlanText,
@@ -184,7 +217,11 @@ fn read(input: &Input) -> Result<Content<'_>, Error> {
     } else if (looks_like_log || !log.is_blank()) && !(input.in_folder && is_named_as_plan(&input.name)) {
         Ok(Content::Log(log))
     } else {
-        Err(input.error(ErrorKind::Unrecognised, "this is not a plan, state, provider schema or log", SHOW_JSON))
+        Err(input.error(
+            ErrorKind::Unrecognised,
+            "this is not a plan, state, provider schema or log",
+            SHOW_JSON,
+        ))
     }
 }
 
@@ -192,7 +229,10 @@ fn read(input: &Input) -> Result<Content<'_>, Error> {
 /// could be what a failed command left in place of one.
 fn is_bystander(input: &Input, problem: &Error) -> bool {
     let expected = input.name.ends_with(".tfstate") || is_named_as_plan(&input.name);
-    let foreign = matches!(problem.kind(), ErrorKind::Unrecognised | ErrorKind::PlanText | ErrorKind::Empty);
+    let foreign = matches!(
+        problem.kind(),
+        ErrorKind::Unrecognised | ErrorKind::PlanText | ErrorKind::Empty
+    );
     input.in_folder && foreign && !expected
 }
 

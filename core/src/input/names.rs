@@ -35,7 +35,9 @@ pub(super) fn distinct(paths: &[String]) -> Vec<String> {
     let own_parts = |path: &String| {
         let path = resolve("", path);
         // Terragrunt runs each unit in a cache folder with a hashed name below it.
-        let (unit, cached) = path.split_once("/.terragrunt-cache/").map_or((&*path, None), |(a, b)| (a, Some(file(b))));
+        let (unit, cached) = path
+            .split_once("/.terragrunt-cache/")
+            .map_or((&*path, None), |(a, b)| (a, Some(file(b))));
         unit.split('/').chain(cached).map(String::from).collect::<Vec<_>>()
     };
     let split: Vec<_> = paths.iter().map(own_parts).collect();
@@ -55,7 +57,11 @@ pub(super) fn distinct(paths: &[String]) -> Vec<String> {
     let numbered = names.iter().map(|name| {
         let (total, so_far) = uses.entry(name).or_default();
         *so_far += 1;
-        if *total > 1 { format!("{name} #{so_far}") } else { name.clone() }
+        if *total > 1 {
+            format!("{name} #{so_far}")
+        } else {
+            name.clone()
+        }
     });
     numbered.collect()
 }
@@ -68,8 +74,14 @@ mod tests {
 
     #[test]
     fn keeps_only_what_tells_plans_apart() {
-        assert_eq!(distinct(&["/ci/envs/prod/plan.json", "/ci/envs/dev/plan.json"]), ["prod", "dev"]);
-        assert_eq!(distinct(&["a/.terragrunt-cache/x/y/p.json", "b/.terragrunt-cache/z/p.json"]), ["a", "b"]);
+        assert_eq!(
+            distinct(&["/ci/envs/prod/plan.json", "/ci/envs/dev/plan.json"]),
+            ["prod", "dev"]
+        );
+        assert_eq!(
+            distinct(&["a/.terragrunt-cache/x/y/p.json", "b/.terragrunt-cache/z/p.json"]),
+            ["a", "b"]
+        );
         assert_eq!(distinct(&["out/all.log", "out/all.log"]), ["all.log #1", "all.log #2"]);
     }
 }

@@ -38,7 +38,11 @@ pub(crate) fn read_all(inputs: &[Input]) -> Inputs<'_> {
     let mut all = Inputs::default();
     let (mut current, mut baseline) = (Unpaired::default(), Unpaired::default());
     for input in inputs {
-        let side = if input.role == Some(Role::Baseline) { &mut baseline } else { &mut current };
+        let side = if input.role == Some(Role::Baseline) {
+            &mut baseline
+        } else {
+            &mut current
+        };
         match read(input).and_then(|content| all.take(input, content, side)) {
             Err(problem) if !is_bystander(input, &problem) => all.problems.push(problem),
             _ => {}
@@ -70,14 +74,23 @@ pub(crate) fn read_all(inputs: &[Input]) -> Inputs<'_> {
 }
 
 fn report_not_alone(name: &str) -> Error {
-    Error::new(ErrorKind::Usage, name, "a report is a finished review and cannot join other files", "Open it alone.")
+    Error::new(
+        ErrorKind::Usage,
+        name,
+        "a report is a finished review and cannot join other files",
+        "Open it alone.",
+    )
 }
 
 impl<'a> Inputs<'a> {
     fn take(&mut self, input: &'a Input, content: Content<'a>, side: &mut Unpaired<'a>) -> Result<(), Error> {
         let misfit = |wanted: &str| {
             let cause = format!("it was given as {wanted}, which it is not");
-            Err(input.error(ErrorKind::Usage, &cause, "Check the file, or give it without that role."))
+            Err(input.error(
+                ErrorKind::Usage,
+                &cause,
+                "Check the file, or give it without that role.",
+            ))
         };
         let choices = match &content {
             Content::Documents(found) => match found.documents.first() {
@@ -114,14 +127,27 @@ impl<'a> Inputs<'a> {
                             let within = several.then(|| format!("/{}", unit.clone().unwrap_or(number.to_string())));
                             let origin = input.name.clone() + &within.unwrap_or_default();
                             let path = unit.filter(|_| several).unwrap_or(input.name.clone());
-                            let plan = Some(Named { name: String::new(), document: *plan });
-                            side.plans.push((input, path, Workspace { plan, origin, ..Workspace::default() }));
+                            let plan = Some(Named {
+                                name: String::new(),
+                                document: *plan,
+                            });
+                            side.plans.push((
+                                input,
+                                path,
+                                Workspace {
+                                    plan,
+                                    origin,
+                                    ..Workspace::default()
+                                },
+                            ));
                             continue;
                         }
                     };
                     side.companions.push((input, companion));
                 }
-                let role = wanted.filter(|wanted| !matches!(wanted, Role::Plan | Role::State)).unwrap_or(role);
+                let role = wanted
+                    .filter(|wanted| !matches!(wanted, Role::Plan | Role::State))
+                    .unwrap_or(role);
                 (role, found.skipped_text.then_some("Text around the JSON was skipped."))
             }
             (_, Some(Role::Replan)) => return misfit("the JSON of the next plan"),
@@ -130,7 +156,9 @@ impl<'a> Inputs<'a> {
                 let blank = log.is_blank().then_some(
                     "Nothing in this log was recognised. TF_LOG=WARN or a finer level records what tfcause checks.",
                 );
-                let note = blank.or(log.overflowed.then_some("Only its first 50,000 distinct messages were kept."));
+                let note = blank.or(log
+                    .overflowed
+                    .then_some("Only its first 50,000 distinct messages were kept."));
                 side.companions.push((input, Companion::Log(log)));
                 (Role::Log, note)
             }
@@ -146,7 +174,12 @@ impl<'a> Inputs<'a> {
                 (Role::Report, None)
             }
         };
-        self.files.push(File { name: input.name.clone(), role, choices, note: note.map(String::from) });
+        self.files.push(File {
+            name: input.name.clone(),
+            role,
+            choices,
+            note: note.map(String::from),
+        });
         Ok(())
     }
 }
@@ -155,7 +188,11 @@ impl<'a> Unpaired<'a> {
     /// The plan a file goes with: the only plan, the only one in its folder, or the one there with the same stem.
     fn owner(&self, file: &Input) -> Option<usize> {
         let only = |test: &dyn Fn(&str) -> bool| {
-            let mut matching = self.plans.iter().enumerate().filter(|(_, (input, ..))| test(&input.name));
+            let mut matching = self
+                .plans
+                .iter()
+                .enumerate()
+                .filter(|(_, (input, ..))| test(&input.name));
             matching.next().filter(|_| matching.next().is_none()).map(|(at, _)| at)
         };
         let beside = |plan: &str| names::folder(plan) == names::folder(&file.name);
@@ -174,12 +211,14 @@ impl<'a> Unpaired<'a> {
                 (Companion::State(document), Some((at, _))) if input.in_folder => {
                     found_states[at].push(Named { name, document })
                 }
-                (Companion::State(document), owner) => {
-                    owner.map_or(&mut loose, |(_, it)| it).states.push(Named { name, document })
-                }
-                (Companion::Log(document), owner) => {
-                    owner.map_or(&mut loose, |(_, it)| it).logs.push(Named { name, document })
-                }
+                (Companion::State(document), owner) => owner
+                    .map_or(&mut loose, |(_, it)| it)
+                    .states
+                    .push(Named { name, document }),
+                (Companion::Log(document), owner) => owner
+                    .map_or(&mut loose, |(_, it)| it)
+                    .logs
+                    .push(Named { name, document }),
                 (Companion::Applied(document), Some((_, it))) if it.applied.is_none() => {
                     it.applied = Some(Named { name, document })
                 }
@@ -216,7 +255,9 @@ impl<'a> Unpaired<'a> {
                     states.order_by_key(|state| (checks::distance(plan, state), state.lineage.is_none()));
                 }
             }
-            workspace.states.extend(states.into_iter().next().filter(|_| workspace.states.is_empty()));
+            workspace
+                .states
+                .extend(states.into_iter().next().filter(|_| workspace.states.is_empty()));
             folders.attach(&mut workspace, &names::resolve("", names::folder(&input.name)), alone);
             workspaces.push(workspace);
         }

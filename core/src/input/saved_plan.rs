@@ -18,7 +18,13 @@ pub(super) struct SavedPlan<'a> {
 }
 
 pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
-    let damaged = || input.error(ErrorKind::Damaged, "this zip archive is damaged or cut short", SHOW_JSON);
+    let damaged = || {
+        input.error(
+            ErrorKind::Damaged,
+            "this zip archive is damaged or cut short",
+            SHOW_JSON,
+        )
+    };
     let mut archive = ZipArchive::new(Cursor::new(&input.bytes)).map_err(|_| damaged())?;
     if archive.index_for_name("tfplan").is_none() {
         let next = "Unpack it and open the plan JSON inside.";
@@ -33,9 +39,14 @@ pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
             continue;
         }
         let size = member.size();
-        let cause = format!("the archive unpacks to more than {} GB", limits::ARCHIVE_BYTES / 1_000_000_000);
+        let cause = format!(
+            "the archive unpacks to more than {} GB",
+            limits::ARCHIVE_BYTES / 1_000_000_000
+        );
         let next = "Review the plan JSON without it, with the folder of sources instead.";
-        room = room.checked_sub(size).ok_or_else(|| input.error(ErrorKind::TooLarge, &cause, next))?;
+        room = room
+            .checked_sub(size)
+            .ok_or_else(|| input.error(ErrorKind::TooLarge, &cause, next))?;
         let mut text = String::new();
         member.take(size).read_to_string(&mut text).map_err(|_| damaged())?;
         match name.strip_prefix("tfconfig/") {
@@ -47,7 +58,14 @@ pub(super) fn read(input: &Input) -> Result<SavedPlan<'_>, Error> {
     }
     let (lineage, serial) = identity.unwrap_or_default();
     let earlier = state_in(&input.name, input.decoded.get_or_init(|| state_text)).unwrap_or_default();
-    Ok(SavedPlan { sources, state: State { lineage, serial, ..earlier } })
+    Ok(SavedPlan {
+        sources,
+        state: State {
+            lineage,
+            serial,
+            ..earlier
+        },
+    })
 }
 
 fn state_in<'t>(name: &str, text: &'t str) -> Option<State<'t>> {

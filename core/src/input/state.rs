@@ -68,7 +68,10 @@ struct RawInstance<'a> {
 
 pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
     let values = values.unwrap_or_default();
-    let mut state = State { outputs: values.outputs, ..State::default() };
+    let mut state = State {
+        outputs: values.outputs,
+        ..State::default()
+    };
     let mut modules = Vec::from_iter(values.root_module);
     while let Some(module) = modules.pop() {
         modules.extend(module.child_modules.into_iter().flatten().rev());
@@ -97,19 +100,28 @@ pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
 }
 
 pub(super) fn from_raw<'a>(resources: Vec<RawResource<'a>>, outputs: Raw<'a>) -> State<'a> {
-    let mut state = State { outputs, ..State::default() };
+    let mut state = State {
+        outputs,
+        ..State::default()
+    };
     for resource in resources {
         let block = address::block(&resource.module, &resource.mode, &resource.kind, &resource.name);
-        state.objects.extend(resource.instances.into_iter().flatten().map(|instance| Object {
-            address: [block.as_str(), &address::key(instance.index_key)].concat().into(),
-            deposed: instance.deposed,
-            tainted: instance.status.as_deref() == Some("tainted"),
-            schema_version: instance.schema_version.whole_number(),
-            encoding: if instance.attributes_flat.is_some() { Encoding::Flat } else { Encoding::Raw },
-            attributes: instance.attributes_flat.unwrap_or(instance.attributes),
-            sensitive: instance.sensitive_attributes,
-            dependencies: instance.dependencies,
-        }));
+        state
+            .objects
+            .extend(resource.instances.into_iter().flatten().map(|instance| Object {
+                address: [block.as_str(), &address::key(instance.index_key)].concat().into(),
+                deposed: instance.deposed,
+                tainted: instance.status.as_deref() == Some("tainted"),
+                schema_version: instance.schema_version.whole_number(),
+                encoding: if instance.attributes_flat.is_some() {
+                    Encoding::Flat
+                } else {
+                    Encoding::Raw
+                },
+                attributes: instance.attributes_flat.unwrap_or(instance.attributes),
+                sensitive: instance.sensitive_attributes,
+                dependencies: instance.dependencies,
+            }));
     }
     state
 }
@@ -130,16 +142,21 @@ pub(super) fn from_legacy(modules: Raw<'_>) -> State<'_> {
             };
             let deposed = resource.get("deposed").elements().enumerate();
             let deposed = deposed.map(|(at, object)| (Some(Str(Cow::Owned(format!("{at:08x}")))), object));
-            state.objects.extend([(None, resource.get("primary"))].into_iter().chain(deposed).map(
-                |(deposed, object)| Object {
-                    address: address.clone().into(),
-                    deposed,
-                    tainted: object.get("tainted").text() == "true",
-                    encoding: Encoding::Flat,
-                    attributes: object.get("attributes"),
-                    ..Object::default()
-                },
-            ));
+            state
+                .objects
+                .extend(
+                    [(None, resource.get("primary"))]
+                        .into_iter()
+                        .chain(deposed)
+                        .map(|(deposed, object)| Object {
+                            address: address.clone().into(),
+                            deposed,
+                            tainted: object.get("tainted").text() == "true",
+                            encoding: Encoding::Flat,
+                            attributes: object.get("attributes"),
+                            ..Object::default()
+                        }),
+                );
         }
     }
     state

@@ -42,14 +42,24 @@ pub(crate) fn find<'a>(name: &str, text: &'a str) -> Found<'a> {
         // Log records are left to the log reader; a plan quoted inside one is not a plan to review.
         let is_record = opening.starts_with("\"@");
         if is_record || !opening.starts_with('"') {
-            at = start + if is_record { rest.find('\n').unwrap_or(rest.len()) } else { 1 };
+            at = start
+                + if is_record {
+                    rest.find('\n').unwrap_or(rest.len())
+                } else {
+                    1
+                };
             continue;
         }
         let prefix = text[at..start].rsplit('\n').next().unwrap_or_default();
         let is_echo = prefix.contains("::") && !found.documents.is_empty() && is_workflow_command(prefix);
         let lead = text[at..start].trim_end_matches(|c: char| c == '[' || c.is_whitespace());
         if lead.ends_with("\"resource_changes\":") || lead.ends_with("\"prior_state\":") {
-            found.problems.push(Error::new(ErrorKind::CutShort, name, "the start of a plan is missing", COPY_WHOLE));
+            found.problems.push(Error::new(
+                ErrorKind::CutShort,
+                name,
+                "the start of a plan is missing",
+                COPY_WHOLE,
+            ));
             at = next_opening(text, start + 2);
             continue;
         }
@@ -87,10 +97,18 @@ fn attempt<'a>(name: &str, text: &'a str) -> (usize, Result<Option<Document<'a>>
         None => return (text.len(), Ok(None)),
     };
     let mut skim = Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let syntax_fault = if failure.is_data() || failure.is_syntax() { skim.next().and_then(Result::err) } else { None };
+    let syntax_fault = if failure.is_data() || failure.is_syntax() {
+        skim.next().and_then(Result::err)
+    } else {
+        None
+    };
     let well_formed = !failure.is_eof() && syntax_fault.is_none();
     let failure = syntax_fault.unwrap_or(failure);
-    let line_start: usize = text.split_inclusive('\n').take(failure.line().saturating_sub(1)).map(str::len).sum();
+    let line_start: usize = text
+        .split_inclusive('\n')
+        .take(failure.line().saturating_sub(1))
+        .map(str::len)
+        .sum();
     let stop = text.ceil_char_boundary((line_start + failure.column()).saturating_sub(1).max(1));
     let length = if well_formed {
         skim.byte_offset()
@@ -111,9 +129,10 @@ fn attempt<'a>(name: &str, text: &'a str) -> (usize, Result<Option<Document<'a>>
     let place = format!("line {}, column {}", failure.line(), failure.column());
     let stops_at_line_end = text[stop..].starts_with(['\r', '\n']) || text[stop..].trim().is_empty();
     let (kind, cause) = match failure.classify() {
-        Category::Syntax | Category::Data if well_formed => {
-            (ErrorKind::Damaged, format!("the JSON at {place} is not in the shape Terraform writes, or nests too deep"))
-        }
+        Category::Syntax | Category::Data if well_formed => (
+            ErrorKind::Damaged,
+            format!("the JSON at {place} is not in the shape Terraform writes, or nests too deep"),
+        ),
         Category::Syntax if !stops_at_line_end => (ErrorKind::Damaged, format!("the JSON is broken at {place}")),
         _ => (ErrorKind::CutShort, "the JSON is cut short".into()),
     };

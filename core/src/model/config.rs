@@ -95,7 +95,10 @@ pub(crate) struct For {
 impl Module {
     pub fn block(&self, address: Address<'_>) -> Option<&Block> {
         let mut names = address::calls(address.module).map(|(name, _)| name);
-        names.try_fold(self, |module, name| Some(&*module.calls.get(name)?.module))?.resources.get(address.resource)
+        names
+            .try_fold(self, |module, name| Some(&*module.calls.get(name)?.module))?
+            .resources
+            .get(address.resource)
     }
 }
 
@@ -106,7 +109,11 @@ impl Expr {
 
     /// The expression without its place.
     pub fn bare(&self) -> &Expr {
-        if let Expr::Located(_, inner) = self { inner.bare() } else { self }
+        if let Expr::Located(_, inner) = self {
+            inner.bare()
+        } else {
+            self
+        }
     }
 
     /// The expressions directly inside this one.
@@ -123,9 +130,11 @@ impl Expr {
             }
             Expr::Object(members) => members.iter().flat_map(|(key, value)| [key, value]).collect(),
             Expr::List(parts) | Expr::Call(_, parts) => parts.iter().collect(),
-            Expr::For(each) => {
-                [&each.collection, &each.value].into_iter().chain(&each.key).chain(&each.condition).collect()
-            }
+            Expr::For(each) => [&each.collection, &each.value]
+                .into_iter()
+                .chain(&each.key)
+                .chain(&each.condition)
+                .collect(),
         }
     }
 

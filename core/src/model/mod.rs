@@ -50,7 +50,11 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn all_states(&self) -> impl Iterator<Item = &State<'a>> {
-        self.states.iter().chain(&self.applied).map(|state| &state.document).chain(&self.saved_state)
+        self.states
+            .iter()
+            .chain(&self.applied)
+            .map(|state| &state.document)
+            .chain(&self.saved_state)
     }
 }
 

@@ -88,12 +88,25 @@ impl<'a> TryFrom<WrittenEntry<'a>> for Entry<'a> {
             action_reason,
         } = written;
         let from_parts = || {
-            let block = address::block(&module_address.unwrap_or_default(), &mode.unwrap_or_default(), &kind?, &name?);
+            let block = address::block(
+                &module_address.unwrap_or_default(),
+                &mode.unwrap_or_default(),
+                &kind?,
+                &name?,
+            );
             Some(Str((block + &address::key(index)).into()))
         };
         let address = address.or_else(from_parts).ok_or("a change has no address")?;
         let (cuts, change) = (Cuts::of(&address), change.unwrap_or_default());
-        Ok(Self { address, previous_address, deposed, action: change.action(), change, action_reason, cuts })
+        Ok(Self {
+            address,
+            previous_address,
+            deposed,
+            action: change.action(),
+            change,
+            action_reason,
+            cuts,
+        })
     }
 }
 
@@ -118,8 +131,17 @@ impl<'a> Plan<'a> {
     }
 
     pub fn drift_of(&self, address: &str) -> Option<&Entry<'a>> {
-        let index = || self.drift.iter().enumerate().map(|(at, entry)| (entry.address.to_string(), at)).collect();
-        self.drift_by_address.get_or_init(index).get(address).map(|&at| &self.drift[at])
+        let index = || {
+            self.drift
+                .iter()
+                .enumerate()
+                .map(|(at, entry)| (entry.address.to_string(), at))
+                .collect()
+        };
+        self.drift_by_address
+            .get_or_init(index)
+            .get(address)
+            .map(|&at| &self.drift[at])
     }
 
     /// The changes to list: all but the no-ops that neither move nor import.
@@ -178,7 +200,9 @@ impl<'a> Entry<'a> {
 
 impl<'a> Values<'a> {
     pub fn verbs(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
-        self.actions.elements().map(|verb| verb.scalar().unwrap_or(verb.text().into()))
+        self.actions
+            .elements()
+            .map(|verb| verb.scalar().unwrap_or(verb.text().into()))
     }
 
     pub fn action(&self) -> Action {
@@ -207,7 +231,10 @@ impl<'a> Values<'a> {
     }
 
     pub fn replace_paths(&self) -> Vec<Path> {
-        self.replace_paths.elements().map(|path| path.parse().to_path()).collect()
+        self.replace_paths
+            .elements()
+            .map(|path| path.parse().to_path())
+            .collect()
     }
 
     /// The attributes that differ or are unknown, found without parsing those that do not.
@@ -236,13 +263,22 @@ impl<'a> Delta<'a> {
 }
 
 fn planned<'a>(after: Raw<'a>, unknown: Raw<'a>) -> Value<'a> {
-    if unknown.may_mark() { after.parse().with_unknowns(&unknown.parse()) } else { after.parse() }
+    if unknown.may_mark() {
+        after.parse().with_unknowns(&unknown.parse())
+    } else {
+        after.parse()
+    }
 }
 
 pub(crate) fn deltas<'a>(before: Raw<'a>, after: Raw<'a>, unknown: Raw<'a>) -> Vec<Delta<'a>> {
     let mut deltas: Vec<_> = before
         .members()
-        .map(|(name, before)| Delta { name, before, after: Raw::default(), unknown: Raw::default() })
+        .map(|(name, before)| Delta {
+            name,
+            before,
+            after: Raw::default(),
+            unknown: Raw::default(),
+        })
         .collect();
     deltas.order_by(|a, b| a.name.cmp(&b.name));
     for (members, is_mask) in [(after, false), (unknown, true)] {
@@ -261,7 +297,11 @@ pub(crate) fn deltas<'a>(before: Raw<'a>, after: Raw<'a>, unknown: Raw<'a>) -> V
                 after: Raw::default(),
                 unknown: Raw::default(),
             }));
-            *if is_mask { &mut deltas[at].unknown } else { &mut deltas[at].after } = value;
+            *if is_mask {
+                &mut deltas[at].unknown
+            } else {
+                &mut deltas[at].after
+            } = value;
         }
         if deltas.len() > held {
             deltas.order_by(|a, b| a.name.cmp(&b.name));

@@ -22,7 +22,8 @@ impl<'a> Schemas<'a> {
         for (_, provider) in provider_schemas.members() {
             for (section, prefix) in [("resource_schemas", ""), ("data_source_schemas", "data.")] {
                 let types = provider.get(section).members();
-                self.0.extend(types.map(|(name, schema)| (format!("{prefix}{name}"), (schema, OnceCell::new()))));
+                self.0
+                    .extend(types.map(|(name, schema)| (format!("{prefix}{name}"), (schema, OnceCell::new()))));
             }
         }
     }
@@ -51,20 +52,31 @@ impl<'s> Block<'s> {
     }
 
     pub fn names(self) -> impl Iterator<Item = &'s str> {
-        let members = self.section("attributes").members().iter().chain(self.section("block_types").members());
+        let members = self
+            .section("attributes")
+            .members()
+            .iter()
+            .chain(self.section("block_types").members());
         members.map(|(name, _)| &**name)
     }
 
     /// Whether an attribute is `computed`, `sensitive`, `write_only` and so on.
     pub fn flag(self, attribute: &str, flag: &str) -> bool {
-        self.section("attributes").member(attribute).and_then(|schema| schema.member(flag)) == Some(&Value::Bool(true))
+        self.section("attributes")
+            .member(attribute)
+            .and_then(|schema| schema.member(flag))
+            == Some(&Value::Bool(true))
     }
 
     /// The schema and nesting mode of a nested block or nested attribute.
     pub fn nested(self, name: &str) -> Option<(Block<'s>, &'s str)> {
         let (nesting, block) = match self.section("block_types").member(name) {
             Some(nesting) => (nesting, nesting.member("block")?),
-            None => self.section("attributes").member(name)?.member("nested_type").map(|nested| (nested, nested))?,
+            None => self
+                .section("attributes")
+                .member(name)?
+                .member("nested_type")
+                .map(|nested| (nested, nested))?,
         };
         Some((Block(block), nesting.member("nesting_mode")?.text()?))
     }
@@ -73,8 +85,13 @@ impl<'s> Block<'s> {
     pub fn is_set(self, path: &[Step]) -> bool {
         let mut names = path.iter().filter_map(Step::name);
         let Some(last) = names.next_back() else { return false };
-        let Some(block) = names.try_fold(self, |block, name| Some(block.nested(name)?.0)) else { return false };
-        let kind = block.section("attributes").at(&[last.into(), "type".into(), Step::Index(0)]).text();
+        let Some(block) = names.try_fold(self, |block, name| Some(block.nested(name)?.0)) else {
+            return false;
+        };
+        let kind = block
+            .section("attributes")
+            .at(&[last.into(), "type".into(), Step::Index(0)])
+            .text();
         kind.or(block.nested(last).map(|(_, mode)| mode)) == Some("set")
     }
 
@@ -91,7 +108,12 @@ impl<'s> Block<'s> {
                 };
                 for (step, object) in objects {
                     let head: Path = [Step::from(&**name)].into_iter().chain(step).collect();
-                    paths.extend(nested.sensitive_paths(object).into_iter().map(|tail| [head.clone(), tail].concat()));
+                    paths.extend(
+                        nested
+                            .sensitive_paths(object)
+                            .into_iter()
+                            .map(|tail| [head.clone(), tail].concat()),
+                    );
                 }
             }
         }

@@ -65,18 +65,29 @@ impl<'a> Object<'a> {
 
     pub fn values(&self) -> Value<'a> {
         let values = self.attributes.parse();
-        if self.encoding == Encoding::Raw { unwrap_dynamic(values) } else { values }
+        if self.encoding == Encoding::Raw {
+            unwrap_dynamic(values)
+        } else {
+            values
+        }
     }
 
     pub fn sensitive_paths(&self) -> Vec<Path> {
         if self.encoding == Encoding::Shown {
-            return if self.sensitive.may_mark() { self.sensitive.parse().marked_paths() } else { Vec::new() };
+            return if self.sensitive.may_mark() {
+                self.sensitive.parse().marked_paths()
+            } else {
+                Vec::new()
+            };
         }
         let step = |step: Raw<'_>| match step.get("value") {
             typed if typed.is_collection() => typed.get("value").parse().to_step(),
             name => name.parse().to_step(),
         };
-        self.sensitive.elements().map(|path| path.elements().map_while(step).collect()).collect()
+        self.sensitive
+            .elements()
+            .map(|path| path.elements().map_while(step).collect())
+            .collect()
     }
 }
 
@@ -97,8 +108,13 @@ pub(crate) fn unwrap_dynamic(value: Value<'_>) -> Value<'_> {
 }
 
 fn is_wrapper(value: &Value<'_>) -> bool {
-    let [(first, kind), (second, _)] = value.members() else { return false };
+    let [(first, kind), (second, _)] = value.members() else {
+        return false;
+    };
     let name = kind.elements().first().unwrap_or(kind).text();
     (&**first, &**second) == ("type", "value")
-        && matches!(name, Some("string" | "number" | "bool" | "dynamic" | "list" | "set" | "map" | "object" | "tuple"))
+        && matches!(
+            name,
+            Some("string" | "number" | "bool" | "dynamic" | "list" | "set" | "map" | "object" | "tuple")
+        )
 }

@@ -67,14 +67,22 @@ impl Budget {
                 (&mut next.plans, 10),
                 (&mut next.destructive, 20),
             ];
-            let above_floor = floors.into_iter().find(|(value, floor)| **value > *floor).map(|(value, _)| value);
+            let above_floor = floors
+                .into_iter()
+                .find(|(value, floor)| **value > *floor)
+                .map(|(value, _)| value);
             if let Some(value) = above_floor {
                 *value = *value * 3 / 4;
                 return Some(next);
             }
-            let value = [&mut next.findings, &mut next.plans, &mut next.causes, &mut next.destructive]
-                .into_iter()
-                .find(|value| **value > 0)?;
+            let value = [
+                &mut next.findings,
+                &mut next.plans,
+                &mut next.causes,
+                &mut next.destructive,
+            ]
+            .into_iter()
+            .find(|value| **value > 0)?;
             *value /= 2;
             next.diff_lines = 0;
             Some(next)

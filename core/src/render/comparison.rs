@@ -16,16 +16,31 @@ pub(super) fn blocks(comparison: &Comparison, unreadable: &[Error], budget: &Bud
         comparison.differences.iter().partition(|each| each.newly_destructive);
     let mut diffs = if budget.brief { BRIEF } else { budget.diffs };
     let lists = [
-        (if comparison.of_states { "Destroyed" } else { "New destruction" }, destructive, budget.destructive),
+        (
+            if comparison.of_states {
+                "Destroyed"
+            } else {
+                "New destruction"
+            },
+            destructive,
+            budget.destructive,
+        ),
         ("Other differences", others, budget.others),
     ];
     for (heading, list, most) in lists.into_iter().filter(|(_, list, _)| !list.is_empty()) {
         let most = if budget.brief { BRIEF } else { most };
         blocks.push(Block::Heading(heading.into()));
         for each in list.iter().take(most) {
-            let tone = if each.newly_destructive { Action::Delete } else { Action::NoOp };
-            let mut title =
-                vec![code(&each.address), Span::Plain(" ".into()), Span::Action(tone, each.summary.clone())];
+            let tone = if each.newly_destructive {
+                Action::Delete
+            } else {
+                Action::NoOp
+            };
+            let mut title = vec![
+                code(&each.address),
+                Span::Plain(" ".into()),
+                Span::Action(tone, each.summary.clone()),
+            ];
             title.extend(each.plan.as_ref().map(|plan| Span::Faint(format!(" in {plan}"))));
             blocks.push(Block::Item(None, title, Vec::new()));
             blocks.extend(diff(Vec::new(), &each.diff, budget).filter(|_| diffs > 0));

@@ -7,12 +7,21 @@ use crate::text::visible;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 pub(super) fn escape(text: &str) -> String {
-    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    visible(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 pub(super) fn print(blocks: &[Block]) -> String {
-    let title =
-        blocks.iter().find_map(|block| if let Block::Title(title) = block { Some(escape(title)) } else { None });
+    let title = blocks.iter().find_map(|block| {
+        if let Block::Title(title) = block {
+            Some(escape(title))
+        } else {
+            None
+        }
+    });
     let body: String = blocks.iter().map(|each| block(each) + "\n").collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
@@ -28,21 +37,35 @@ fn block(block: &Block) -> String {
         Block::Heading(heading) => format!("<h2>{}</h2>", escape(heading)),
         Block::Paragraph(spans) => format!("<p>{}</p>", text(spans)),
         Block::Alert(severity, message) => {
-            format!("<p class=\"alert\">{} {}</p>", text(&[Span::Severity(*severity)]), escape(message))
+            format!(
+                "<p class=\"alert\">{} {}</p>",
+                text(&[Span::Severity(*severity)]),
+                escape(message)
+            )
         }
         Block::Item(number, title, lines) => {
-            let lines: String = lines.iter().map(|line| format!("<div class=\"under\">{}</div>", text(line))).collect();
+            let lines: String = lines
+                .iter()
+                .map(|line| format!("<div class=\"under\">{}</div>", text(line)))
+                .collect();
             match number {
                 Some(number) => format!("<section><h3>{number}. {}</h3>{lines}</section>", text(title)),
                 None => format!("<div class=\"item\">{}{lines}</div>", text(title)),
             }
         }
         Block::Snippet(_, snippet) => {
-            format!("<pre>{}</pre>", snippet.lines().map(escape).collect::<Vec<_>>().join("\n"))
+            format!(
+                "<pre>{}</pre>",
+                snippet.lines().map(escape).collect::<Vec<_>>().join("\n")
+            )
         }
         Block::Diff(title, lines) => {
             let diff = format!("<pre>{}</pre>", lines.iter().map(diff_line).collect::<String>());
-            if title.is_empty() { diff } else { format!("<details><summary>{}</summary>{diff}</details>", text(title)) }
+            if title.is_empty() {
+                diff
+            } else {
+                format!("<details><summary>{}</summary>{diff}</details>", text(title))
+            }
         }
         Block::Link(url) => format!("<p><a href=\"{}\">Open the full review</a></p>", escape(url)),
     }
@@ -67,7 +90,11 @@ fn diff_line(line: &Line) -> String {
         _ => escape(text),
     });
     let remark = remark.map(|remark| {
-        format!("<span class=\"{}\">{}</span>", if line.forces { "delete" } else { "faint" }, escape(&remark))
+        format!(
+            "<span class=\"{}\">{}</span>",
+            if line.forces { "delete" } else { "faint" },
+            escape(&remark)
+        )
     });
     format!(
         "<span class=\"line {}\">{} {}{body}{}</span>",

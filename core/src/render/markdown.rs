@@ -16,8 +16,10 @@ pub(super) fn print(blocks: &[Block]) -> String {
             Block::Alert(severity, message) => format!("> **{}:** {}", severity.name(), escape(message)),
             Block::Item(number, title, lines) => {
                 let marker = number.map_or("- ".into(), |number| format!("{number}. "));
-                let lines: String =
-                    lines.iter().map(|line| format!("\n{}- {}", " ".repeat(marker.len()), text(line))).collect();
+                let lines: String = lines
+                    .iter()
+                    .map(|line| format!("\n{}- {}", " ".repeat(marker.len()), text(line)))
+                    .collect();
                 format!("{marker}{}{lines}", text(title))
             }
             Block::Snippet(language, snippet) => fenced(language, snippet.lines().map(|line| visible(line).into())),
@@ -39,7 +41,9 @@ pub(super) fn print(blocks: &[Block]) -> String {
 /// Hosts look for mentions, issue numbers and URLs after they have parsed Markdown, so a backslash does not stop
 /// them. A zero-width space does.
 fn defuse(text: &str) -> String {
-    text.replace('@', "@\u{200b}").replace("://", ":\u{200b}//").replace("www.", "www\u{200b}.")
+    text.replace('@', "@\u{200b}")
+        .replace("://", ":\u{200b}//")
+        .replace("www.", "www\u{200b}.")
 }
 
 fn escape(text: &str) -> String {
@@ -60,14 +64,29 @@ fn escape(text: &str) -> String {
 
 /// A run of backticks longer than any in `text`.
 fn ticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or_default().max(least))
+    "`".repeat(
+        text.split(|c| c != '`')
+            .map(|run| run.len() + 1)
+            .max()
+            .unwrap_or_default()
+            .max(least),
+    )
 }
 
 fn text(spans: &[Span]) -> String {
-    let bold = |text: &str| format!("{}**{}**", if text.starts_with(' ') { " " } else { "" }, escape(text.trim()));
+    let bold = |text: &str| {
+        format!(
+            "{}**{}**",
+            if text.starts_with(' ') { " " } else { "" },
+            escape(text.trim())
+        )
+    };
     let span = |span: &Span| match span {
         Span::Code(code) => {
-            let (code, pad) = (visible(code), if code.contains('`') || code.is_empty() { " " } else { "" });
+            let (code, pad) = (
+                visible(code),
+                if code.contains('`') || code.is_empty() { " " } else { "" },
+            );
             format!("{0}{pad}{code}{pad}{0}", ticks(&code, 1))
         }
         Span::Strong(text) => bold(text),
@@ -77,9 +96,10 @@ fn text(spans: &[Span]) -> String {
             bold(text)
         }
         // The sign before an action would start a list of its own.
-        Span::Action(_, text) => {
-            escape(text.strip_prefix(['-', '+', '~', '±', '/', '«', '=', '?']).map_or(text, str::trim_start))
-        }
+        Span::Action(_, text) => escape(
+            text.strip_prefix(['-', '+', '~', '±', '/', '«', '=', '?'])
+                .map_or(text, str::trim_start),
+        ),
         Span::Plain(text) | Span::Faint(text) => escape(text),
         Span::Severity(severity) => format!("{}:", severity.name().to_uppercase()),
     };
@@ -106,6 +126,14 @@ fn fenced(language: &str, lines: impl Iterator<Item = String>) -> String {
 fn diff_line(line: &Line) -> String {
     let (body, remark) = line_parts(line, |_, text| visible(text).into());
     // `!` is the sign that hosts colour as a change.
-    let sign = if line.mark == Mark::Change { '!' } else { line.mark.sign() };
-    format!("{sign} {}{body}{}", "  ".repeat(line.depth.into()), visible(&remark.unwrap_or_default()))
+    let sign = if line.mark == Mark::Change {
+        '!'
+    } else {
+        line.mark.sign()
+    };
+    format!(
+        "{sign} {}{body}{}",
+        "  ".repeat(line.depth.into()),
+        visible(&remark.unwrap_or_default())
+    )
 }

@@ -42,7 +42,12 @@ pub struct RenderOptions {
 
 impl Default for RenderOptions {
     fn default() -> Self {
-        Self { diffs: false, colour: false, limit: 65_536, link: None }
+        Self {
+            diffs: false,
+            colour: false,
+            limit: 65_536,
+            link: None,
+        }
     }
 }
 
@@ -79,16 +84,20 @@ pub(crate) fn render(review: &Review<'_>, format: Format, options: &RenderOption
     let link = options.link.as_deref();
     match format {
         Format::Json => serde_json::to_string(&review.data(options.diffs)).unwrap_or_default() + "\n",
-        Format::Text => {
-            terminal::print(&blocks(if options.diffs { &Budget::ALL } else { &Budget::SUMMARY }, link), options.colour)
-        }
+        Format::Text => terminal::print(
+            &blocks(if options.diffs { &Budget::ALL } else { &Budget::SUMMARY }, link),
+            options.colour,
+        ),
         Format::Html => html::print(&blocks(&Budget::ALL, link)),
         Format::Markdown => {
             let link = link.filter(|link| link.len() < options.limit / 2);
             let mut attempts = Budget::shrinking(options.limit).map(|budget| markdown::print(&blocks(&budget, link)));
             attempts.find(|text| text.len() <= options.limit).unwrap_or_else(|| {
-                let verdict =
-                    review.report.comparison.as_ref().map_or_else(|| review.report.verdict(), |found| found.verdict());
+                let verdict = review
+                    .report
+                    .comparison
+                    .as_ref()
+                    .map_or_else(|| review.report.verdict(), |found| found.verdict());
                 let barest = format!("{verdict}. All else is left out.\n");
                 barest[..barest.floor_char_boundary(options.limit)].into()
             })
@@ -99,8 +108,17 @@ pub(crate) fn render(review: &Review<'_>, format: Format, options: &RenderOption
 /// What follows the sign and the indent of a diff line: its key, each run through `run`, and then its remarks.
 fn line_parts(line: &Line, mut run: impl FnMut(crate::report::Mark, &str) -> String) -> (String, Option<String>) {
     let text: String = line.text.iter().map(|(mark, text)| run(*mark, text)).collect();
-    let joint = if line.key.is_empty() || line.text.is_empty() { "" } else { " = " };
-    let remarks: Vec<_> = line.forces.then_some("forces replacement").into_iter().chain(line.note.as_deref()).collect();
+    let joint = if line.key.is_empty() || line.text.is_empty() {
+        ""
+    } else {
+        " = "
+    };
+    let remarks: Vec<_> = line
+        .forces
+        .then_some("forces replacement")
+        .into_iter()
+        .chain(line.note.as_deref())
+        .collect();
     let body = [run(crate::report::Mark::Same, &line.key), joint.into(), text].concat();
     let remark =
         (!remarks.is_empty()).then(|| format!("{}# {}", if body.is_empty() { "" } else { "  " }, remarks.join("; ")));

@@ -18,7 +18,10 @@ struct Terminal {
 }
 
 pub(super) fn print(blocks: &[Block], colour: bool) -> String {
-    let mut terminal = Terminal { colour, out: String::new() };
+    let mut terminal = Terminal {
+        colour,
+        out: String::new(),
+    };
     for (at, block) in blocks.iter().enumerate() {
         let is_faint =
             |block: &Block| matches!(block, Block::Paragraph(text) if matches!(text.first(), Some(Span::Faint(_))));
@@ -96,14 +99,21 @@ impl Terminal {
                     None => format!("  {}", self.text(title, "")),
                 };
                 let indent = if number.is_some() { "   " } else { "    " };
-                [first].into_iter().chain(lines.iter().map(|line| format!("{indent}{}", self.text(line, "")))).collect()
+                [first]
+                    .into_iter()
+                    .chain(lines.iter().map(|line| format!("{indent}{}", self.text(line, ""))))
+                    .collect()
             }
-            Block::Snippet(_, text) => {
-                text.lines().map(|line| format!("    {}", visible(line)).trim_end().into()).collect()
-            }
+            Block::Snippet(_, text) => text
+                .lines()
+                .map(|line| format!("    {}", visible(line)).trim_end().into())
+                .collect(),
             Block::Diff(title, lines) => {
                 let title = (!title.is_empty()).then(|| self.text(title, BOLD));
-                title.into_iter().chain(lines.iter().map(|line| self.diff_line(line))).collect()
+                title
+                    .into_iter()
+                    .chain(lines.iter().map(|line| self.diff_line(line)))
+                    .collect()
             }
             Block::Link(url) => vec![format!("Full review: {url}")],
         };

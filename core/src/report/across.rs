@@ -76,16 +76,31 @@ pub struct Difference {
 impl Comparison {
     pub fn verdict(&self) -> String {
         let what = if self.of_states { "states" } else { "plans" };
-        let words = if self.of_states { ["created", "changed", "destroyed"] } else { ["new", "different", "gone"] };
+        let words = if self.of_states {
+            ["created", "changed", "destroyed"]
+        } else {
+            ["new", "different", "gone"]
+        };
         let tally = |test: &dyn Fn(&Difference) -> bool| self.differences.iter().filter(|each| test(each)).count();
         let kinds = [DifferenceKind::New, DifferenceKind::Different, DifferenceKind::Gone];
-        let mut parts: Vec<_> = kinds.iter().map(|kind| tally(&|each| each.kind == *kind)).zip(words).collect();
+        let mut parts: Vec<_> = kinds
+            .iter()
+            .map(|kind| tally(&|each| each.kind == *kind))
+            .zip(words)
+            .collect();
         if !self.of_states {
             parts.push((tally(&|each| each.newly_destructive), "of them newly destructive"));
         }
-        let parts: Vec<_> =
-            parts.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{} {word}", number(*n))).collect();
-        if self.same { format!("The {what} are the same") } else { format!("The {what} differ: {}", parts.join(", ")) }
+        let parts: Vec<_> = parts
+            .iter()
+            .filter(|(n, _)| *n > 0)
+            .map(|(n, word)| format!("{} {word}", number(*n)))
+            .collect();
+        if self.same {
+            format!("The {what} are the same")
+        } else {
+            format!("The {what} differ: {}", parts.join(", "))
+        }
     }
 }
 
@@ -103,8 +118,17 @@ impl super::Report {
     /// The causes of one plan or of all, the worst first. Each is copied only when it is reached.
     pub(crate) fn causes(&self, only: Option<usize>) -> Box<dyn ExactSizeIterator<Item = ListedCause> + '_> {
         let listed = |(plan, at): (usize, usize)| {
-            let cause = self.plans.get(plan).and_then(|plan| plan.causes.get(at)).cloned().unwrap_or_default();
-            ListedCause { id: (plan, at), cause, plans: Vec::new() }
+            let cause = self
+                .plans
+                .get(plan)
+                .and_then(|plan| plan.causes.get(at))
+                .cloned()
+                .unwrap_or_default();
+            ListedCause {
+                id: (plan, at),
+                cause,
+                plans: Vec::new(),
+            }
         };
         if let Some(plan) = only.or((self.plans.len() == 1).then_some(0)) {
             return Box::new(
@@ -114,8 +138,11 @@ impl super::Report {
         Box::new(self.across.causes.iter().map(move |shared| {
             let mut first = listed(shared.members.first().copied().unwrap_or_default());
             (first.cause.counts, first.cause.data_loss) = (shared.counts, shared.data_loss);
-            first.plans =
-                shared.members.iter().filter_map(|(plan, _)| Some(self.plans.get(*plan)?.name.clone())).collect();
+            first.plans = shared
+                .members
+                .iter()
+                .filter_map(|(plan, _)| Some(self.plans.get(*plan)?.name.clone()))
+                .collect();
             first
         }))
     }

@@ -113,7 +113,10 @@ impl Counts {
 
     pub(crate) fn add(&mut self, change: &super::Change) {
         if change.action != Action::NoOp {
-            self.fields().into_iter().filter(|(action, _)| *action == change.action).for_each(|(_, count)| *count += 1);
+            self.fields()
+                .into_iter()
+                .filter(|(action, _)| *action == change.action)
+                .for_each(|(_, count)| *count += 1);
         }
         self.moved += u32::from(change.previous_address.is_some());
         self.imported += u32::from(change.imported);
@@ -135,7 +138,12 @@ impl Counts {
                 8 => ("import", "imported"),
                 _ => (action.name(), action.past()),
             };
-            Tally { action, name, word, count: *count as usize }
+            Tally {
+                action,
+                name,
+                word,
+                count: *count as usize,
+            }
         });
         tallies.filter(|tally| tally.count > 0).collect()
     }
@@ -150,8 +158,11 @@ impl Counts {
 
     /// "36 replaced, 16 updated", or nothing if all are zero.
     pub fn sentence(&self) -> Option<String> {
-        let parts: Vec<_> =
-            self.tallies().iter().map(|tally| format!("{} {}", number(tally.count), tally.word)).collect();
+        let parts: Vec<_> = self
+            .tallies()
+            .iter()
+            .map(|tally| format!("{} {}", number(tally.count), tally.word))
+            .collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

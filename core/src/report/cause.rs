@@ -117,9 +117,18 @@ impl Cause {
     pub fn further_on(&self, shown: usize) -> Option<String> {
         let rest = self.consequences.get(shown..).filter(|rest| !rest.is_empty())?;
         let sum = |steps: &[Consequence]| {
-            format!("{} {}", by_type(steps.iter().flat_map(Consequence::counts), MOST_TYPES), steps[0].action.past())
+            format!(
+                "{} {}",
+                by_type(steps.iter().flat_map(Consequence::counts), MOST_TYPES),
+                steps[0].action.past()
+            )
         };
-        Some(rest.chunk_by(|a, b| a.action == b.action).map(sum).collect::<Vec<_>>().join("; "))
+        Some(
+            rest.chunk_by(|a, b| a.action == b.action)
+                .map(sum)
+                .collect::<Vec<_>>()
+                .join("; "),
+        )
     }
 
     /// How far the cause can be trusted, in a few words.
@@ -169,6 +178,12 @@ pub(crate) fn by_type<'t>(counts: impl IntoIterator<Item = (&'t str, usize)>, mo
     }
     let mut types: Vec<_> = types.into_iter().collect();
     types.order_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(b.0)));
-    let listed = types.iter().take(most).map(|(name, n)| format!("{} {name}", crate::text::number(*n)));
-    listed.chain((types.len() > most).then(|| count(types.len() - most, "more type"))).collect::<Vec<_>>().join(", ")
+    let listed = types
+        .iter()
+        .take(most)
+        .map(|(name, n)| format!("{} {name}", crate::text::number(*n)));
+    listed
+        .chain((types.len() > most).then(|| count(types.len() - most, "more type")))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -71,7 +71,11 @@ pub(crate) fn folded(lines: &[Line]) -> Vec<Line> {
     for run in runs(lines) {
         if run.len() > 2 && run[0].is_unchanged() {
             let note = Some(crate::text::count(run.len(), "unchanged line"));
-            kept.push(Line { depth: run[0].depth, note, ..Line::default() });
+            kept.push(Line {
+                depth: run[0].depth,
+                note,
+                ..Line::default()
+            });
         } else {
             kept.extend_from_slice(run);
         }

@@ -119,21 +119,23 @@ impl super::Report {
         let (mut groups, mut position) = (Vec::new(), rustc_hash::FxHashMap::default());
         for finding in &self.findings {
             let (provider, code) = (finding.tolerated_from.as_deref(), &*finding.code);
-            let at = *position.entry((finding.severity, provider.ok_or(code))).or_insert_with(|| {
-                let title = match (provider, explanations.iter().find(|each| each.code == code)) {
-                    (Some(provider), _) => {
-                        format!("Routine warnings from {provider}, tolerated because it uses the legacy SDK")
-                    }
-                    (None, known) => known.map_or(code, |known| &known.title).into(),
-                };
-                groups.push(FindingGroup {
-                    severity: finding.severity,
-                    title,
-                    codes: Vec::new(),
-                    findings: Vec::new(),
+            let at = *position
+                .entry((finding.severity, provider.ok_or(code)))
+                .or_insert_with(|| {
+                    let title = match (provider, explanations.iter().find(|each| each.code == code)) {
+                        (Some(provider), _) => {
+                            format!("Routine warnings from {provider}, tolerated because it uses the legacy SDK")
+                        }
+                        (None, known) => known.map_or(code, |known| &known.title).into(),
+                    };
+                    groups.push(FindingGroup {
+                        severity: finding.severity,
+                        title,
+                        codes: Vec::new(),
+                        findings: Vec::new(),
+                    });
+                    groups.len() - 1
                 });
-                groups.len() - 1
-            });
             let group = &mut groups[at];
             group.findings.push(finding);
             if group.codes.len() < 4 && !group.codes.contains(&code) {

@@ -82,7 +82,9 @@ pub struct File {
 
 impl Report {
     pub fn counts(&self) -> Counts {
-        self.plans.iter().fold(Counts::default(), |sum, plan| sum.plus(&plan.counts))
+        self.plans
+            .iter()
+            .fold(Counts::default(), |sum, plan| sum.plus(&plan.counts))
     }
 
     /// The review in one line, such as "36 replaced, 16 updated, from 3 causes".
@@ -90,17 +92,27 @@ impl Report {
         match self.plans.as_slice() {
             [plan] => plan.verdict(),
             [] if !self.states.is_empty() => {
-                let objects = self.states.iter().fold(0, |sum: usize, state| sum.saturating_add(state.instances));
+                let objects = self
+                    .states
+                    .iter()
+                    .fold(0, |sum: usize, state| sum.saturating_add(state.instances));
                 format!("{} in {}", count(objects, "object"), count(self.states.len(), "state"))
             }
             [] => {
-                let of = |severity| self.findings.iter().filter(|finding| finding.severity == severity).count();
+                let of = |severity| {
+                    self.findings
+                        .iter()
+                        .filter(|finding| finding.severity == severity)
+                        .count()
+                };
                 [Severity::Error, Severity::Warning, Severity::Note]
                     .map(|severity| count(of(severity), severity.name()))
                     .join(", ")
             }
             plans if plans.iter().any(|plan| plan.stands_for > 0) => {
-                let total = plans.iter().fold(0, |sum: usize, plan| sum.saturating_add(plan.stands_for.max(1)));
+                let total = plans
+                    .iter()
+                    .fold(0, |sum: usize, plan| sum.saturating_add(plan.stands_for.max(1)));
                 format!(
                     "{}, in {}",
                     self.counts().sentence().unwrap_or("No resource changes".into()),
@@ -115,7 +127,11 @@ impl Report {
                 };
                 match self.counts().sentence() {
                     Some(counts) => {
-                        format!("{counts}, in {} of {}{errored}", number(changing), count(plans.len(), "plan"))
+                        format!(
+                            "{counts}, in {} of {}{errored}",
+                            number(changing),
+                            count(plans.len(), "plan")
+                        )
                     }
                     None => format!("No resource changes in {}{errored}", count(plans.len(), "plan")),
                 }

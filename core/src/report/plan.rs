@@ -113,7 +113,11 @@ pub struct Move {
 impl Plan {
     /// Everything with a row in the list. A position here identifies it.
     pub fn items(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().chain(&self.outputs).chain(&self.deferred).chain(&self.invocations)
+        self.changes
+            .iter()
+            .chain(&self.outputs)
+            .chain(&self.deferred)
+            .chain(&self.invocations)
     }
 
     /// Whether there is nothing in it to review.
@@ -129,7 +133,11 @@ impl Plan {
             None if self.items().next().is_none() && self.drift.is_empty() => "No changes".into(),
             None => "No resource changes".into(),
         };
-        if self.errored { format!("Planning failed; so far {changes}") } else { changes }
+        if self.errored {
+            format!("Planning failed; so far {changes}")
+        } else {
+            changes
+        }
     }
 }
 

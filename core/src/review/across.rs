@@ -15,7 +15,11 @@ pub(super) fn relate(review: &Review<'_>) -> Across {
     if plans.len() < 2 {
         return Across::default();
     }
-    Across { causes: shared_causes(plans), outliers: outliers(plans), transfers: transfers(review) }
+    Across {
+        causes: shared_causes(plans),
+        outliers: outliers(plans),
+        transfers: transfers(review),
+    }
 }
 
 fn shared_causes(plans: &[Plan]) -> Vec<SharedCause> {
@@ -36,7 +40,12 @@ fn shared_causes(plans: &[Plan]) -> Vec<SharedCause> {
         }
     }
     shared.order_by_key(|cause| {
-        (cause.data_loss == 0, Reverse(cause.counts.destructive()), cause.counts.worst(), Reverse(cause.members.len()))
+        (
+            cause.data_loss == 0,
+            Reverse(cause.counts.destructive()),
+            cause.counts.worst(),
+            Reverse(cause.members.len()),
+        )
     });
     shared
 }
@@ -52,7 +61,9 @@ fn outliers(plans: &[Plan]) -> Vec<Remark> {
     for (address, mut actions) in by_address {
         actions.order();
         let camps = || actions.chunk_by(|a, b| a.0 == b.0);
-        let Some(usual) = camps().max_by_key(|camp| camp.len()) else { continue };
+        let Some(usual) = camps().max_by_key(|camp| camp.len()) else {
+            continue;
+        };
         for camp in camps().filter(|camp| camp.len() * 2 <= usual.len()) {
             let names: Vec<_> = camp.iter().map(|(_, at)| &plans[*at].name).collect();
             let text = format!(
@@ -62,7 +73,14 @@ fn outliers(plans: &[Plan]) -> Vec<Remark> {
                 camp[0].0.past(),
                 some_of(&names, 3)
             );
-            found.push((camp[0].0, Remark { plan: camp[0].1, address: address.clone(), text }));
+            found.push((
+                camp[0].0,
+                Remark {
+                    plan: camp[0].1,
+                    address: address.clone(),
+                    text,
+                },
+            ));
         }
     }
     found.order_by(|(a, first), (b, second)| (a, first.plan, &first.address).cmp(&(b, second.plan, &second.address)));
@@ -78,26 +96,36 @@ fn transfers(review: &Review<'_>) -> Vec<Remark> {
         return Vec::new();
     }
     let mut by_name = FxHashMap::<_, GoneAndNew>::default();
-    for id in plans.iter().enumerate().flat_map(|(at, plan)| (0..plan.changes.len()).map(move |index| (at, index))) {
+    for id in plans
+        .iter()
+        .enumerate()
+        .flat_map(|(at, plan)| (0..plan.changes.len()).map(move |index| (at, index)))
+    {
         let Some(entry) = review.entry(id) else { continue };
         let key = |values| Some((entry.parts().resource_type(), cloud_name(values)?));
         match entry.action() {
-            Action::Delete => {
-                key(entry.change.before).into_iter().for_each(|key| by_name.entry(key).or_default().0.push(id))
-            }
-            Action::Create => {
-                key(entry.change.after).into_iter().for_each(|key| by_name.entry(key).or_default().1.push(id))
-            }
+            Action::Delete => key(entry.change.before)
+                .into_iter()
+                .for_each(|key| by_name.entry(key).or_default().0.push(id)),
+            Action::Create => key(entry.change.after)
+                .into_iter()
+                .for_each(|key| by_name.entry(key).or_default().1.push(id)),
             _ => {}
         }
     }
     let remark = |((_, (attribute, _)), (gone, new)): ((&str, (&str, String)), GoneAndNew)| {
-        let (&[(from, old)], &[(to, created)]) = (&gone[..], &new[..]) else { return None };
+        let (&[(from, old)], &[(to, created)]) = (&gone[..], &new[..]) else {
+            return None;
+        };
         let text = format!(
             "is destroyed in {}, and one with the same {attribute} is created in {} as {}. To hand it over instead, use a removed block with destroy = false, and an import block.",
             plans[from].name, plans[to].name, plans[to].changes[created].address
         );
-        (from != to).then(|| Remark { plan: from, address: plans[from].changes[old].address.clone(), text })
+        (from != to).then(|| Remark {
+            plan: from,
+            address: plans[from].changes[old].address.clone(),
+            text,
+        })
     };
     let mut found: Vec<_> = by_name.into_iter().filter_map(remark).collect();
     found.order_by(|a, b| (a.plan, &a.address).cmp(&(b.plan, &b.address)));

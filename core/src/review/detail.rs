@@ -15,12 +15,20 @@ use crate::value::Value;
 
 impl Review<'_> {
     pub(crate) fn entry(&self, (owner, at): ItemId) -> Option<&Entry<'_>> {
-        let Owner::Plan(workspace, positions) = self.owners.get(owner)? else { return None };
-        self.estate.workspaces[*workspace].plan.as_ref()?.changes.get(*positions.get(at)?)
+        let Owner::Plan(workspace, positions) = self.owners.get(owner)? else {
+            return None;
+        };
+        self.estate.workspaces[*workspace]
+            .plan
+            .as_ref()?
+            .changes
+            .get(*positions.get(at)?)
     }
 
     fn object(&self, (owner, at): ItemId) -> Option<&Object<'_>> {
-        let Owner::State(workspace, state) = self.owners.get(owner)? else { return None };
+        let Owner::State(workspace, state) = self.owners.get(owner)? else {
+            return None;
+        };
         self.estate.workspaces[*workspace].states.get(*state)?.objects.get(at)
     }
 
@@ -42,7 +50,9 @@ impl Review<'_> {
 
     /// The unmasked JSON of an item, for a search to rule items out by. A hit must be confirmed in the masked detail.
     pub(crate) fn raw_values(&self, id: ItemId) -> Option<[&str; 2]> {
-        let of_entry = self.entry(id).map(|entry| [entry.change.before.text(), entry.change.after.text()]);
+        let of_entry = self
+            .entry(id)
+            .map(|entry| [entry.change.before.text(), entry.change.after.text()]);
         of_entry.or_else(|| Some([self.object(id)?.attributes.text(), ""]))
     }
 
@@ -53,17 +63,28 @@ impl Review<'_> {
 
 fn of_values(before: &Value<'_>, after: &Value<'_>, mut mask: Mask<'_>, options: Options<'_>) -> Detail {
     let diff = diff::lines(before, after, &mut mask, options);
-    Detail { diff, has_lookalikes: mask.found_lookalike, ..Detail::default() }
+    Detail {
+        diff,
+        has_lookalikes: mask.found_lookalike,
+        ..Detail::default()
+    }
 }
 
 pub(super) fn of_entry(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secrets, reveal: bool) -> Detail {
     let change = &entry.change;
     let mut mask = secrets.mask(&entry.address).revealing(reveal);
     let (before, after) = (mask.object(change.before.parse()), mask.object(change.planned()));
-    let after = if entry.action() == Action::Forget { before.clone() } else { after };
+    let after = if entry.action() == Action::Forget {
+        before.clone()
+    } else {
+        after
+    };
     let import_id = change.importing.get("id").scalar().map(|id| spell(&mask.string(&id)));
     let generated_config = change.generated_config.scalar().map(|text| generated(&text, &mut mask));
-    let options = Options { replace_paths: &change.replace_paths(), changes_only: false };
+    let options = Options {
+        replace_paths: &change.replace_paths(),
+        changes_only: false,
+    };
     Detail {
         steps: lifecycle::steps(entry, block),
         import_id,
@@ -95,12 +116,22 @@ pub(super) fn of_output(name: &str, values: &Values<'_>, secrets: &Secrets) -> D
         Value::object([(name.to_owned().into(), value)])
     });
     let (before, after) = (mask.by_names(before), mask.by_names(after));
-    Detail { has_lookalikes: false, ..of_values(&before, &after, mask, Options::default()) }
+    Detail {
+        has_lookalikes: false,
+        ..of_values(&before, &after, mask, Options::default())
+    }
 }
 
 pub(super) fn of_invocation(raw: Raw<'_>, secrets: &Secrets) -> Detail {
     let marks = raw.get("config_sensitive").parse().marked_paths();
     let mut mask = secrets.mask("").with_marks(&marks);
-    let values = mask.object(raw.get("config_values").parse().with_unknowns(&raw.get("config_unknown").parse()));
-    Detail { has_lookalikes: false, ..of_values(&values, &values, mask, Options::default()) }
+    let values = mask.object(
+        raw.get("config_values")
+            .parse()
+            .with_unknowns(&raw.get("config_unknown").parse()),
+    );
+    Detail {
+        has_lookalikes: false,
+        ..of_values(&values, &values, mask, Options::default())
+    }
 }

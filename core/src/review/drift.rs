@@ -41,34 +41,55 @@ pub(super) fn list(plan: &Plan<'_>, secrets: &Secrets) -> (Vec<Drift>, usize) {
         .filter(|entry| !plan.drift.is_empty() && entry.deposed.is_none() && plan.drift_of(&entry.address).is_some());
     let changes: FxHashMap<&str, &Entry<'_>> = drifted.map(|entry| (&*entry.address, entry)).collect();
     let real = || plan.drift.iter().filter(|drift| drift.action() != Action::NoOp);
-    let mut listed: Vec<_> =
-        real().filter_map(|drift| describe(drift, changes.get(&*drift.address).copied(), secrets)).collect();
+    let mut listed: Vec<_> = real()
+        .filter_map(|drift| describe(drift, changes.get(&*drift.address).copied(), secrets))
+        .collect();
     listed.order_by_key(|drift| drift.outcome);
     let noise = real().count() - listed.len();
     (listed, noise)
 }
 
 fn describe(drift: &Entry<'_>, change: Option<&Entry<'_>>, secrets: &Secrets) -> Option<Drift> {
-    let (address, action) = (secrets.address(&drift.address), change.map_or(Action::NoOp, Entry::action));
+    let (address, action) = (
+        secrets.address(&drift.address),
+        change.map_or(Action::NoOp, Entry::action),
+    );
     if drift.action() == Action::Delete {
-        let outcome =
-            if matches!(action, Action::Create | Action::Replace) { Outcome::Recreated } else { Outcome::Kept };
-        return Some(Drift { address, outcome, gone: true, values: Vec::new() });
+        let outcome = if matches!(action, Action::Create | Action::Replace) {
+            Outcome::Recreated
+        } else {
+            Outcome::Kept
+        };
+        return Some(Drift {
+            address,
+            outcome,
+            gone: true,
+            values: Vec::new(),
+        });
     }
     let mut leaves: Vec<(Path, Value<'static>, Value<'static>)> = Vec::new();
     each_value(drift, |leaf| {
-        leaves.push((leaf.path.clone(), leaf.before.clone().into_owned(), leaf.after.clone().into_owned()))
+        leaves.push((
+            leaf.path.clone(),
+            leaf.before.clone().into_owned(),
+            leaf.after.clone().into_owned(),
+        ))
     });
     leaves.first()?;
-    let planned =
-        change.filter(|_| matches!(action, Action::Update | Action::Replace)).map(|change| change.change.planned());
+    let planned = change
+        .filter(|_| matches!(action, Action::Update | Action::Replace))
+        .map(|change| change.change.planned());
     let now = planned.as_ref().map(|_| drift.change.after.parse()).unwrap_or_default();
     let mut mask = secrets.mask(&drift.address);
 
     let mut undoes = false;
     let values = leaves.iter().take(MOST_VALUES).map(|(path, applied, found)| {
         mask.learn(
-            &[drift.change.before, drift.change.after, change.map(|change| change.change.after).unwrap_or_default()],
+            &[
+                drift.change.before,
+                drift.change.after,
+                change.map(|change| change.change.after).unwrap_or_default(),
+            ],
             path,
         );
         // An index in a set means nothing across values, so an element is looked for by what it holds.
@@ -82,8 +103,17 @@ fn describe(drift: &Entry<'_>, change: Option<&Entry<'_>>, secrets: &Secrets) ->
             (None, _) => found,
         };
         undoes |= planned != found && *planned != Value::Unknown;
-        let planned = if action == Action::Delete { "(destroyed)".into() } else { mask.at(path, planned) };
-        DriftedValue { path: mask.path(path), applied: mask.at(path, applied), found: mask.at(path, found), planned }
+        let planned = if action == Action::Delete {
+            "(destroyed)".into()
+        } else {
+            mask.at(path, planned)
+        };
+        DriftedValue {
+            path: mask.path(path),
+            applied: mask.at(path, applied),
+            found: mask.at(path, found),
+            planned,
+        }
     });
     let values = values.collect();
     let outcome = match action {
@@ -92,5 +122,10 @@ fn describe(drift: &Entry<'_>, change: Option<&Entry<'_>>, secrets: &Secrets) ->
         Action::Replace => Outcome::Recreated,
         _ => Outcome::Kept,
     };
-    Some(Drift { address, outcome, gone: false, values })
+    Some(Drift {
+        address,
+        outcome,
+        gone: false,
+        values,
+    })
 }

@@ -3,7 +3,9 @@
 use crate::model::Estate;
 
 pub(super) fn for_estate(estate: &Estate<'_>) -> Vec<String> {
-    let [workspace] = &estate.workspaces[..] else { return Vec::new() };
+    let [workspace] = &estate.workspaces[..] else {
+        return Vec::new();
+    };
     let has_plan = workspace.plan.is_some();
     let hints = [
         (!has_plan, "The plan JSON would show what changes, and why."),
@@ -19,7 +21,10 @@ pub(super) fn for_estate(estate: &Estate<'_>) -> Vec<String> {
             has_plan && workspace.applied.is_none(),
             "The state after apply would show what was not applied, or came out differently.",
         ),
-        (has_plan && workspace.replan.is_none(), "The next plan would show changes that never settle."),
+        (
+            has_plan && workspace.replan.is_none(),
+            "The next plan would show changes that never settle.",
+        ),
         (
             estate.schemas.is_empty(),
             "Provider schemas (terraform providers schema -json) would show state migrations, and planned values that contradict the configuration.",
@@ -29,5 +34,9 @@ pub(super) fn for_estate(estate: &Estate<'_>) -> Vec<String> {
             "The output of apply -json would give a timeline; a TF_LOG file, the provider's tolerated faults.",
         ),
     ];
-    hints.into_iter().filter(|(applies, _)| *applies).map(|(_, hint)| hint.into()).collect()
+    hints
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, hint)| hint.into())
+        .collect()
 }

@@ -44,7 +44,12 @@ pub type ItemId = (usize, usize);
 impl<'a> Review<'a> {
     /// Reviews the inputs together. It fails only if none can be used; otherwise see [`Self::problems`].
     pub fn new(inputs: &'a [Input]) -> Result<Self, Error> {
-        let input::Inputs { estate, files, mut problems, report } = input::read_all(inputs);
+        let input::Inputs {
+            estate,
+            files,
+            mut problems,
+            report,
+        } = input::read_all(inputs);
         if let Some(mut report) = report {
             report.problems.append(&mut problems);
             return Ok(Self::from_report(*report));
@@ -56,10 +61,18 @@ impl<'a> Review<'a> {
             return Err(problems.into_iter().next().unwrap_or_else(nothing));
         }
         let secrets = Secrets::gather(&estate);
-        let mut report = Report { format_version: report::FORMAT_VERSION.into(), files, problems, ..Report::default() };
+        let mut report = Report {
+            format_version: report::FORMAT_VERSION.into(),
+            files,
+            problems,
+            ..Report::default()
+        };
         let (mut plans, mut state_owners) = (Vec::new(), Vec::new());
         for (at, workspace) in estate.workspaces.iter().enumerate() {
-            let reviewed = workspace.plan.as_ref().map(|plan| plan::review(plan, workspace, &secrets));
+            let reviewed = workspace
+                .plan
+                .as_ref()
+                .map(|plan| plan::review(plan, workspace, &secrets));
             let timelines = timeline::build(workspace);
             let analysis = reviewed.as_ref().map(|(_, analysis)| analysis);
             let context = Context {
@@ -71,10 +84,14 @@ impl<'a> Review<'a> {
                 timelines: &timelines,
             };
             report.findings.extend(checks::run(&context));
-            report.timelines.extend(timelines.into_iter().filter_map(|each| timeline::shown(each, &secrets)));
+            report
+                .timelines
+                .extend(timelines.into_iter().filter_map(|each| timeline::shown(each, &secrets)));
             plans.extend(reviewed.map(|(plan, analysis)| (plan, Owner::Plan(at, analysis.positions))));
             for (index, state) in workspace.states.iter().chain(&workspace.applied).enumerate() {
-                report.states.push(list_state(&state.name, state, workspace.plan.is_none(), &secrets));
+                report
+                    .states
+                    .push(list_state(&state.name, state, workspace.plan.is_none(), &secrets));
                 state_owners.push(Owner::State(at, index));
             }
         }
@@ -100,7 +117,12 @@ impl<'a> Review<'a> {
                 Err(problem) => report.problems.push(problem),
             }
         }
-        let mut review = Self { estate, secrets, report, owners };
+        let mut review = Self {
+            estate,
+            secrets,
+            report,
+            owners,
+        };
         review.report.across = across::relate(&review);
         Ok(review)
     }
@@ -111,7 +133,12 @@ impl<'a> Review<'a> {
     }
 
     fn from_report(report: Report) -> Self {
-        Self { estate: Estate::default(), secrets: Secrets::default(), report, owners: Vec::new() }
+        Self {
+            estate: Estate::default(),
+            secrets: Secrets::default(),
+            report,
+            owners: Vec::new(),
+        }
     }
 
     /// The inputs that could not be used. The review leaves them out.
@@ -145,7 +172,11 @@ impl<'a> Review<'a> {
         if let Some(comparison) = &self.report.comparison {
             return Data::Comparison(comparison);
         }
-        let report = if with_diffs { Cow::Owned(share::whole(self)) } else { Cow::Borrowed(&self.report) };
+        let report = if with_diffs {
+            Cow::Owned(share::whole(self))
+        } else {
+            Cow::Borrowed(&self.report)
+        };
         let is_used = |each: &Explanation| self.report.findings.iter().any(|finding| *finding.code == *each.code);
         Data::Review {
             report: Box::new(report),
@@ -188,7 +219,9 @@ impl<'a> Review<'a> {
     }
 
     pub(crate) fn items(&self, owner: usize) -> impl Iterator<Item = &Change> {
-        let state = owner.checked_sub(self.report.plans.len()).and_then(|at| self.report.states.get(at));
+        let state = owner
+            .checked_sub(self.report.plans.len())
+            .and_then(|at| self.report.states.get(at));
         let lists = match self.report.plans.get(owner) {
             Some(plan) => [&plan.changes[..], &plan.outputs, &plan.deferred, &plan.invocations],
             None => [state.map_or(&[][..], |state| &state.objects), &[], &[], &[]],

@@ -21,7 +21,10 @@ pub(crate) struct Analysis {
 
 pub(super) fn review(plan: &Named<Plan<'_>>, workspace: &Workspace<'_>, secrets: &Secrets) -> (report::Plan, Analysis) {
     let positions: Vec<_> = plan.listed().map(|(at, _)| at).collect();
-    let changes: Vec<_> = positions.iter().map(|&at| change(&plan.changes[at], plan, secrets)).collect();
+    let changes: Vec<_> = positions
+        .iter()
+        .map(|&at| change(&plan.changes[at], plan, secrets))
+        .collect();
     let renames = renames::find(plan, &positions);
     let (drift, drift_noise) = drift::list(plan, secrets);
     let deferred = plan.deferred.iter().map(|(reason, entry)| Change {
@@ -41,7 +44,10 @@ pub(super) fn review(plan: &Named<Plan<'_>>, workspace: &Workspace<'_>, secrets:
         invocations: invocations(plan, secrets),
         moves: renames
             .iter()
-            .map(|it| Move { from: changes[it.from].address.clone(), to: changes[it.to].address.clone() })
+            .map(|it| Move {
+                from: changes[it.from].address.clone(),
+                to: changes[it.to].address.clone(),
+            })
             .collect(),
         drift,
         drift_noise,
@@ -50,7 +56,14 @@ pub(super) fn review(plan: &Named<Plan<'_>>, workspace: &Workspace<'_>, secrets:
     };
     report.changes.iter().for_each(|change| report.counts.add(change));
     let deferrals = causes::trace(plan, workspace, &renames, secrets, &positions, &mut report);
-    (report, Analysis { positions, renames, deferrals })
+    (
+        report,
+        Analysis {
+            positions,
+            renames,
+            deferrals,
+        },
+    )
 }
 
 fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
@@ -58,7 +71,10 @@ fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
         address: secrets.address(&entry.address),
         deposed: entry.deposed.as_deref().map(Into::into),
         action: entry.action(),
-        previous_address: entry.previous_address.as_deref().map(|address| secrets.address(address)),
+        previous_address: entry
+            .previous_address
+            .as_deref()
+            .map(|address| secrets.address(address)),
         imported: entry.is_imported(),
         data_loss: checks::loses_data(entry).is_some(),
         why: lifecycle::why(entry, plan),
@@ -68,7 +84,12 @@ fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
 
 fn notices(plan: &Plan<'_>, workspace: &Workspace<'_>) -> Vec<Notice> {
     let mut notices = Vec::new();
-    let mut say = |severity, text: &str| notices.push(Notice { severity, text: text.into() });
+    let mut say = |severity, text: &str| {
+        notices.push(Notice {
+            severity,
+            text: text.into(),
+        })
+    };
     if plan.errored {
         say(
             Severity::Error,
@@ -76,7 +97,10 @@ fn notices(plan: &Plan<'_>, workspace: &Workspace<'_>) -> Vec<Notice> {
         );
     } else if !plan.deferred.is_empty() {
         let deferred = count(plan.deferred.len(), "change");
-        say(Severity::Warning, &format!("This plan is incomplete: it defers {deferred} to a later plan."));
+        say(
+            Severity::Warning,
+            &format!("This plan is incomplete: it defers {deferred} to a later plan."),
+        );
     } else if plan.complete == Some(false) || is_targeted(plan) {
         say(
             Severity::Warning,
@@ -88,7 +112,10 @@ fn notices(plan: &Plan<'_>, workspace: &Workspace<'_>) -> Vec<Notice> {
             "This is a refresh-only plan. It records outside changes in the state, and changes no real object.",
         );
     }
-    workspace.source_warning.iter().for_each(|warning| say(Severity::Warning, warning));
+    workspace
+        .source_warning
+        .iter()
+        .for_each(|warning| say(Severity::Warning, warning));
     if plan.is_first_format() && plan.changes.iter().all(|entry| entry.change.after_sensitive.is_null()) {
         say(
             Severity::Note,
@@ -100,14 +127,21 @@ fn notices(plan: &Plan<'_>, workspace: &Workspace<'_>) -> Vec<Notice> {
 
 /// OpenTofu and older Terraform do not flag `-target`. A full plan lists every object of its prior state.
 fn is_targeted(plan: &Plan<'_>) -> bool {
-    let planned =
-        || plan.changes.iter().filter(|entry| entry.parts().is_managed() && !entry.change.before.is_null()).count();
+    let planned = || {
+        plan.changes
+            .iter()
+            .filter(|entry| entry.parts().is_managed() && !entry.change.before.is_null())
+            .count()
+    };
     let held = || plan.prior.as_ref().map_or(0, |state| state.managed().count());
     plan.complete.is_none() && !plan.changes.is_empty() && held() > planned()
 }
 
 fn outputs(plan: &Plan<'_>, secrets: &Secrets) -> Vec<Change> {
-    let changed = plan.outputs.iter().filter(|(_, values)| values.action() != Action::NoOp);
+    let changed = plan
+        .outputs
+        .iter()
+        .filter(|(_, values)| values.action() != Action::NoOp);
     let output = |(name, values): &(String, crate::model::plan::Values<'_>)| Change {
         address: format!("output.{name}").into(),
         action: values.action(),
@@ -127,10 +161,17 @@ fn outputs(plan: &Plan<'_>, secrets: &Secrets) -> Vec<Change> {
 fn invocations(plan: &Plan<'_>, secrets: &Secrets) -> Vec<Change> {
     let invocation = |raw: Raw<'_>, deferred: bool| {
         let trigger = raw.get("lifecycle_action_trigger");
-        let event = trigger.get("action_trigger_event").scalar().map(|event| format!(" ({event})")).unwrap_or_default();
+        let event = trigger
+            .get("action_trigger_event")
+            .scalar()
+            .map(|event| format!(" ({event})"))
+            .unwrap_or_default();
         let why = match trigger.get("triggering_resource_address").scalar() {
             _ if deferred => "This provider action is deferred to a later plan.".into(),
-            Some(resource) => format!("This provider action is invoked by {}{event}.", secrets.address(&resource)),
+            Some(resource) => format!(
+                "This provider action is invoked by {}{event}.",
+                secrets.address(&resource)
+            ),
             None => "This provider action is invoked with -invoke.".into(),
         };
         let address = secrets.address(&raw.get("address").scalar().unwrap_or("action".into()));
@@ -142,6 +183,13 @@ fn invocations(plan: &Plan<'_>, secrets: &Secrets) -> Vec<Change> {
             ..Change::default()
         }
     };
-    let deferred = plan.deferred_invocations.elements().map(|each| invocation(each.get("action_invocation"), true));
-    plan.invocations.elements().map(|each| invocation(each, false)).chain(deferred).collect()
+    let deferred = plan
+        .deferred_invocations
+        .elements()
+        .map(|each| invocation(each.get("action_invocation"), true));
+    plan.invocations
+        .elements()
+        .map(|each| invocation(each, false))
+        .chain(deferred)
+        .collect()
 }

@@ -39,12 +39,19 @@ impl Copies {
         values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
         let long = values.iter().filter(|secret| secret.trim().len() >= AS_WORD);
         let whole_and_trimmed = long
-            .flat_map(|secret| [Some(&**secret), Some(secret.trim()).filter(|it| it.len() < secret.len())])
+            .flat_map(|secret| {
+                [
+                    Some(&**secret),
+                    Some(secret.trim()).filter(|it| it.len() < secret.len()),
+                ]
+            })
             .flatten();
         let forms = whole_and_trimmed.flat_map(|secret| forms(&secret[..secret.ceil_char_boundary(PREFIX)]));
         let forms: Vec<_> = forms.collect::<FxHashSet<_>>().into_iter().collect();
-        let patterns =
-            forms.chunks(FORMS_PER_AUTOMATON).flat_map(|forms| NFA::builder().dense_depth(1).build(forms)).collect();
+        let patterns = forms
+            .chunks(FORMS_PER_AUTOMATON)
+            .flat_map(|forms| NFA::builder().dense_depth(1).build(forms))
+            .collect();
         Self { values, patterns }
     }
 
@@ -53,17 +60,33 @@ impl Copies {
         if self.values.contains(text) {
             return std::iter::once(0..text.len()).collect();
         }
-        let matches =
-            self.patterns.iter().flat_map(|patterns| patterns.try_find_overlapping_iter(text.into())).flatten();
+        let matches = self
+            .patterns
+            .iter()
+            .flat_map(|patterns| patterns.try_find_overlapping_iter(text.into()))
+            .flatten();
         let joined = |span: &Range<usize>| {
             text[..span.start].ends_with(char::is_alphanumeric) || text[span.end..].starts_with(char::is_alphanumeric)
         };
-        let spans = matches.map(|found| found.range()).filter(|span| span.len() >= ANYWHERE || !joined(span));
-        let mut spans: Vec<_> =
-            spans.map(|span| if span.len() >= PREFIX { span.start..text.len() } else { span }).collect();
+        let spans = matches
+            .map(|found| found.range())
+            .filter(|span| span.len() >= ANYWHERE || !joined(span));
+        let mut spans: Vec<_> = spans
+            .map(|span| {
+                if span.len() >= PREFIX {
+                    span.start..text.len()
+                } else {
+                    span
+                }
+            })
+            .collect();
         spans.order_by_key(|span| span.start);
         spans.dedup_by(|next, kept| {
-            kept.end = if next.start <= kept.end { kept.end.max(next.end) } else { kept.end };
+            kept.end = if next.start <= kept.end {
+                kept.end.max(next.end)
+            } else {
+                kept.end
+            };
             next.start <= kept.end
         });
         spans
@@ -72,8 +95,14 @@ impl Copies {
 
 /// Pieces of a secret that travel alone: the lines of a key, the password in a JSON document or a URL.
 fn parts(secret: &str) -> Vec<String> {
-    let lines = secret.lines().map(str::trim).filter(|line| line.len() >= 20 && !line.contains(' '));
-    let mut parts: Vec<_> = lines.filter(|line| line.len() < secret.len()).map(String::from).collect();
+    let lines = secret
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.len() >= 20 && !line.contains(' '));
+    let mut parts: Vec<_> = lines
+        .filter(|line| line.len() < secret.len())
+        .map(String::from)
+        .collect();
     parts.extend(
         lookalike::find(secret)
             .into_iter()
@@ -82,17 +111,24 @@ fn parts(secret: &str) -> Vec<String> {
     );
     if let Some(document) = Raw::validate(secret).filter(|document| document.is_collection()) {
         let mut document = document.parse();
-        lookalike::visit(&mut document, &mut |value| parts.extend(value.texts().into_iter().map(String::from)));
+        lookalike::visit(&mut document, &mut |value| {
+            parts.extend(value.texts().into_iter().map(String::from))
+        });
     }
     parts
 }
 
 fn forms(secret: &str) -> Vec<String> {
     let escaped = |text: &str| {
-        serde_json::to_string(text).map(|quoted| quoted[1..quoted.len() - 1].to_owned()).unwrap_or_default()
+        serde_json::to_string(text)
+            .map(|quoted| quoted[1..quoted.len() - 1].to_owned())
+            .unwrap_or_default()
     };
     let json = escaped(secret);
-    let go_json = json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    let go_json = json
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026");
     let mut forms = vec![secret.to_owned(), escaped(&json), escaped(&go_json), json, go_json];
     // What `indent` and YAML make of several lines.
     forms.extend(

@@ -48,13 +48,24 @@ const TOKEN_SHAPES: [(&str, usize); 15] = [
 
 /// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
 pub(super) fn is_secret_name(name: &str) -> bool {
-    let letters =
-        || name.bytes().rev().take(40).filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
+    let letters = || {
+        name.bytes()
+            .rev()
+            .take(40)
+            .filter(u8::is_ascii_alphabetic)
+            .map(|letter| letter.to_ascii_lowercase())
+    };
     let last = letters().next();
     let ends_with =
         |ending: &&str| ending.bytes().next_back() == last && letters().take(ending.len()).eq(ending.bytes().rev());
-    let ends_in_word =
-        |word: &&str| ends_with(word) && name.bytes().rev().nth(word.len()).is_some_and(|byte| b"_-.".contains(&byte));
+    let ends_in_word = |word: &&str| {
+        ends_with(word)
+            && name
+                .bytes()
+                .rev()
+                .nth(word.len())
+                .is_some_and(|byte| b"_-.".contains(&byte))
+    };
     SECRET_ENDINGS.iter().any(ends_with) || ["pass", "pwd"].iter().any(ends_in_word)
 }
 
@@ -67,8 +78,9 @@ fn could_be_secret(text: &str) -> bool {
 
 /// Calls `found` on each value that its key, or the `name` beside it, calls a secret.
 pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>)) {
-    let named =
-        ["name", "Name", "key"].iter().any(|key| value.member(key).and_then(Value::text).is_some_and(is_secret_name));
+    let named = ["name", "Name", "key"]
+        .iter()
+        .any(|key| value.member(key).and_then(Value::text).is_some_and(is_secret_name));
     match value {
         Value::Object(members) => {
             for (key, member) in members {
@@ -92,7 +104,9 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let (mut at, mut secret_name_at) = (0, None);
     while let Some(start) = text[at..].find(is_word).map(|offset| at + offset) {
-        let end = text[start..].find(|c| !is_word(c)).map_or(text.len(), |length| start + length);
+        let end = text[start..]
+            .find(|c| !is_word(c))
+            .map_or(text.len(), |length| start + length);
         let (word, rest) = (&text[start..end], &text[end..]);
         let shifted = |span: Range<usize>| end + span.start..end + span.end;
         let span = if is_token(word) {
@@ -107,7 +121,10 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
                 word.eq_ignore_ascii_case("value") && secret_name_at.take().is_some_and(|name| start - name < 60);
             let is_secret = is_secret_name(word);
             secret_name_at = is_secret.then_some(end).or(secret_name_at.filter(|_| word != "name"));
-            (is_secret || is_named || word == "Bearer").then(|| assigned(word, rest)).flatten().map(shifted)
+            (is_secret || is_named || word == "Bearer")
+                .then(|| assigned(word, rest))
+                .flatten()
+                .map(shifted)
         };
         at = span.as_ref().map_or(end, |span| span.end);
         spans.extend(span);
@@ -119,17 +136,27 @@ fn is_token(word: &str) -> bool {
     let is_jwt = word.starts_with("eyJ") && word.contains(".eyJ");
     is_jwt
         || word.contains(".atlasv1.")
-        || TOKEN_SHAPES.iter().any(|(prefix, least)| word.len() >= *least && word.starts_with(prefix))
+        || TOKEN_SHAPES
+            .iter()
+            .any(|(prefix, least)| word.len() >= *least && word.starts_with(prefix))
 }
 
 fn private_key(rest: &str) -> Option<usize> {
     let header = rest[..rest.floor_char_boundary(50)].find("PRIVATE KEY")? + "PRIVATE KEY".len();
-    let footer = rest[header..].find("-----END").map(|end| header + end + "-----END".len());
-    Some(footer.and_then(|end| Some(end + rest[end..].find("-----")? + 5)).unwrap_or(rest.len()))
+    let footer = rest[header..]
+        .find("-----END")
+        .map(|end| header + end + "-----END".len());
+    Some(
+        footer
+            .and_then(|end| Some(end + rest[end..].find("-----")? + 5))
+            .unwrap_or(rest.len()),
+    )
 }
 
 fn url_password(rest: &str) -> Option<Range<usize>> {
-    let authority = rest[3..].split(|c: char| c == '/' || c == '"' || c.is_whitespace()).next()?;
+    let authority = rest[3..]
+        .split(|c: char| c == '/' || c == '"' || c.is_whitespace())
+        .next()?;
     let credentials = &authority[..authority.rfind('@')?];
     Some(3 + credentials.find(':')? + 1..3 + credentials.len()).filter(|span| !span.is_empty())
 }
@@ -137,7 +164,9 @@ fn url_password(rest: &str) -> Option<Range<usize>> {
 /// The value in `NAME=value`, `name: value`, `"name": "value"` or `Bearer value`.
 fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
     let is_bearer = name == "Bearer" && rest.starts_with(' ');
-    let separator = rest.trim_start_matches(['\\', '"', '\'']).trim_start_matches([' ', '\t']);
+    let separator = rest
+        .trim_start_matches(['\\', '"', '\''])
+        .trim_start_matches([' ', '\t']);
     // `arn:aws:secretsmanager:…:secret:name` assigns nothing.
     let assigns = separator.starts_with('=')
         || separator.starts_with(": ")
@@ -147,17 +176,33 @@ fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
         .get(usize::from(!is_bearer)..)
         .filter(|_| is_bearer || assigns)?
         .trim_start_matches([' ', '\t', '\\']);
-    if ["${", "$(", "var.", "local.", "{", "[", "\"${", "arn:"].iter().any(|prefix| value.starts_with(prefix)) {
+    if ["${", "$(", "var.", "local.", "{", "[", "\"${", "arn:"]
+        .iter()
+        .any(|prefix| value.starts_with(prefix))
+    {
         return None;
     }
     let (value, length) = match value.chars().next()? {
-        '"' => (&value[1..], crate::json::string_length(value).map_or(value.len() - 1, |length| length - 2)),
+        '"' => (
+            &value[1..],
+            crate::json::string_length(value).map_or(value.len() - 1, |length| length - 2),
+        ),
         '\'' => (&value[1..], single_quoted_length(&value[1..])),
-        '|' | '>' => indented_block(value.split_once('\n').filter(|(header, _)| header.trim_end().len() <= 3)?.1),
+        '|' | '>' => indented_block(
+            value
+                .split_once('\n')
+                .filter(|(header, _)| header.trim_end().len() <= 3)?
+                .1,
+        ),
         _ if name.eq_ignore_ascii_case("authorization") => {
             (value, value.find(['\n', '"', '\'']).unwrap_or(value.len()))
         }
-        _ => (value, value.find(|c: char| c.is_whitespace() || matches!(c, ';' | '&' | '"')).unwrap_or(value.len())),
+        _ => (
+            value,
+            value
+                .find(|c: char| c.is_whitespace() || matches!(c, ';' | '&' | '"'))
+                .unwrap_or(value.len()),
+        ),
     };
     let start = rest.len() - value.len();
     (could_be_secret(&value[..length]) && (!is_bearer || length >= 16)).then_some(start..start + length)
@@ -178,8 +223,13 @@ fn single_quoted_length(text: &str) -> usize {
 /// A YAML block scalar: where its text starts, and its length.
 fn indented_block(text: &str) -> (&str, usize) {
     let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
-    let lines = text.split_inclusive('\n').take_while(|line| line.starts_with(indent) || line.trim().is_empty());
-    (&text[indent.len()..], text[indent.len()..lines.map(str::len).sum()].trim_end().len())
+    let lines = text
+        .split_inclusive('\n')
+        .take_while(|line| line.starts_with(indent) || line.trim().is_empty());
+    (
+        &text[indent.len()..],
+        text[indent.len()..lines.map(str::len).sum()].trim_end().len(),
+    )
 }
 
 #[cfg(test)]
@@ -190,8 +240,14 @@ mod tests {
 
     #[test]
     fn finds_secrets_by_name_and_shape() {
-        assert_eq!(found("export DB_PASSWORD='a b'; url=postgres://app:p@ss@db/x"), ["a b", "p@ss"]);
-        assert_eq!(found("Server=x;Password=abc;User=y {\"api_key\":\"k\\\"1\"}"), ["abc", "k\\\"1"]);
+        assert_eq!(
+            found("export DB_PASSWORD='a b'; url=postgres://app:p@ss@db/x"),
+            ["a b", "p@ss"]
+        );
+        assert_eq!(
+            found("Server=x;Password=abc;User=y {\"api_key\":\"k\\\"1\"}"),
+            ["abc", "k\\\"1"]
+        );
         let key = "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----";
         assert_eq!(found(&format!("a {key} b")), [key]);
     }

@@ -58,7 +58,15 @@ pub(crate) struct Mask<'s> {
 impl Secrets {
     pub fn mask(&self, address: &str) -> Mask<'_> {
         let (tokens, own, guessed) = Default::default();
-        Mask { secrets: self, marks: self.marks(address), reveal: false, tokens, own, guessed, found_lookalike: false }
+        Mask {
+            secrets: self,
+            marks: self.marks(address),
+            reveal: false,
+            tokens,
+            own,
+            guessed,
+            found_lookalike: false,
+        }
     }
 
     /// Free text, such as a message from a log.
@@ -70,12 +78,18 @@ impl Secrets {
     pub fn address(&self, address: &str) -> Shared {
         let (mut shown, mut rest) = (String::new(), address);
         while let Some(start) = rest.find("[\"") {
-            let Some((key, tail)) = path::take_key(&rest[start..]) else { break };
+            let Some((key, tail)) = path::take_key(&rest[start..]) else {
+                break;
+            };
             let inner = &key[2..key.len() - 2];
             shown.extend([&rest[..start], "[\"", &spell(&self.mask("").string(inner)), "\"]"]);
             rest = tail;
         }
-        if shown.is_empty() { address.into() } else { (shown + rest).into() }
+        if shown.is_empty() {
+            address.into()
+        } else {
+            (shown + rest).into()
+        }
     }
 }
 
@@ -96,7 +110,13 @@ impl<'s> Mask<'s> {
 
     pub fn hide(&mut self, value: &mut Value<'_>) {
         if !matches!(value, Value::Null | Value::Unknown) && !value.text().is_some_and(is_token) {
-            self.own.extend(value.texts().into_iter().filter(|text| !text.is_empty()).map(String::from));
+            self.own.extend(
+                value
+                    .texts()
+                    .into_iter()
+                    .filter(|text| !text.is_empty())
+                    .map(String::from),
+            );
             *value = Value::String(self.token(MARKED, &value.to_string()).to_string().into());
         }
     }
@@ -114,28 +134,37 @@ impl<'s> Mask<'s> {
                 self.hide(marked);
             }
         }
-        let Some(name) = path.iter().rev().find_map(Step::name) else { return self.by_names(value) };
+        let Some(name) = path.iter().rev().find_map(Step::name) else {
+            return self.by_names(value);
+        };
         let mut named = self.by_names(Value::Object(vec![(name.to_owned().into(), value)]));
         named.child_mut(&name.into()).map(std::mem::take).unwrap_or_default()
     }
 
     /// Takes note of what the rest of an object says about its part at `path`, before that part is shown alone.
     pub fn learn(&mut self, objects: &[Raw<'_>], path: &[Step]) {
-        let has_name_beside_it = path.last().and_then(Step::name).is_some_and(|key| key.eq_ignore_ascii_case("value"));
+        let has_name_beside_it = path
+            .last()
+            .and_then(Step::name)
+            .is_some_and(|key| key.eq_ignore_ascii_case("value"));
         for mut values in objects
             .iter()
             .filter(|_| has_name_beside_it || !self.marks.is_empty())
             .map(|raw| raw.parse())
             .collect::<Vec<_>>()
         {
-            lookalike::visit(&mut values, &mut |found| self.guessed.extend(found.text().map(String::from)));
+            lookalike::visit(&mut values, &mut |found| {
+                self.guessed.extend(found.text().map(String::from))
+            });
             self.object(values);
         }
     }
 
     /// Whether an attribute of this name is marked, at any depth.
     pub fn marks_name(&self, name: &str) -> bool {
-        self.marks.iter().any(|mark| mark.last().and_then(Step::name) == Some(name))
+        self.marks
+            .iter()
+            .any(|mark| mark.last().and_then(Step::name) == Some(name))
     }
 
     /// One short line for the part of an object at `path`.
@@ -177,7 +206,8 @@ impl<'s> Mask<'s> {
         let mut spans = whole.map_or_else(|| lookalike::find(&known), |whole| vec![whole]);
         spans.retain(|span| !is_token(&known[span.clone()]));
         self.found_lookalike |= !spans.is_empty();
-        self.replace(&known, GUESSED, if self.reveal { Vec::new() } else { spans }).into_owned()
+        self.replace(&known, GUESSED, if self.reveal { Vec::new() } else { spans })
+            .into_owned()
     }
 
     fn replace<'t>(&mut self, text: &'t str, plane: u32, spans: Vec<Range<usize>>) -> Cow<'t, str> {
@@ -203,13 +233,19 @@ impl<'s> Mask<'s> {
             Value::Array(elements) => {
                 format!(
                     "[{}]",
-                    elements.iter().take(BRIEF / 2).map(|each| self.line(each)).collect::<Vec<_>>().join(", ")
+                    elements
+                        .iter()
+                        .take(BRIEF / 2)
+                        .map(|each| self.line(each))
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 )
             }
             Value::Object(members) => {
                 let shown = members.iter().filter(|(_, member)| !member.is_empty()).take(BRIEF / 4);
-                let shown: Vec<_> =
-                    shown.map(|(key, member)| format!("{} = {}", self.copies(key), self.line(member))).collect();
+                let shown: Vec<_> = shown
+                    .map(|(key, member)| format!("{} = {}", self.copies(key), self.line(member)))
+                    .collect();
                 format!("{{{}}}", shown.join(", "))
             }
             Value::String(text) | Value::Number(text) => match (self.string(text), embedded::label(text)) {
@@ -224,12 +260,24 @@ impl<'s> Mask<'s> {
 
     /// A path, whose keys may be copies of secrets, and which must not reach into a marked value.
     pub fn path(&mut self, path: &[Step]) -> String {
-        let reach = self.marks.iter().filter(|mark| path.starts_with(mark)).map(Vec::len).min().unwrap_or(path.len());
+        let reach = self
+            .marks
+            .iter()
+            .filter(|mark| path.starts_with(mark))
+            .map(Vec::len)
+            .min()
+            .unwrap_or(path.len());
         let step = |(at, step): (usize, &Step)| match step {
             Step::Key(key) if at > 0 => Step::Key(spell(&self.copies(key))),
             step => step.clone(),
         };
-        path::show(&path[..reach.max(1).min(path.len())].iter().enumerate().map(step).collect::<Path>())
+        path::show(
+            &path[..reach.max(1).min(path.len())]
+                .iter()
+                .enumerate()
+                .map(step)
+                .collect::<Path>(),
+        )
     }
 
     /// Whether `path` holds, or lies in, something marked or named as a secret.
@@ -246,9 +294,16 @@ impl<'s> Mask<'s> {
             {
                 format!("{} = {SENSITIVE}", name.trim())
             }
-            _ => self.string(&source.expression).split_whitespace().collect::<Vec<_>>().join(" "),
+            _ => self
+                .string(&source.expression)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
         };
-        Source { expression: spell(&clip(&expression, 200)), ..source.clone() }
+        Source {
+            expression: spell(&clip(&expression, 200)),
+            ..source.clone()
+        }
     }
 }
 

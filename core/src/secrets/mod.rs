@@ -38,7 +38,10 @@ impl Secrets {
         };
         let entries = || {
             plans().flat_map(|plan| {
-                plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|(_, entry)| entry))
+                plan.changes
+                    .iter()
+                    .chain(&plan.drift)
+                    .chain(plan.deferred.iter().map(|(_, entry)| entry))
             })
         };
         let objects = || states().flat_map(|state| &state.objects);
@@ -57,10 +60,17 @@ impl Secrets {
         for workspace in workspaces() {
             for plan in workspace.plans() {
                 found.plan_values(plan);
-                plan.config.iter().chain(&workspace.sources).for_each(|module| found.module(module, plan.variables));
+                plan.config
+                    .iter()
+                    .chain(&workspace.sources)
+                    .for_each(|module| found.module(module, plan.variables));
             }
         }
-        Self { marks: found.marks, outputs: found.outputs, copies: Copies::new(found.values) }
+        Self {
+            marks: found.marks,
+            outputs: found.outputs,
+            copies: Copies::new(found.values),
+        }
     }
 
     fn marks(&self, address: &str) -> &[Path] {
@@ -91,8 +101,15 @@ impl Gathering {
 
     fn mark_entry(&mut self, entry: &Entry<'_>, schemas: &Schemas<'_>) {
         let change = &entry.change;
-        for (mask, values) in [(change.before_sensitive, change.before), (change.after_sensitive, change.after)] {
-            let mut paths = if mask.may_mark() { mask.parse().marked_paths() } else { Vec::new() };
+        for (mask, values) in [
+            (change.before_sensitive, change.before),
+            (change.after_sensitive, change.after),
+        ] {
+            let mut paths = if mask.may_mark() {
+                mask.parse().marked_paths()
+            } else {
+                Vec::new()
+            };
             paths.extend(by_schema(schemas, &entry.address, values));
             if let Some(previous) = &entry.previous_address {
                 self.mark(previous, paths.clone());
@@ -109,7 +126,8 @@ impl Gathering {
     fn collect<'v>(&mut self, address: &str, values: impl FnOnce() -> Value<'v>) {
         if let Some(paths) = self.marks.get(address) {
             let values = values();
-            self.values.extend(paths.iter().flat_map(|path| values.at(path).texts()).map(String::from));
+            self.values
+                .extend(paths.iter().flat_map(|path| values.at(path).texts()).map(String::from));
         }
     }
 
@@ -118,7 +136,11 @@ impl Gathering {
     }
 
     fn state_outputs(&mut self, state: &State<'_>) {
-        for (name, output) in state.outputs.members().filter(|(_, output)| output.get("sensitive").may_mark()) {
+        for (name, output) in state
+            .outputs
+            .members()
+            .filter(|(_, output)| output.get("sensitive").may_mark())
+        {
             self.add(&output.get("value").parse());
             self.outputs.insert(name.into());
         }
@@ -126,21 +148,34 @@ impl Gathering {
 
     fn plan_values(&mut self, plan: &Plan<'_>) {
         for (name, change) in &plan.outputs {
-            let declared =
-                plan.config.as_ref().and_then(|config| config.outputs.get(name)).is_some_and(|output| output.sensitive);
+            let declared = plan
+                .config
+                .as_ref()
+                .and_then(|config| config.outputs.get(name))
+                .is_some_and(|output| output.sensitive);
             if declared
                 || change.before_sensitive.may_mark()
                 || change.after_sensitive.may_mark()
                 || self.outputs.contains(name)
             {
-                [change.before, change.after].iter().for_each(|side| self.add(&side.parse()));
+                [change.before, change.after]
+                    .iter()
+                    .for_each(|side| self.add(&side.parse()));
                 self.outputs.insert(name.clone());
             }
         }
-        let deferred = plan.deferred_invocations.elements().map(|each| each.get("action_invocation"));
+        let deferred = plan
+            .deferred_invocations
+            .elements()
+            .map(|each| each.get("action_invocation"));
         for invocation in plan.invocations.elements().chain(deferred) {
             let values = invocation.get("config_values").parse();
-            invocation.get("config_sensitive").parse().marked_paths().iter().for_each(|path| self.add(values.at(path)));
+            invocation
+                .get("config_sensitive")
+                .parse()
+                .marked_paths()
+                .iter()
+                .for_each(|path| self.add(values.at(path)));
         }
     }
 
@@ -148,7 +183,11 @@ impl Gathering {
     fn module(&mut self, module: &Module, root_values: Raw<'_>) {
         for (name, variable) in module.variables.iter().filter(|(_, variable)| variable.sensitive) {
             self.add(&root_values.get(name).get("value").parse());
-            variable.value.iter().flat_map(Expr::literals).for_each(|value| self.add(value));
+            variable
+                .value
+                .iter()
+                .flat_map(Expr::literals)
+                .for_each(|value| self.add(value));
         }
         for call in module.calls.values() {
             let passed = call.block.arguments.iter();
@@ -169,10 +208,16 @@ impl Gathering {
             }
             self.module(&call.module, Raw::default());
         }
-        let blocks = module.resources.values().chain(module.calls.values().map(|call| &call.block));
+        let blocks = module
+            .resources
+            .values()
+            .chain(module.calls.values().map(|call| &call.block));
         let outputs = module.outputs.values().filter_map(|output| output.value.as_ref());
-        let mut pending: Vec<_> =
-            blocks.flat_map(|block| block.arguments.values()).chain(module.locals.values()).chain(outputs).collect();
+        let mut pending: Vec<_> = blocks
+            .flat_map(|block| block.arguments.values())
+            .chain(module.locals.values())
+            .chain(outputs)
+            .collect();
         while let Some(expr) = pending.pop() {
             match expr {
                 Expr::Call(name, _) if name == "sensitive" => {
@@ -185,6 +230,10 @@ impl Gathering {
 }
 
 fn by_schema(schemas: &Schemas<'_>, address: &str, values: Raw<'_>) -> Vec<Path> {
-    let block = (!schemas.is_empty()).then(|| schemas.block(Address::split(address))).flatten();
-    block.map(|block| block.sensitive_paths(&values.parse())).unwrap_or_default()
+    let block = (!schemas.is_empty())
+        .then(|| schemas.block(Address::split(address)))
+        .flatten();
+    block
+        .map(|block| block.sensitive_paths(&values.parse()))
+        .unwrap_or_default()
 }

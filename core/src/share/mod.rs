@@ -46,7 +46,10 @@ fn inflate(name: &str, deflated: &[u8], most: usize, next: &str) -> Result<Repor
         ),
         _ => damaged(),
     })?;
-    serde_json::from_slice(&json).ok().filter(|report: &Report| !report.format_version.is_empty()).ok_or_else(damaged)
+    serde_json::from_slice(&json)
+        .ok()
+        .filter(|report: &Report| !report.format_version.is_empty())
+        .ok_or_else(damaged)
 }
 
 /// The site's address, with nothing in it that could end a Markdown link or an HTML attribute.
@@ -68,13 +71,19 @@ pub(crate) fn safe_url(url: &str) -> String {
 
 /// Adds `name=value` to a link's fragment.
 pub fn with_parameter(link: &str, name: &str, value: &str) -> String {
-    format!("{link}{}{name}={}", if link.contains('#') { '&' } else { '#' }, escape(value, "-._~/"))
+    format!(
+        "{link}{}{name}={}",
+        if link.contains('#') { '&' } else { '#' },
+        escape(value, "-._~/")
+    )
 }
 
 /// A link that makes the dashboard at `site` fetch a report file from `url`.
 pub fn file_link(site: &str, url: &str, seal: Option<&Seal>) -> String {
     let link = with_parameter(&base(site), "file", url);
-    seal.into_iter().fold(link, |link, seal| with_parameter(&link, "key", &BASE64.encode(seal.key)))
+    seal.into_iter().fold(link, |link, seal| {
+        with_parameter(&link, "key", &BASE64.encode(seal.key))
+    })
 }
 
 /// The fullest link within `most` characters, or else the barest; and what it leaves out.
@@ -82,7 +91,10 @@ pub(crate) fn link(review: &Review<'_>, site: &str, most: usize) -> (String, Vec
     let mut last = Default::default();
     for report in trim::steps(review, most) {
         let json = serde_json::to_vec(&report).unwrap_or_default();
-        last = (format!("{}#r={VERSION}.{}", base(site), BASE64.encode(deflate(&json))), report.omitted);
+        last = (
+            format!("{}#r={VERSION}.{}", base(site), BASE64.encode(deflate(&json))),
+            report.omitted,
+        );
         if last.0.len() <= most && json.len() <= limits::LINK_BYTES {
             break;
         }
@@ -91,17 +103,28 @@ pub(crate) fn link(review: &Review<'_>, site: &str, most: usize) -> (String, Vec
 }
 
 pub(crate) fn read_link(link: &str) -> Result<Report, Error> {
-    let (name, next) = ("This link", "Copy the whole link again: chat and mail programs often cut long ones.");
+    let (name, next) = (
+        "This link",
+        "Copy the whole link again: chat and mail programs often cut long ones.",
+    );
     let damaged = || Error::new(ErrorKind::Damaged, name, "it is damaged or cut short", next);
-    let payload =
-        link.split(['#', '&']).find_map(|part| part.strip_prefix("r=")).and_then(|payload| payload.split_once('.'));
+    let payload = link
+        .split(['#', '&'])
+        .find_map(|part| part.strip_prefix("r="))
+        .and_then(|payload| payload.split_once('.'));
     match payload.map(|(version, data)| (version.parse::<u64>(), data)) {
-        Some((Ok(version), _)) if version > VERSION.into() => {
-            Err(Error::new(ErrorKind::NewerFormat, name, "a newer tfcause made it", UPGRADE))
-        }
-        Some((Ok(1), data)) => {
-            inflate(name, &BASE64.decode(data.trim()).map_err(|_| damaged())?, limits::LINK_BYTES, next)
-        }
+        Some((Ok(version), _)) if version > VERSION.into() => Err(Error::new(
+            ErrorKind::NewerFormat,
+            name,
+            "a newer tfcause made it",
+            UPGRADE,
+        )),
+        Some((Ok(1), data)) => inflate(
+            name,
+            &BASE64.decode(data.trim()).map_err(|_| damaged())?,
+            limits::LINK_BYTES,
+            next,
+        ),
         _ => Err(damaged()),
     }
 }
@@ -116,9 +139,16 @@ pub(crate) fn report_file(review: &Review<'_>, seal: Option<&Seal>) -> Vec<u8> {
         .find(|json| json.len() <= limits::REPORT_BYTES);
     let deflated = deflate(&json.unwrap_or_default());
     let header = [MAGIC, &[VERSION, u8::from(seal.is_some())]].concat();
-    let Some(seal) = seal else { return [header, deflated].concat() };
-    let sealed =
-        ChaCha20Poly1305::new(&seal.key.into()).encrypt(&seal.nonce.into(), Payload { msg: &deflated, aad: &header });
+    let Some(seal) = seal else {
+        return [header, deflated].concat();
+    };
+    let sealed = ChaCha20Poly1305::new(&seal.key.into()).encrypt(
+        &seal.nonce.into(),
+        Payload {
+            msg: &deflated,
+            aad: &header,
+        },
+    );
     [header, seal.nonce.to_vec(), sealed.unwrap_or_default()].concat()
 }
 
@@ -134,10 +164,17 @@ pub(crate) fn read_report(name: &str, bytes: &[u8], key: Option<&str>) -> Result
             "Open it through its link, which carries the key; for the CLI, set TFCAUSE_KEY.",
         )),
         (Some([VERSION, 1]), Some(key)) => {
-            let cipher = BASE64.decode(key).ok().and_then(|key| ChaCha20Poly1305::new_from_slice(&key).ok());
-            let opened = cipher.zip(body.split_at_checked(NONCE_BYTES)).and_then(|(cipher, (nonce, msg))| {
-                cipher.decrypt(Nonce::from_slice(nonce), Payload { msg, aad: header }).ok()
-            });
+            let cipher = BASE64
+                .decode(key)
+                .ok()
+                .and_then(|key| ChaCha20Poly1305::new_from_slice(&key).ok());
+            let opened = cipher
+                .zip(body.split_at_checked(NONCE_BYTES))
+                .and_then(|(cipher, (nonce, msg))| {
+                    cipher
+                        .decrypt(Nonce::from_slice(nonce), Payload { msg, aad: header })
+                        .ok()
+                });
             let wrong = || {
                 Error::new(
                     ErrorKind::WrongKey,
@@ -148,9 +185,17 @@ pub(crate) fn read_report(name: &str, bytes: &[u8], key: Option<&str>) -> Result
             };
             inflate(name, &opened.ok_or_else(wrong)?, limits::REPORT_BYTES, next)
         }
-        (Some([version, _]), _) if *version > VERSION => {
-            Err(Error::new(ErrorKind::NewerFormat, name, "a newer tfcause wrote this report", UPGRADE))
-        }
-        _ => Err(Error::new(ErrorKind::Damaged, name, "this report is damaged or cut short", next)),
+        (Some([version, _]), _) if *version > VERSION => Err(Error::new(
+            ErrorKind::NewerFormat,
+            name,
+            "a newer tfcause wrote this report",
+            UPGRADE,
+        )),
+        _ => Err(Error::new(
+            ErrorKind::Damaged,
+            name,
+            "this report is damaged or cut short",
+            next,
+        )),
     }
 }

@@ -72,8 +72,10 @@ pub(super) fn steps<'r>(review: &'r Review<'_>, most: usize) -> impl Iterator<It
         .map(|plan| plan.changes.len())
         .chain(report.states.iter().map(|state| state.objects.len()))
         .sum::<usize>();
-    let (destructive, causes) =
-        (report.counts().destructive(), report.plans.iter().map(|plan| plan.causes.len()).sum::<usize>());
+    let (destructive, causes) = (
+        report.counts().destructive(),
+        report.plans.iter().map(|plan| plan.causes.len()).sum::<usize>(),
+    );
     // Even the most repetitive item takes a few characters, and a diff some more.
     let hopeful = move |keep: &Keep| {
         let listed = destructive.min(keep.destructive) + items.saturating_sub(destructive).min(keep.others);
@@ -109,13 +111,27 @@ fn first<T: Clone>(items: &[T], most: usize) -> Vec<T> {
 
 fn trim(review: &Review<'_>, keep: Keep) -> Report {
     let full = &review.report;
-    let mut trimmer = Trimmer { review, keep, dropped_destructive: 0, dropped_others: 0 };
-    let mut plans: Vec<_> =
-        full.plans.iter().enumerate().take(keep.plans).map(|(at, plan)| trimmer.plan(at, plan)).collect();
+    let mut trimmer = Trimmer {
+        review,
+        keep,
+        dropped_destructive: 0,
+        dropped_others: 0,
+    };
+    let mut plans: Vec<_> = full
+        .plans
+        .iter()
+        .enumerate()
+        .take(keep.plans)
+        .map(|(at, plan)| trimmer.plan(at, plan))
+        .collect();
     if let Some(rest) = full.plans.get(keep.plans..).filter(|rest| !rest.is_empty()) {
-        let counts = rest.iter().fold(report::Counts::default(), |sum, plan| sum.plus(&plan.counts));
-        let (errored, cause_count) =
-            (rest.iter().any(|plan| plan.errored), rest.iter().map(|plan| plan.cause_count).sum());
+        let counts = rest
+            .iter()
+            .fold(report::Counts::default(), |sum, plan| sum.plus(&plan.counts));
+        let (errored, cause_count) = (
+            rest.iter().any(|plan| plan.errored),
+            rest.iter().map(|plan| plan.cause_count).sum(),
+        );
         plans.push(Plan {
             name: count(rest.len(), "more plan"),
             stands_for: rest.len(),
@@ -125,31 +141,66 @@ fn trim(review: &Review<'_>, keep: Keep) -> Report {
             ..Plan::default()
         });
     }
-    let states = full.states.iter().enumerate().take(keep.plans).map(|(at, state)| State {
-        objects: trimmer.changes(full.plans.len() + at, 0, &state.objects),
-        name: state.name.clone(),
-        terraform_version: state.terraform_version.clone(),
-        ..*state
-    });
+    let states = full
+        .states
+        .iter()
+        .enumerate()
+        .take(keep.plans)
+        .map(|(at, state)| State {
+            objects: trimmer.changes(full.plans.len() + at, 0, &state.objects),
+            name: state.name.clone(),
+            terraform_version: state.terraform_version.clone(),
+            ..*state
+        });
     let states = states.collect();
 
     let (mut notes, mut serious) = (keep.background, keep.findings);
-    let findings =
-        full.findings.iter().filter(|it| spend(if it.severity == Severity::Note { &mut notes } else { &mut serious }));
-    let lines = |diff: &[report::Line]| if keep.diffs == Diffs::None { Vec::new() } else { diff.to_vec() };
-    let findings: Vec<_> = findings.map(|it| Finding { diff: lines(&it.diff), ..it.clone() }).collect();
+    let findings = full.findings.iter().filter(|it| {
+        spend(if it.severity == Severity::Note {
+            &mut notes
+        } else {
+            &mut serious
+        })
+    });
+    let lines = |diff: &[report::Line]| {
+        if keep.diffs == Diffs::None {
+            Vec::new()
+        } else {
+            diff.to_vec()
+        }
+    };
+    let findings: Vec<_> = findings
+        .map(|it| Finding {
+            diff: lines(&it.diff),
+            ..it.clone()
+        })
+        .collect();
     let is_kept = |(plan, cause): &(usize, usize)| plans.get(*plan).is_some_and(|plan| *cause < plan.causes.len());
     let mut across = report::Across {
         causes: full.across.causes.clone(),
         outliers: first(&full.across.outliers, keep.findings),
         transfers: first(&full.across.transfers, keep.findings),
     };
-    across.causes.iter_mut().for_each(|shared| shared.members.retain(is_kept));
+    across
+        .causes
+        .iter_mut()
+        .for_each(|shared| shared.members.retain(is_kept));
     across.causes.retain(|shared| !shared.members.is_empty());
-    let comparison = full.comparison.as_ref().filter(|_| keep.others > 0).map(|it| Comparison {
-        differences: it.differences.iter().map(|each| Difference { diff: lines(&each.diff), ..each.clone() }).collect(),
-        ..it.clone()
-    });
+    let comparison = full
+        .comparison
+        .as_ref()
+        .filter(|_| keep.others > 0)
+        .map(|it| Comparison {
+            differences: it
+                .differences
+                .iter()
+                .map(|each| Difference {
+                    diff: lines(&each.diff),
+                    ..each.clone()
+                })
+                .collect(),
+            ..it.clone()
+        });
 
     let sum = |plans: &[Plan], size: fn(&Plan) -> usize| plans.iter().map(size).sum::<usize>();
     let fewer = |size: fn(&Plan) -> usize| sum(&full.plans, size) - sum(&plans, size);
@@ -159,15 +210,26 @@ fn trim(review: &Review<'_>, keep: Keep) -> Report {
     let counted = [
         (fewer(|plan| plan.causes.len()), "cause"),
         (trimmer.dropped_destructive + unlisted_destructive, "destructive change"),
-        (trimmer.dropped_others + unlisted.count() - unlisted_destructive, "other item"),
+        (
+            trimmer.dropped_others + unlisted.count() - unlisted_destructive,
+            "other item",
+        ),
         (full.findings.len() - findings.len(), "finding"),
         (fewer(|plan| plan.drift.len()), "outside change"),
         (full.timelines.len() - timelines.len(), "timeline"),
         (full.problems.len().saturating_sub(keep.plans), "more unreadable file"),
-        (usize::from(full.comparison.is_some() && comparison.is_none()), "comparison"),
+        (
+            usize::from(full.comparison.is_some() && comparison.is_none()),
+            "comparison",
+        ),
     ];
     let mut omitted = full.omitted.clone();
-    omitted.extend(counted.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)));
+    omitted.extend(
+        counted
+            .into_iter()
+            .filter(|(n, _)| *n > 0)
+            .map(|(n, noun)| count(n, noun)),
+    );
     omitted.extend((!keep.chains).then(|| "the chains from each root".into()));
     omitted.extend(match keep.diffs {
         Diffs::None => Some("all diffs".into()),
@@ -221,18 +283,39 @@ impl Trimmer<'_, '_> {
         let mut kept = Vec::new();
         for (at, change) in list.iter().enumerate() {
             let destructive = change.action.is_destructive() && offset == 0 && !change.address.starts_with("output.");
-            if !spend(if destructive { &mut self.keep.destructive } else { &mut self.keep.others }) {
-                *if destructive { &mut self.dropped_destructive } else { &mut self.dropped_others } += 1;
+            if !spend(if destructive {
+                &mut self.keep.destructive
+            } else {
+                &mut self.keep.others
+            }) {
+                *if destructive {
+                    &mut self.dropped_destructive
+                } else {
+                    &mut self.dropped_others
+                } += 1;
                 continue;
             }
-            let wanted = self.keep.diffs >= if destructive { Diffs::Destructive } else { Diffs::ChangedLines };
-            let detail = wanted.then(|| self.review.detail((owner, offset + at), false)).flatten().map(|detail| {
-                match self.keep.diffs {
+            let wanted = self.keep.diffs
+                >= if destructive {
+                    Diffs::Destructive
+                } else {
+                    Diffs::ChangedLines
+                };
+            let detail = wanted
+                .then(|| self.review.detail((owner, offset + at), false))
+                .flatten()
+                .map(|detail| match self.keep.diffs {
                     Diffs::Whole => detail.into_owned(),
-                    _ => Detail { diff: report::folded(&detail.diff), steps: Vec::new(), ..detail.into_owned() },
-                }
-            });
-            let mut change = Change { detail: detail.map(Box::new), ..change.clone() };
+                    _ => Detail {
+                        diff: report::folded(&detail.diff),
+                        steps: Vec::new(),
+                        ..detail.into_owned()
+                    },
+                });
+            let mut change = Change {
+                detail: detail.map(Box::new),
+                ..change.clone()
+            };
             if !self.keep.chains {
                 (change.hops, change.roots) = Default::default();
             }

@@ -5,13 +5,23 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn roots(inputs: &[tfcause_core::Input], address: &str) -> Value {
-    list(&report(inputs)["plans"][0]["changes"]).iter().find(|it| it["address"] == address).unwrap()["roots"].clone()
+    list(&report(inputs)["plans"][0]["changes"])
+        .iter()
+        .find(|it| it["address"] == address)
+        .unwrap()["roots"]
+        .clone()
 }
 
 /// `a_b.up` has an edit; `a_b.down`, which depends on it through a local, is replaced for its `key`.
 fn behind_a_local(old: &str, new: &str) -> [tfcause_core::Input; 1] {
     let mut plan = plan([
-        entry("a_b.up", "update", json!({"name": "one"}), json!({"name": "two"}), json!({})),
+        entry(
+            "a_b.up",
+            "update",
+            json!({"name": "one"}),
+            json!({"name": "two"}),
+            json!({}),
+        ),
         entry(
             "a_b.down",
             "delete,create",
@@ -31,7 +41,10 @@ fn behind_a_local(old: &str, new: &str) -> [tfcause_core::Input; 1] {
 #[test]
 fn a_value_behind_a_local_is_inferred_or_left_untraced() {
     assert_eq!(roots(&behind_a_local("x-one", "x-two"), "a_b.down"), json!(["a_b.up"]));
-    assert_eq!(roots(&behind_a_local(&"a".repeat(32), &"b".repeat(32)), "a_b.down"), json!(["a_b.up"]));
+    assert_eq!(
+        roots(&behind_a_local(&"a".repeat(32), &"b".repeat(32)), "a_b.down"),
+        json!(["a_b.up"])
+    );
     assert_eq!(roots(&behind_a_local("ENO", "OWT"), "a_b.down"), json!([]));
     assert_has(&summary(&behind_a_local("ENO", "OWT")), "add the folder of sources");
 }
@@ -47,9 +60,15 @@ fn an_unknown_in_an_update_is_traced() {
 #[test]
 fn the_same_tag_on_a_dependency_is_not_its_source() {
     let report = report(&[file("corpus/aws-stack/plan.json")]);
-    assert!(list(&report["plans"][0]["causes"]).iter().all(|cause| cause["kind"] != "untraced"));
-    let tags =
-        list(&report["plans"][0]["causes"]).iter().find(|cause| cause["summary"] == "the same edit on each").unwrap();
+    assert!(
+        list(&report["plans"][0]["causes"])
+            .iter()
+            .all(|cause| cause["kind"] != "untraced")
+    );
+    let tags = list(&report["plans"][0]["causes"])
+        .iter()
+        .find(|cause| cause["summary"] == "the same edit on each")
+        .unwrap();
     assert!(tags["consequences"].is_null());
 }
 
@@ -81,16 +100,26 @@ fn a_cycle_is_untraced() {
 }
 
 fn moves(gone: &[(&str, Value)], new: &[(&str, Value)]) -> Value {
-    let gone = gone.iter().map(|(address, values)| entry(address, "delete", values.clone(), json!(null), json!({})));
-    let new = new.iter().map(|(address, values)| entry(address, "create", json!(null), values.clone(), json!({})));
+    let gone = gone
+        .iter()
+        .map(|(address, values)| entry(address, "delete", values.clone(), json!(null), json!({})));
+    let new = new
+        .iter()
+        .map(|(address, values)| entry(address, "create", json!(null), values.clone(), json!({})));
     report(&planned(gone.chain(new)))["plans"][0]["moves"].clone()
 }
 
 #[test]
 fn an_ambiguous_rename_is_not_suggested() {
     let same = || json!({"size": 2});
-    assert_eq!(moves(&[("a_b.x", same())], &[("a_b.y", same())]), json!([{"from": "a_b.x", "to": "a_b.y"}]));
-    assert_eq!(moves(&[("a_b.x", same()), ("a_b.w", same())], &[("a_b.y", same())]), json!([]));
+    assert_eq!(
+        moves(&[("a_b.x", same())], &[("a_b.y", same())]),
+        json!([{"from": "a_b.x", "to": "a_b.y"}])
+    );
+    assert_eq!(
+        moves(&[("a_b.x", same()), ("a_b.w", same())], &[("a_b.y", same())]),
+        json!([])
+    );
     assert_eq!(moves(&[("a_b.x", json!({}))], &[("a_b.y", json!({}))]), json!([]));
     assert_eq!(moves(&[("a_b.x", same())], &[("a_c.x", same())]), json!([]));
 }
@@ -99,21 +128,36 @@ fn an_ambiguous_rename_is_not_suggested() {
 fn thousands_of_equal_objects_are_paired_by_key() {
     let addresses = |name: &str| (0..3_000).map(|n| format!("a_b.{name}[{n}]")).collect::<Vec<_>>();
     let (old, new) = (addresses("old"), addresses("new"));
-    let side =
-        |addresses: &'static [String]| addresses.iter().map(|it| (it.as_str(), json!({"size": 2}))).collect::<Vec<_>>();
+    let side = |addresses: &'static [String]| {
+        addresses
+            .iter()
+            .map(|it| (it.as_str(), json!({"size": 2})))
+            .collect::<Vec<_>>()
+    };
     let found = moves(&side(old.leak()), &side(new.leak()));
-    assert_eq!((list(&found).len(), &found[7]), (3_000, &json!({"from": "a_b.old[7]", "to": "a_b.new[7]"})));
+    assert_eq!(
+        (list(&found).len(), &found[7]),
+        (3_000, &json!({"from": "a_b.old[7]", "to": "a_b.new[7]"}))
+    );
 }
 
 #[test]
 fn the_summary_names_every_type_that_is_replaced() {
-    assert_has(&summary(&[file("corpus/aws-stack/plan.json")]), "further on: 6 aws_instance");
+    assert_has(
+        &summary(&[file("corpus/aws-stack/plan.json")]),
+        "further on: 6 aws_instance",
+    );
 }
 
 #[test]
 fn in_an_old_plan_a_removed_argument_is_the_edit() {
-    let mut plan =
-        plan([entry("a_b.c", "delete,create", json!({"triggers": {"a": "1"}}), json!({"triggers": null}), json!({}))]);
+    let mut plan = plan([entry(
+        "a_b.c",
+        "delete,create",
+        json!({"triggers": {"a": "1"}}),
+        json!({"triggers": null}),
+        json!({}),
+    )]);
     plan["configuration"] = json!({"root_module": {"resources": [{"address": "a_b.c"}]}});
     assert_eq!(roots(&[written("plan.json", plan)], "a_b.c"), json!(["a_b.c"]));
 }

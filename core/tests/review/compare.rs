@@ -5,7 +5,10 @@ use tfcause_core::{Input, Review, Role};
 use crate::support::*;
 
 fn pair(old: impl ToString, new: impl ToString) -> [Input; 2] {
-    [written("old.json", old).with_role(Role::Baseline), written("new.json", new)]
+    [
+        written("old.json", old).with_role(Role::Baseline),
+        written("new.json", new),
+    ]
 }
 
 fn scalars(value: &Value, pointer: String) -> Vec<String> {
@@ -14,9 +17,11 @@ fn scalars(value: &Value, pointer: String) -> Vec<String> {
             .iter()
             .flat_map(|(key, it)| scalars(it, format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))))
             .collect(),
-        Value::Array(elements) => {
-            elements.iter().enumerate().flat_map(|(at, it)| scalars(it, format!("{pointer}/{at}"))).collect()
-        }
+        Value::Array(elements) => elements
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| scalars(it, format!("{pointer}/{at}")))
+            .collect(),
         Value::Null => Vec::new(),
         _ => vec![pointer],
     }
@@ -47,8 +52,11 @@ proptest! {
 fn new_destruction_comes_first() {
     let change =
         |name: &str, actions, size: u8| entry(name, actions, json!({"size": 1}), json!({"size": size}), json!({}));
-    let old =
-        plan([change("a_b.gone", "update", 2), change("a_b.other", "update", 2), change("a_b.worse", "update", 2)]);
+    let old = plan([
+        change("a_b.gone", "update", 2),
+        change("a_b.other", "update", 2),
+        change("a_b.worse", "update", 2),
+    ]);
     let new = plan([
         change("a_b.added", "update", 2),
         change("a_b.other", "update", 3),
@@ -72,7 +80,10 @@ fn the_order_of_a_replacement_and_a_failure_are_differences() {
     let address = old["resource_changes"][0]["address"].as_str().unwrap();
     entry_at(&mut reordered, address)["change"]["actions"] = json!(["create", "delete"]);
     errored["errored"] = json!(true);
-    assert_eq!([reordered, errored].map(|new| Review::new(&pair(&old, new)).unwrap().differs()), [Some(true); 2]);
+    assert_eq!(
+        [reordered, errored].map(|new| Review::new(&pair(&old, new)).unwrap().differs()),
+        [Some(true); 2]
+    );
 }
 
 #[test]
@@ -81,7 +92,10 @@ fn two_states_show_what_happened_between_them() {
         text_of("consistency/stale-plan/state.tfstate"),
         text_of("consistency/stale-plan/newer.tfstate")
     )));
-    let mixed = pair(text_of("consistency/stale-plan/state.tfstate"), text_of("consistency/stale-plan/plan.json"));
+    let mixed = pair(
+        text_of("consistency/stale-plan/state.tfstate"),
+        text_of("consistency/stale-plan/plan.json"),
+    );
     assert_eq!(Review::new(&mixed).unwrap().differs(), None);
 }
 
@@ -95,7 +109,10 @@ fn plans_are_paired_by_path_whatever_else_is_beside_them() {
     ];
     let stream = destroy + &text_of("corpus/local-file-edit/plan.json");
     assert_eq!(
-        [Review::new(&inputs).unwrap().differs(), Review::new(&pair(&stream, &stream)).unwrap().differs()],
+        [
+            Review::new(&inputs).unwrap().differs(),
+            Review::new(&pair(&stream, &stream)).unwrap().differs()
+        ],
         [Some(false); 2]
     );
 }

@@ -12,7 +12,13 @@ fn ask<T: DeserializeOwned>(inputs: &[Input], request: Request) -> T {
 fn matches(inputs: &[Input], search: &str) -> usize {
     let page: Page<Row> = ask(
         inputs,
-        Request::Rows(Filter { search: search.into(), ..Filter::default() }, Window { from: 0, count: 1_000 }),
+        Request::Rows(
+            Filter {
+                search: search.into(),
+                ..Filter::default()
+            },
+            Window { from: 0, count: 1_000 },
+        ),
     );
     page.items.iter().filter(|row| matches!(row, Row::Item { .. })).count()
 }
@@ -42,14 +48,24 @@ fn a_graph_of_5000_consequences_stays_small_and_counts_them_all() {
         .collect();
     plan["configuration"] = json!({"root_module": {"resources": blocks}});
     let CauseView { graph, .. } = ask(&[written("plan.json", plan)], Request::Cause(0, 0));
-    assert_eq!((graph.nodes.len(), graph.nodes.iter().map(|node| node.count).sum::<usize>()), (13, 5_001));
+    assert_eq!(
+        (
+            graph.nodes.len(),
+            graph.nodes.iter().map(|node| node.count).sum::<usize>()
+        ),
+        (13, 5_001)
+    );
 }
 
 #[test]
 fn search_finds_addresses_and_values_but_not_secrets() {
     let inputs = [file("corpus/aws-stack/plan.json")];
     assert_eq!(
-        [matches(&inputs, "NETWORK subnet"), matches(&inputs, "customer_id"), matches(&inputs, "CANARY")],
+        [
+            matches(&inputs, "NETWORK subnet"),
+            matches(&inputs, "customer_id"),
+            matches(&inputs, "CANARY")
+        ],
         [6, 1, 0]
     );
     assert_eq!(matches(&[file("corpus/secrets-core/applied.tfstate")], "CANARY"), 0);

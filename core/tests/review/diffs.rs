@@ -5,9 +5,18 @@ use crate::support::*;
 
 /// The diff lines for one attribute, `v`.
 fn diff(before: Value, after: Value) -> String {
-    let text = in_full(&planned([entry("a_b.c", "update", json!({"v": before}), json!({"v": after}), json!({}))]));
+    let text = in_full(&planned([entry(
+        "a_b.c",
+        "update",
+        json!({"v": before}),
+        json!({"v": after}),
+        json!({}),
+    )]));
     let lines = text.lines().skip_while(|line| !line.contains("# Steps")).skip(1);
-    lines.map(|line| line.strip_prefix("    ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
+    lines
+        .map(|line| line.strip_prefix("    ").unwrap_or(line))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[test]
@@ -29,11 +38,17 @@ fn one_edited_rule_of_fifty_is_one_edit() {
 #[test]
 fn documents_in_strings_are_compared_inside() {
     assert_has(
-        &diff(json!(r#"{"Action":["s3:Get"]}"#), json!(r#"{"Action":["s3:Get","s3:Put"]}"#)),
+        &diff(
+            json!(r#"{"Action":["s3:Get"]}"#),
+            json!(r#"{"Action":["s3:Get","s3:Put"]}"#),
+        ),
         "+     [1] = \"s3:Put\"",
     );
     assert_has(
-        &diff(json!("image:\n  tag: a\nport: 1\n"), json!("port: 1\nimage:\n  tag: b\n")),
+        &diff(
+            json!("image:\n  tag: a\nport: 1\n"),
+            json!("port: 1\nimage:\n  tag: b\n"),
+        ),
         "tag = \"a\" → \"b\"",
     );
     let script = |level: &str| json!(BASE64_STANDARD.encode(format!("#!/bin/sh\nexport LEVEL={level}\n")));
@@ -49,7 +64,10 @@ fn documents_in_strings_are_compared_inside() {
 fn what_a_parsed_document_would_lose_is_still_shown() {
     assert_has(&diff(json!("a: 1 # old\nb: 2\n"), json!("a: 1 # new\nb: 3\n")), "# new");
     assert_has(&diff(json!("a: 1\nb: 2\n"), json!("a: \"1\"\nb: 2\n")), "a = 1 → \"1\"");
-    assert_has(&diff(json!(r#"{"a":1}"#), json!(r#"{"a": 1}"#)), "JSON, only whitespace differs");
+    assert_has(
+        &diff(json!(r#"{"a":1}"#), json!(r#"{"a": 1}"#)),
+        "JSON, only whitespace differs",
+    );
 }
 
 #[test]
@@ -65,7 +83,10 @@ fn invisible_differences_are_labelled_and_drawn() {
 #[test]
 fn big_numbers_keep_every_digit() {
     let plan = r#"{"resource_changes":[{"address":"a.b","change":{"actions":["update"],"before":{"n":12345678901234567890123},"after":{"n":12345678901234567890124}}}]}"#;
-    assert_has(&in_full(&[written("plan.json", plan)]), "n = 12345678901234567890123 → 12345678901234567890124");
+    assert_has(
+        &in_full(&[written("plan.json", plan)]),
+        "n = 12345678901234567890123 → 12345678901234567890124",
+    );
 }
 
 #[test]

@@ -19,12 +19,19 @@ fn data_loss_is_found_in_every_cloud() {
         "hcloud_volume",
         "kubernetes_persistent_volume_claim_v1",
     ] {
-        assert_eq!(found(&destroyed(&format!("{kind}.x"), json!({})), "data-loss").len(), 1, "{kind}");
+        assert_eq!(
+            found(&destroyed(&format!("{kind}.x"), json!({})), "data-loss").len(),
+            1,
+            "{kind}"
+        );
     }
     assert!(found(&destroyed("aws_s3_bucket_policy.x", json!({})), "data-loss").is_empty());
     assert!(
-        found(&planned([entry("aws_s3_bucket.x", "forget", json!({}), json!(null), json!({}))]), "data-loss")
-            .is_empty()
+        found(
+            &planned([entry("aws_s3_bucket.x", "forget", json!({}), json!(null), json!({}))]),
+            "data-loss"
+        )
+        .is_empty()
     );
 }
 
@@ -39,7 +46,10 @@ fn deletion_protection_counts_on_the_old_object() {
             json!({}),
         )])
     };
-    assert_eq!(found(&replaced(true, false), "deletion-protection"), ["aws_db_instance.x deletion_protection"]);
+    assert_eq!(
+        found(&replaced(true, false), "deletion-protection"),
+        ["aws_db_instance.x deletion_protection"]
+    );
     assert!(found(&replaced(false, true), "deletion-protection").is_empty());
 }
 
@@ -54,7 +64,10 @@ fn a_name_collides_only_when_created_first_in_the_same_scope() {
             json!({"replace_paths": [[forcing]]}),
         )])
     };
-    assert_eq!(found(&replaced("create,delete", "web", "description"), "name-collision").len(), 1);
+    assert_eq!(
+        found(&replaced("create,delete", "web", "description"), "name-collision").len(),
+        1
+    );
     for miss in [
         replaced("delete,create", "web", "description"),
         replaced("create,delete", "web2", "name"),
@@ -79,8 +92,14 @@ fn an_insertion_shifts_up_but_a_mere_addition_does_not() {
         "terraform state mv 'a_b.c[1]' 'a_b.c[2]'\n    terraform state mv 'a_b.c[0]' 'a_b.c[1]'",
     );
     assert!(
-        found(&planned([at(0, "update", json!({"name": "a"}), "z"), at(1, "create", json!(null), "b")]), "index-shift")
-            .is_empty()
+        found(
+            &planned([
+                at(0, "update", json!({"name": "a"}), "z"),
+                at(1, "create", json!(null), "b")
+            ]),
+            "index-shift"
+        )
+        .is_empty()
     );
 }
 
@@ -93,7 +112,11 @@ fn recorded_mistakes_are_found_only_where_they_are() {
         ("forced-replacement", "tainted-object"),
     ];
     for (case, code) in cases {
-        assert_eq!(found(&[file(&format!("corpus/{case}/plan.json"))], code).len(), 1, "{code}");
+        assert_eq!(
+            found(&[file(&format!("corpus/{case}/plan.json"))], code).len(),
+            1,
+            "{code}"
+        );
         assert!(found(&[file("corpus/aws-stack/plan.json")], code).is_empty(), "{code}");
     }
 }
@@ -126,7 +149,12 @@ fn the_saved_plan_settles_lineage_and_serial() {
 #[test]
 fn evidence_reads_well() {
     let case = |name: &str, files: &[&str]| {
-        summary(&files.iter().map(|it| file(&format!("consistency/{name}/{it}"))).collect::<Vec<_>>())
+        summary(
+            &files
+                .iter()
+                .map(|it| file(&format!("consistency/{name}/{it}")))
+                .collect::<Vec<_>>(),
+        )
     };
     insta::assert_snapshot!("stale", case("stale-plan", &["plan.json", "newer.tfstate"]));
     insta::assert_snapshot!("timeouts", case("aws-timeouts", &["plan.json", "apply.jsonl"]));
@@ -141,7 +169,11 @@ fn a_tolerated_warning_is_linked_to_the_error_it_explains() {
         let text = format!(
             "Error: Provider produced inconsistent final plan\n\nWhen expanding the plan for a_b.reader to include new values learned so far during apply, provider \"p\" produced an invalid new value for .owner: was cty.StringVal(\"alice\"), but now cty.StringVal(\"{now}\").\n"
         );
-        report(&[file("consistency/inconsistent-result-tolerated/terraform.log"), written("console.txt", text)])["findings"].clone()
+        report(&[
+            file("consistency/inconsistent-result-tolerated/terraform.log"),
+            written("console.txt", text),
+        ])["findings"]
+            .clone()
     };
     assert_eq!(
         (&error("john")[0]["related"], &error("john")[1]["related"]),
@@ -153,7 +185,10 @@ fn a_tolerated_warning_is_linked_to_the_error_it_explains() {
 #[test]
 fn other_errors_are_kept() {
     let console = "╷\n│ Error: Instance cannot be destroyed\n│\n│ Resource a_b.c[\"k\"] has lifecycle.prevent_destroy set, but the plan calls for\n│ this resource to be destroyed.\n╵\n╷\n│ Error: creating thing: denied\n│\n│   with a_b.d,\n╵\n";
-    assert_eq!(found(&[written("console", console)], "prevent-destroy"), ["a_b.c[\"k\"]"]);
+    assert_eq!(
+        found(&[written("console", console)], "prevent-destroy"),
+        ["a_b.c[\"k\"]"]
+    );
     assert_eq!(found(&[written("console", console)], "terraform-error"), ["a_b.d"]);
 }
 
@@ -167,14 +202,19 @@ fn waits_and_retries_go_to_the_only_operation_they_fit() {
     ]
     .concat();
     let log = log + "2026-02-01T00:00:01.000Z [TRACE] vertex \"a_b.c\": visit complete\n";
-    assert_has(&summary(&[written("tf.log", log)]), "a_b.c create: 1 min, 1 wait, retried 1 time");
+    assert_has(
+        &summary(&[written("tf.log", log)]),
+        "a_b.c create: 1 min, 1 wait, retried 1 time",
+    );
 }
 
 #[test]
 fn gates_trip_on_actions_severities_and_codes() {
     let trips = |case: &str, fail_on: &str, allow: &[&str]| {
         let gate = Gate::new(vec![fail_on.into()], allow.iter().map(|it| it.to_string()).collect()).unwrap();
-        !gate.trips(&Review::new(&[file(&format!("corpus/{case}/plan.json"))]).unwrap()).is_empty()
+        !gate
+            .trips(&Review::new(&[file(&format!("corpus/{case}/plan.json"))]).unwrap())
+            .is_empty()
     };
     for (condition, expected) in [
         ("destroy", true),
@@ -187,9 +227,12 @@ fn gates_trip_on_actions_severities_and_codes() {
     ] {
         assert_eq!(trips("aws-stack", condition, &[]), expected, "{condition}");
     }
-    for (pattern, expected) in
-        [("module.data", false), ("*.aws_dynamodb_table.this[*]", false), ("module.dat", true), ("*[\"other\"]", true)]
-    {
+    for (pattern, expected) in [
+        ("module.data", false),
+        ("*.aws_dynamodb_table.this[*]", false),
+        ("module.dat", true),
+        ("*[\"other\"]", true),
+    ] {
         assert_eq!(trips("aws-stack", "data-loss", &[pattern]), expected, "{pattern}");
     }
     assert!(trips("errored-plan", "import", &["*"]));
@@ -206,9 +249,15 @@ fn the_manual_holds_each_checks_own_text() {
     let page = std::fs::read_to_string(&path).unwrap();
     let mut wanted = format!("{}{marker}", page.split(marker).next().unwrap());
     for each in explanations() {
-        let advice: String =
-            each.advice().iter().map(|(reader, advice)| format!("- **{reader}:** {advice}\n")).collect();
-        wanted += &format!("\n### {}\n\n**{}.** {}\n\n{advice}", each.code, each.title, each.meaning);
+        let advice: String = each
+            .advice()
+            .iter()
+            .map(|(reader, advice)| format!("- **{reader}:** {advice}\n"))
+            .collect();
+        wanted += &format!(
+            "\n### {}\n\n**{}.** {}\n\n{advice}",
+            each.code, each.title, each.meaning
+        );
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {
         return std::fs::write(path, wanted).unwrap();

@@ -22,7 +22,10 @@ fn steps_follow_the_order_of_a_replacement_and_show_timeouts() {
         &in_full(&[file("corpus/create-before-destroy/plan.json")]),
         "Steps: upgrade state, read, plan, create, delete",
     );
-    assert_has(&in_full(&[file("consistency/aws-timeouts/plan.json")]), "create (timeout 27s)");
+    assert_has(
+        &in_full(&[file("consistency/aws-timeouts/plan.json")]),
+        "create (timeout 27s)",
+    );
 }
 
 #[test]
@@ -32,7 +35,10 @@ fn an_unusual_plan_says_so_first() {
         ("targeted", "warning: This plan is incomplete"),
         ("refresh-only", "warning: This is a refresh-only"),
     ] {
-        assert!(summary(&[file(&format!("corpus/{case}/plan.json"))]).starts_with(start), "{case}");
+        assert!(
+            summary(&[file(&format!("corpus/{case}/plan.json"))]).starts_with(start),
+            "{case}"
+        );
     }
     let mut unflagged = parsed("corpus/targeted/plan.json");
     unflagged.as_object_mut().unwrap().remove("complete");
@@ -59,5 +65,8 @@ fn unknown_actions_deferrals_and_invocations_are_shown() {
 
 #[test]
 fn an_old_plan_says_what_its_values_show() {
-    assert_has(&in_full(&[file("corpus/old-0.12/plan.json")]), "The plan does not say what forces it; it differs in");
+    assert_has(
+        &in_full(&[file("corpus/old-0.12/plan.json")]),
+        "The plan does not say what forces it; it differs in",
+    );
 }

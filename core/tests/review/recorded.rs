@@ -31,7 +31,12 @@ fn roots_are_exact_with_sources_and_never_wrong_without() {
         let plan = || file(&format!("{case}/plan.json"));
         let (alone, with_sources) = (
             report(&[plan()]),
-            report(&[vec![plan()], folder(&format!("{case}/after"))].into_iter().flatten().collect::<Vec<_>>()),
+            report(
+                &[vec![plan()], folder(&format!("{case}/after"))]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>(),
+            ),
         );
         for (address, roots) in expected["roots"].as_object().into_iter().flatten() {
             assert_eq!(roots_of(&with_sources, address), set(roots), "{case}: {address}");
@@ -50,7 +55,9 @@ fn every_change_belongs_to_a_cause() {
     for (case, _) in cases("corpus") {
         let report = report(&[file(&format!("{case}/plan.json"))]);
         assert!(
-            list(&report["plans"][0]["changes"]).iter().all(|change| !list(&change["causes"]).is_empty()),
+            list(&report["plans"][0]["changes"])
+                .iter()
+                .all(|change| !list(&change["causes"]).is_empty()),
             "{case}"
         );
     }
@@ -60,11 +67,17 @@ fn every_change_belongs_to_a_cause() {
 fn moves_and_drift_are_as_recorded() {
     for (case, expected) in cases("corpus") {
         let plan = &report(&[file(&format!("{case}/plan.json"))])["plans"][0];
-        let moves: Vec<_> = list(&plan["moves"]).iter().map(|it| json!([it["from"], it["to"]])).collect();
+        let moves: Vec<_> = list(&plan["moves"])
+            .iter()
+            .map(|it| json!([it["from"], it["to"]]))
+            .collect();
         assert_eq!(set(&json!(moves)), set(&expected["moves"]), "{case}");
         for (address, outcome) in expected["drift"].as_object().into_iter().flatten() {
             assert_eq!(
-                list(&plan["drift"]).iter().find(|it| it["address"] == **address).map(|it| &it["outcome"]),
+                list(&plan["drift"])
+                    .iter()
+                    .find(|it| it["address"] == **address)
+                    .map(|it| &it["outcome"]),
                 Some(outcome),
                 "{case}: {address}"
             );
@@ -75,17 +88,29 @@ fn moves_and_drift_are_as_recorded() {
 #[test]
 fn a_plan_with_its_own_state_raises_no_alarm() {
     for (case, _) in cases("corpus") {
-        let inputs = [file(&format!("{case}/plan.json")), file(&format!("{case}/state.tfstate"))];
-        assert_eq!([found(&inputs, "stale-state"), found(&inputs, "foreign-state")].concat(), [""; 0], "{case}");
+        let inputs = [
+            file(&format!("{case}/plan.json")),
+            file(&format!("{case}/state.tfstate")),
+        ];
+        assert_eq!(
+            [found(&inputs, "stale-state"), found(&inputs, "foreign-state")].concat(),
+            [""; 0],
+            "{case}"
+        );
     }
 }
 
 #[test]
 fn no_canary_reaches_any_output() {
     for (case, expected) in cases("corpus").filter(|(_, expected)| expected["secrets"].is_array()) {
-        let outputs = [every_output(&[file(&format!("{case}/plan.json"))]), every_output(&folder(&case))];
+        let outputs = [
+            every_output(&[file(&format!("{case}/plan.json"))]),
+            every_output(&folder(&case)),
+        ];
         for secret in list(&expected["secrets"]) {
-            outputs.iter().for_each(|output| assert_lacks(output, secret.as_str().unwrap()));
+            outputs
+                .iter()
+                .for_each(|output| assert_lacks(output, secret.as_str().unwrap()));
         }
     }
 }
@@ -102,7 +127,14 @@ fn findings_are_as_recorded() {
                 ("replan", input) => input.with_role(Role::Replan),
                 (_, input) => input,
             };
-            let report = report(&check["inputs"].as_object().unwrap().iter().map(input).collect::<Vec<_>>());
+            let report = report(
+                &check["inputs"]
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .map(input)
+                    .collect::<Vec<_>>(),
+            );
             let findings = list(&report["findings"]);
             for must in list(&check["must"]) {
                 let starts = |finding: &Value, key: &str| {
@@ -111,13 +143,17 @@ fn findings_are_as_recorded() {
                         .is_none_or(|wanted| finding[key].as_str().is_some_and(|it| it.starts_with(wanted)))
                 };
                 assert!(
-                    findings.iter().any(|it| it["code"] == must["code"] && starts(it, "address") && starts(it, "path")),
+                    findings
+                        .iter()
+                        .any(|it| it["code"] == must["code"] && starts(it, "address") && starts(it, "path")),
                     "{case}: {must} for {}",
                     check["inputs"]
                 );
             }
             assert!(
-                findings.iter().all(|it| !list(&check["must_not"]).contains(&it["code"])),
+                findings
+                    .iter()
+                    .all(|it| !list(&check["must_not"]).contains(&it["code"])),
                 "{case}: {}",
                 check["inputs"]
             );

@@ -77,7 +77,10 @@ fn says_whether_a_masked_value_changed() {
         json!({"a": "new-secret", "b": "same-secret"}),
         json!({"a": true, "b": true}),
     )]));
-    assert_has(&text, "~ a = (sensitive) → (sensitive)  # the masked value changed\n      b = (sensitive)");
+    assert_has(
+        &text,
+        "~ a = (sensitive) → (sensitive)  # the masked value changed\n      b = (sensitive)",
+    );
 }
 
 #[test]
@@ -90,7 +93,11 @@ fn a_short_secret_masks_its_own_copy_but_not_the_plan() {
         json!({}),
     );
     let text = in_full(&planned([
-        update(json!({}), json!({"pin": "1", "user": "admin", "echo": "1"}), json!({"pin": true, "user": true})),
+        update(
+            json!({}),
+            json!({"pin": "1", "user": "admin", "echo": "1"}),
+            json!({"pin": true, "user": true}),
+        ),
         bystander,
     ]));
     for wanted in ["echo = (sensitive)", "count = 1", "\"administrator\"", "10.1.0.0/16"] {
@@ -129,7 +136,11 @@ fn a_schema_marks_what_an_old_plan_does_not() {
         "schema.json",
         json!({"format_version": "1.0", "provider_schemas": {"p": {"resource_schemas": {"a_b": {"block": block}}}}}),
     );
-    let [plan] = planned([update(json!({"auth": []}), json!({"auth": [{"word": "CANARY"}]}), json!({}))]);
+    let [plan] = planned([update(
+        json!({"auth": []}),
+        json!({"auth": [{"word": "CANARY"}]}),
+        json!({}),
+    )]);
     assert_lacks(&every_output(&[plan, schema]), "CANARY");
 }
 
@@ -145,7 +156,10 @@ fn copies_that_are_indented_trimmed_or_escaped_twice_are_masked() {
     let long = format!("\n {}CANARY", "x".repeat(3_000));
     let quoted = "CANARY&\"<1";
     let cases = [
-        ("CANARY one\nCANARY two", "cfg: |\n    CANARY one\n    CANARY two\n".to_owned()),
+        (
+            "CANARY one\nCANARY two",
+            "cfg: |\n    CANARY one\n    CANARY two\n".to_owned(),
+        ),
         (&long, long.trim().to_owned()),
         (quoted, format!("run {}", json!(json!({"a": quoted}).to_string()))),
     ];

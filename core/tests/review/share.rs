@@ -35,16 +35,20 @@ fn frozen_links_and_reports_open_whole() {
         [Input::new("r", frozen("v1.tfcause"))],
         [Input::new("r", frozen("v1-encrypted.tfcause")).with_key(String::from_utf8(frozen("v1.key")).unwrap())],
     );
-    for review in
-        [Review::from_link(std::str::from_utf8(&frozen("v1.link")).unwrap()), Review::new(&plain), Review::new(&sealed)]
-    {
+    for review in [
+        Review::from_link(std::str::from_utf8(&frozen("v1.link")).unwrap()),
+        Review::new(&plain),
+        Review::new(&sealed),
+    ] {
         assert!(keeps(&data(&review.unwrap()), &then));
     }
 }
 
 #[test]
 fn each_fault_of_a_link_has_its_message() {
-    let link = Review::new(&[file("corpus/aws-stack/plan.json")]).unwrap().link(SITE, 4_000);
+    let link = Review::new(&[file("corpus/aws-stack/plan.json")])
+        .unwrap()
+        .link(SITE, 4_000);
     let bomb = BASE64_URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec(&vec![b' '; 65_000_000], 1));
     let cases = [
         (link[..link.len() - 40].into(), ErrorKind::Damaged),
@@ -59,14 +63,31 @@ fn each_fault_of_a_link_has_its_message() {
 
 #[test]
 fn an_encrypted_report_opens_only_with_its_key_and_unaltered() {
-    let seal = Seal { key: [7; 32], nonce: [1; 12] };
-    let bytes = Review::new(&[file("corpus/local-file-edit/plan.json")]).unwrap().sealed_report_file(&seal);
-    assert_eq!(file_link(SITE, "r/1 2.tfcause", Some(&seal)), format!("{SITE}#file=r/1%202.tfcause&key={KEY}"));
+    let seal = Seal {
+        key: [7; 32],
+        nonce: [1; 12],
+    };
+    let bytes = Review::new(&[file("corpus/local-file-edit/plan.json")])
+        .unwrap()
+        .sealed_report_file(&seal);
+    assert_eq!(
+        file_link(SITE, "r/1 2.tfcause", Some(&seal)),
+        format!("{SITE}#file=r/1%202.tfcause&key={KEY}")
+    );
     assert_has(&summary(&[Input::new("r", bytes.clone()).with_key(KEY)]), "1 replaced");
     assert_eq!(refusal(&[Input::new("r", bytes.clone())]).kind(), ErrorKind::Encrypted);
-    assert_eq!(refusal(&[Input::new("r", bytes.clone()).with_key(KEY.replace('B', "C"))]).kind(), ErrorKind::WrongKey);
-    assert_eq!(refusal(&[Input::new("r", bytes[..bytes.len() - 1].into()).with_key(KEY)]).kind(), ErrorKind::WrongKey);
-    assert_eq!(refusal(&[Input::new("r", b"TFCAUSE\x02\x00".into())]).kind(), ErrorKind::NewerFormat);
+    assert_eq!(
+        refusal(&[Input::new("r", bytes.clone()).with_key(KEY.replace('B', "C"))]).kind(),
+        ErrorKind::WrongKey
+    );
+    assert_eq!(
+        refusal(&[Input::new("r", bytes[..bytes.len() - 1].into()).with_key(KEY)]).kind(),
+        ErrorKind::WrongKey
+    );
+    assert_eq!(
+        refusal(&[Input::new("r", b"TFCAUSE\x02\x00".into())]).kind(),
+        ErrorKind::NewerFormat
+    );
 }
 
 #[test]
@@ -77,7 +98,13 @@ fn a_short_link_keeps_causes_and_destroys_and_says_what_it_left_out() {
     let (whole, opened) = (data(&review), data(&Review::from_link(&link).unwrap()));
     assert!(link.len() <= 4_000);
     assert_eq!(opened["plans"][0]["causes"], whole["plans"][0]["causes"]);
-    assert_eq!(list(&opened["plans"][0]["changes"]).iter().filter(|it| it["action"] == "replace").count(), 31);
+    assert_eq!(
+        list(&opened["plans"][0]["changes"])
+            .iter()
+            .filter(|it| it["action"] == "replace")
+            .count(),
+        31
+    );
     assert_has(&opened["omitted"].to_string(), "all diffs");
 }
 

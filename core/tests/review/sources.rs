@@ -6,51 +6,86 @@ use crate::support::*;
 const CASE: &str = "corpus/cascade-locals-dynamic";
 
 fn with(sources: Vec<Input>) -> Vec<Input> {
-    [file(&format!("{CASE}/plan.json"))].into_iter().chain(sources).collect()
+    [file(&format!("{CASE}/plan.json"))]
+        .into_iter()
+        .chain(sources)
+        .collect()
 }
 
 fn hops(inputs: &[Input]) -> Vec<Value> {
-    list(&report(inputs)["plans"][0]["changes"]).iter().flat_map(|change| list(&change["hops"])).cloned().collect()
+    list(&report(inputs)["plans"][0]["changes"])
+        .iter()
+        .flat_map(|change| list(&change["hops"]))
+        .cloned()
+        .collect()
 }
 
 #[test]
 fn hops_become_exact_and_show_file_and_line() {
     let hops = hops(&with(folder(&format!("{CASE}/after"))));
     assert!(
-        hops.iter().all(|hop| hop["evidence"] == "referenced" && hop["sources"][0]["file"] == "main.tf"),
+        hops.iter()
+            .all(|hop| hop["evidence"] == "referenced" && hop["sources"][0]["file"] == "main.tf"),
         "{hops:?}"
     );
     let text = text_of(&format!("{CASE}/after/main.tf"));
     for source in hops.iter().flat_map(|hop| list(&hop["sources"])) {
         let name = source["expression"].as_str().unwrap().split(' ').next().unwrap();
-        assert_has(text.lines().nth(source["line"].as_u64().unwrap() as usize - 1).unwrap(), name);
+        assert_has(
+            text.lines().nth(source["line"].as_u64().unwrap() as usize - 1).unwrap(),
+            name,
+        );
     }
 }
 
 #[test]
 fn sources_that_do_not_parse_or_match_get_a_warning() {
-    assert_has(&summary(&with(vec![written("main.tf", "resource \"a\" {\n= }")])), "main.tf does not parse at line 2");
-    assert_has(&summary(&with(folder(&format!("{CASE}/before")))), "do not match the plan");
-    assert_has(&summary(&with(folder("corpus/aws-stack/after"))), "do not match the plan");
+    assert_has(
+        &summary(&with(vec![written("main.tf", "resource \"a\" {\n= }")])),
+        "main.tf does not parse at line 2",
+    );
+    assert_has(
+        &summary(&with(folder(&format!("{CASE}/before")))),
+        "do not match the plan",
+    );
+    assert_has(
+        &summary(&with(folder("corpus/aws-stack/after"))),
+        "do not match the plan",
+    );
 }
 
 #[test]
 fn a_saved_plan_brings_its_sources() {
-    let inputs = [file("corpus/create-before-destroy/plan.json"), file("corpus/create-before-destroy/plan.tfplan")];
+    let inputs = [
+        file("corpus/create-before-destroy/plan.json"),
+        file("corpus/create-before-destroy/plan.tfplan"),
+    ];
     assert!(hops(&inputs).iter().all(|hop| hop["sources"][0]["line"].is_u64()) && !hops(&inputs).is_empty());
 }
 
 #[test]
 fn the_trigger_of_a_replacement_is_named() {
     let hops = hops(&folder("corpus/forced-replacement"));
-    let trigger = hops.iter().find(|hop| hop["attribute"] == "replace_triggered_by").unwrap();
-    assert_eq!((&trigger["from"], &trigger["evidence"]), (&json!("terraform_data.revision"), &json!("referenced")));
+    let trigger = hops
+        .iter()
+        .find(|hop| hop["attribute"] == "replace_triggered_by")
+        .unwrap();
+    assert_eq!(
+        (&trigger["from"], &trigger["evidence"]),
+        (&json!("terraform_data.revision"), &json!("referenced"))
+    );
 }
 
 /// A plan in which `module.m.a_b.down` is replaced for a hashed value, with two replaced resources it might come from.
 fn hashed(sources: Vec<Input>) -> Vec<Value> {
     let up = |name: &str| {
-        entry(name, "delete,create", json!({"id": name}), json!({}), json!({"after_unknown": {"id": true}}))
+        entry(
+            name,
+            "delete,create",
+            json!({"id": name}),
+            json!({}),
+            json!({"after_unknown": {"id": true}}),
+        )
     };
     let down = entry(
         "module.m.a_b.down",
@@ -63,10 +98,15 @@ fn hashed(sources: Vec<Input>) -> Vec<Value> {
     let inner = json!({"resources": [{"address": "a_b.down", "expressions": {"key": {"references": ["local.key"]}}}]});
     plan["configuration"] =
         json!({"root_module": {"resources": [{"address": "a_b.up"}], "module_calls": {"m": {"module": inner}}}});
-    hops(&[written("plan.json", plan)].into_iter().chain(sources).collect::<Vec<_>>())
-        .iter()
-        .map(|hop| hop["from"].clone())
-        .collect()
+    hops(
+        &[written("plan.json", plan)]
+            .into_iter()
+            .chain(sources)
+            .collect::<Vec<_>>(),
+    )
+    .iter()
+    .map(|hop| hop["from"].clone())
+    .collect()
 }
 
 const CHILD: &str = "locals {\n key = md5(var.id)\n}\nresource \"a_b\" \"down\" {\n key = local.key\n}\n";
@@ -92,22 +132,39 @@ fn keys_are_followed_through_the_usual_idioms() {
         "1 > 2 ? a_b.up[0].id : a_b.up[2 - 1].id",
     ];
     for idiom in idioms {
-        assert_eq!(hashed(vec![root("./m", idiom), written("m/main.tf", CHILD)]), ["a_b.up[1]"], "{idiom}");
+        assert_eq!(
+            hashed(vec![root("./m", idiom), written("m/main.tf", CHILD)]),
+            ["a_b.up[1]"],
+            "{idiom}"
+        );
     }
 }
 
 #[test]
 fn installed_modules_json_syntax_and_tofu_files_are_read() {
-    let manifest =
-        written(".terraform/modules/modules.json", json!({"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}));
+    let manifest = written(
+        ".terraform/modules/modules.json",
+        json!({"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}),
+    );
     assert_eq!(
-        hashed(vec![root("acme/m/aws", "a_b.up[1].id"), manifest, written(".terraform/modules/m/main.tf", CHILD)]),
+        hashed(vec![
+            root("acme/m/aws", "a_b.up[1].id"),
+            manifest,
+            written(".terraform/modules/m/main.tf", CHILD)
+        ]),
         ["a_b.up[1]"]
     );
     let child = json!({"locals": {"key": "${md5(var.id)}"}, "resource": {"a_b": {"down": {"key": "${local.key}"}}}});
-    assert_eq!(hashed(vec![root("./m", "a_b.up[1].id"), written("m/main.tf.json", child)]), ["a_b.up[1]"]);
     assert_eq!(
-        hashed(vec![root("./m", "a_b.up[1].id"), written("m/main.tofu", CHILD), written("m/main.tf", "broken {")]),
+        hashed(vec![root("./m", "a_b.up[1].id"), written("m/main.tf.json", child)]),
+        ["a_b.up[1]"]
+    );
+    assert_eq!(
+        hashed(vec![
+            root("./m", "a_b.up[1].id"),
+            written("m/main.tofu", CHILD),
+            written("m/main.tf", "broken {")
+        ]),
         ["a_b.up[1]"]
     );
 }

@@ -8,7 +8,12 @@ pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Markdown, 
 pub const SITE: &str = "https://tfcause.example/";
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn project(path: &str) -> PathBuf {
@@ -37,16 +42,23 @@ pub fn written(name: &str, content: impl ToString) -> Input {
 
 /// The names in a recorded folder, each with the folder before it.
 pub fn children(recorded: &str) -> Vec<String> {
-    let entries = std::fs::read_dir(project("tests/recorded").join(recorded)).into_iter().flatten();
-    let mut names: Vec<_> =
-        entries.map(|entry| format!("{recorded}/{}", entry.unwrap().file_name().display())).collect();
+    let entries = std::fs::read_dir(project("tests/recorded").join(recorded))
+        .into_iter()
+        .flatten();
+    let mut names: Vec<_> = entries
+        .map(|entry| format!("{recorded}/{}", entry.unwrap().file_name().display()))
+        .collect();
     names.sort();
     names
 }
 
 pub fn folder(recorded: &str) -> Vec<Input> {
     let read = |name: String| {
-        if project("tests/recorded").join(&name).is_dir() { folder(&name) } else { vec![file(&name).in_folder()] }
+        if project("tests/recorded").join(&name).is_dir() {
+            folder(&name)
+        } else {
+            vec![file(&name).in_folder()]
+        }
     };
     children(recorded).into_iter().flat_map(read).collect()
 }
@@ -83,7 +95,11 @@ pub fn every_output(inputs: &[Input]) -> String {
         Review::new(&file),
     ];
     let decoded = decoded.map(|shared| render(&shared.unwrap(), Format::Json, true));
-    FORMATS.map(|format| render(&review, format, true)).concat().replace('\\', "") + &decoded.concat()
+    FORMATS
+        .map(|format| render(&review, format, true))
+        .concat()
+        .replace('\\', "")
+        + &decoded.concat()
 }
 
 pub fn list(value: &Value) -> &[Value] {
@@ -93,15 +109,26 @@ pub fn list(value: &Value) -> &[Value] {
 /// The findings with one code, as `address path`.
 pub fn found(inputs: &[Input], code: &str) -> Vec<String> {
     let place = |finding: &Value| {
-        [&finding["address"], &finding["path"]].into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+        [&finding["address"], &finding["path"]]
+            .into_iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    list(&report(inputs)["findings"]).iter().filter(|finding| finding["code"] == code).map(place).collect()
+    list(&report(inputs)["findings"])
+        .iter()
+        .filter(|finding| finding["code"] == code)
+        .map(place)
+        .collect()
 }
 
 /// An entry of `resource_changes`, for what no recording holds. `more` is merged into its `change`.
 pub fn entry(address: &str, actions: &str, before: Value, after: Value, more: Value) -> Value {
     let mut change = json!({"actions": actions.split(',').collect::<Vec<_>>(), "before": before, "after": after});
-    change.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
+    change
+        .as_object_mut()
+        .unwrap()
+        .extend(more.as_object().cloned().unwrap_or_default());
     json!({"address": address, "change": change})
 }
 

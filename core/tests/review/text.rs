@@ -9,13 +9,26 @@ const HOSTILE: &str = "<img src=x onerror=alert(1)> ``` | [a](b) @octocat #1 </d
 
 fn inputs() -> Vec<Input> {
     let key = json!(HOSTILE).to_string().replace("${", "$${");
-    let (values, at) = (json!({"name": HOSTILE, HOSTILE: format!("one\n```\n{HOSTILE}")}), |n: u8| {
-        format!("module.m[{key}].a_b.c[{n}]")
-    });
+    let (values, at) = (
+        json!({"name": HOSTILE, HOSTILE: format!("one\n```\n{HOSTILE}")}),
+        |n: u8| format!("module.m[{key}].a_b.c[{n}]"),
+    );
     let mut plan = plan([
-        entry(&format!("a_b.old[{key}]"), "delete", values.clone(), json!(null), json!({})),
+        entry(
+            &format!("a_b.old[{key}]"),
+            "delete",
+            values.clone(),
+            json!(null),
+            json!({}),
+        ),
         entry(&format!("a_b.new[{key}]"), "create", json!(null), values, json!({})),
-        entry(&at(0), "update", json!({"name": HOSTILE}), json!({"name": "next"}), json!({})),
+        entry(
+            &at(0),
+            "update",
+            json!({"name": HOSTILE}),
+            json!({"name": "next"}),
+            json!({}),
+        ),
         entry(&at(1), "delete", json!({"name": "next"}), json!(null), json!({})),
     ]);
     plan["checks"] = json!([{"status": "fail", "instances": [{"status": "fail", "problems": [{"message": HOSTILE}]}]}]);
@@ -54,7 +67,13 @@ fn in_markdown_nothing_of_it_is_markup() {
         }
     }
     assert_lacks(&markup, "<img");
-    assert_eq!([markup.matches("<details>").count(), markup.matches("</details>").count()], [4, 4]);
+    assert_eq!(
+        [
+            markup.matches("<details>").count(),
+            markup.matches("</details>").count()
+        ],
+        [4, 4]
+    );
 }
 
 #[test]
@@ -71,20 +90,41 @@ fn in_a_link() {
 fn in_the_hcl_and_commands_we_suggest() {
     let report = report(&inputs());
     let fix = |code: &str| {
-        list(&report["findings"]).iter().find(|it| it["code"] == code).unwrap()["fix"].as_str().unwrap().to_owned()
+        list(&report["findings"]).iter().find(|it| it["code"] == code).unwrap()["fix"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     };
     let moved = hcl_edit::parser::parse_body(&fix("missing-moved")).unwrap();
-    let from = moved.blocks().next().unwrap().body.get_attribute("from").unwrap().value.as_traversal().unwrap();
-    let hcl_edit::expr::TraversalOperator::Index(key) = from.operators.last().unwrap().value() else { panic!() };
+    let from = moved
+        .blocks()
+        .next()
+        .unwrap()
+        .body
+        .get_attribute("from")
+        .unwrap()
+        .value
+        .as_traversal()
+        .unwrap();
+    let hcl_edit::expr::TraversalOperator::Index(key) = from.operators.last().unwrap().value() else {
+        panic!()
+    };
     assert_eq!(key.as_str(), Some(HOSTILE));
 
     let script = format!("terraform() {{ printf '%s\\n' \"$3\"; }}\n{}", fix("index-shift"));
     let arguments = String::from_utf8(
-        std::process::Command::new("sh").args(["-c", &script.replace("rm -rf", "echo")]).output().unwrap().stdout,
+        std::process::Command::new("sh")
+            .args(["-c", &script.replace("rm -rf", "echo")])
+            .output()
+            .unwrap()
+            .stdout,
     )
     .unwrap();
     assert!(
-        arguments.lines().count() == 2 && arguments.lines().all(|it| it.starts_with("module.m[") && it.ends_with(']')),
+        arguments.lines().count() == 2
+            && arguments
+                .lines()
+                .all(|it| it.starts_with("module.m[") && it.ends_with(']')),
         "{arguments}"
     );
 }

@@ -23,7 +23,12 @@ pub fn Apply() -> impl IntoView {
 }
 
 fn bar(operation: Operation, total: f64) -> AnyView {
-    let percent = |seconds: f64| format!("{}%", (1000.0 * seconds / total.max(0.001)).clamp(0.0, 1000.0) as u32 / 10);
+    let percent = |seconds: f64| {
+        format!(
+            "{}%",
+            (1000.0 * seconds / total.max(0.001)).clamp(0.0, 1000.0) as u32 / 10
+        )
+    };
     let (class, sign) = match operation.status {
         Status::Complete => ("complete", "✓"),
         Status::Failed => ("failed", "✕"),
@@ -33,7 +38,10 @@ fn bar(operation: Operation, total: f64) -> AnyView {
     let used = operation
         .timeout
         .map(|timeout| format!(" ({}% used)", (100.0 * operation.seconds / timeout.max(0.001)) as u32));
-    let deadline = operation.timeout.map(|timeout| operation.start + timeout).filter(|deadline| *deadline <= total);
+    let deadline = operation
+        .timeout
+        .map(|timeout| operation.start + timeout)
+        .filter(|deadline| *deadline <= total);
     view! {
         <li class=class>
             <span><span class="status" aria-hidden="true">{sign}</span><code>{operation.address.clone()}</code></span>

@@ -35,7 +35,9 @@ fn weight(cause: &Cause) -> AnyView {
 pub fn card(number: usize, ListedCause { id, cause, plans }: ListedCause) -> AnyView {
     let app = App::get();
     let step = |step: &Consequence| view! { <dt><code>{step.attribute.clone()}</code></dt><dd>{step.sentence()}</dd> };
-    let further = cause.further_on(MOST_STEPS).map(|rest| view! { <dt>"further on"</dt><dd>{rest}</dd> });
+    let further = cause
+        .further_on(MOST_STEPS)
+        .map(|rest| view! { <dt>"further on"</dt><dd>{rest}</dd> });
     view! {
         <li class=format!("cause {}", cause.counts.worst().name())>
             <span class="number">{number}</span>

@@ -19,7 +19,13 @@ const SPARE: usize = 12;
 const TALLEST: usize = 14_000_000;
 
 pub fn changes_filter(route: &Route, search: String) -> Filter {
-    Filter { search, action: route.action.clone(), plan: route.plan, cause: route.cause, node: route.node }
+    Filter {
+        search,
+        action: route.action.clone(),
+        plan: route.plan,
+        cause: route.cause,
+        node: route.node,
+    }
 }
 
 pub fn focus_search(app: App) {
@@ -27,7 +33,11 @@ pub fn focus_search(app: App) {
         app.go(Route::to(Tab::Changes));
     }
     let focus = || {
-        drop(document().get_element_by_id("search").map(|input| input.unchecked_into::<web_sys::HtmlElement>().focus()))
+        drop(
+            document()
+                .get_element_by_id("search")
+                .map(|input| input.unchecked_into::<web_sys::HtmlElement>().focus()),
+        )
     };
     // The box may be about to be drawn; a task runs after that, and before the next key.
     focus();
@@ -44,7 +54,10 @@ pub fn Changes() -> impl IntoView {
     let item = Memo::new(move |_| app.route.with(|route| route.item));
     let narrowed = move || {
         filter.with(|it| {
-            it.cause.map(|_| "One cause").or(it.plan.map(|_| "One plan")).or(it.action.as_ref().map(|_| "One action"))
+            it.cause
+                .map(|_| "One cause")
+                .or(it.plan.map(|_| "One plan"))
+                .or(it.action.as_ref().map(|_| "One action"))
         })
     };
     view! {
@@ -80,33 +93,64 @@ pub fn Changes() -> impl IntoView {
 #[component]
 fn Rows(filter: Memo<Filter>, item: Memo<Option<ItemId>>) -> impl IntoView {
     let app = App::get();
-    let (scroller, top, total) = (NodeRef::<html::Div>::new(), RwSignal::new(0usize), RwSignal::new(0usize));
-    let in_view =
-        window().screen().and_then(|screen| screen.height()).map_or(1200, |height| height.max(1200)) as usize / ROW;
+    let (scroller, top, total) = (
+        NodeRef::<html::Div>::new(),
+        RwSignal::new(0usize),
+        RwSignal::new(0usize),
+    );
+    let in_view = window()
+        .screen()
+        .and_then(|screen| screen.height())
+        .map_or(1200, |height| height.max(1200)) as usize
+        / ROW;
     let stretch = move || ((total.get() * ROW) as f64 / TALLEST as f64).max(1.0);
     let first = Memo::new(move |_| ((top.get() as f64 * stretch()) as usize / ROW / SPARE).saturating_sub(1) * SPARE);
     let page = app.watch::<Page<Row>>(move || {
-        Request::Rows(filter.get(), Window { from: first.get(), count: in_view + 3 * SPARE })
+        Request::Rows(
+            filter.get(),
+            Window {
+                from: first.get(),
+                count: in_view + 3 * SPARE,
+            },
+        )
     });
     Effect::new(move || page.with(|page| page.iter().for_each(|page| total.set(page.total))));
-    Effect::new(move || filter.with(|_| scroller.get_untracked().iter().for_each(|element| element.set_scroll_top(0))));
+    Effect::new(move || {
+        filter.with(|_| {
+            scroller
+                .get_untracked()
+                .iter()
+                .for_each(|element| element.set_scroll_top(0))
+        })
+    });
 
     // Brings the chosen row into view, as when it was reached by keyboard or from another screen.
     let is_ready = Memo::new(move |_| total.get() > 0);
     let position = app.watch::<usize>(move || Request::Position(item.get().filter(|_| is_ready.get())));
     Effect::new(move || {
-        let Some((row, element)) = position.get().zip(scroller.get_untracked()) else { return };
+        let Some((row, element)) = position.get().zip(scroller.get_untracked()) else {
+            return;
+        };
         let (offset, height) = (((row * ROW) as f64 / untrack(stretch)) as i32, element.client_height());
-        element.set_scroll_top(element.scroll_top().min(offset - ROW as i32).max(offset + 2 * ROW as i32 - height));
+        element.set_scroll_top(
+            element
+                .scroll_top()
+                .min(offset - ROW as i32)
+                .max(offset + 2 * ROW as i32 - height),
+        );
     });
 
-    let rows =
-        move || page.get().map(|page| page.items.into_iter().zip(page.from..).collect::<Vec<_>>()).unwrap_or_default();
+    let rows = move || {
+        page.get()
+            .map(|page| page.items.into_iter().zip(page.from..).collect::<Vec<_>>())
+            .unwrap_or_default()
+    };
     let shift = move || (top.get() as f64 * (stretch() - 1.0)) as usize;
     let offset = move || {
         format!(
             "translateY({}px)",
-            page.with(|page| page.as_ref().map_or(0, |page| page.from * ROW)).saturating_sub(shift())
+            page.with(|page| page.as_ref().map_or(0, |page| page.from * ROW))
+                .saturating_sub(shift())
         )
     };
     let key = |(row, at): &(Row, usize)| match row {

@@ -13,7 +13,14 @@ use crate::widgets;
 pub fn DetailPane(id: ItemId) -> impl IntoView {
     let (app, reveal, live) = (App::get(), RwSignal::new(false), summary().live);
     let answer = app.watch::<ItemView>(move || Request::Item(id, reveal.get()));
-    let body = move |ItemView { change, stored, detail, path, causes, findings }: ItemView| {
+    let body = move |ItemView {
+                         change,
+                         stored,
+                         detail,
+                         path,
+                         causes,
+                         findings,
+                     }: ItemView| {
         let finding = |finding: tfcause_core::internal::report::Finding| {
             view! { <div class=format!("alert {}", finding.severity.name())>{widgets::severity(finding.severity)}<p>{finding.path.map(|path| view! { <code>{path}</code>": " })}{finding.message}</p></div> }
         };
@@ -43,8 +50,11 @@ pub fn DetailPane(id: ItemId) -> impl IntoView {
 /// The diff, and the steps.
 fn values(detail: Detail, stored: bool, reveal: Option<RwSignal<bool>>) -> (AnyView, AnyView) {
     let toggle = reveal.filter(|_| detail.has_lookalikes).map(|reveal| {
-        let label =
-            if reveal.get_untracked() { "Hide values that look secret" } else { "Reveal values that only look secret" };
+        let label = if reveal.get_untracked() {
+            "Hide values that look secret"
+        } else {
+            "Reveal values that only look secret"
+        };
         view! { <button class="button" on:click=move |_| reveal.update(|on| *on = !*on)>{label}</button> }
     });
     let diff = view! {
@@ -75,7 +85,10 @@ fn trail(id: ItemId, path: Vec<PathStep>, causes: Vec<(usize, Cause)>) -> AnyVie
     let root = |(at, cause): (usize, Cause)| {
         view! { <li class="root">{format!("Cause {}: ", at + 1)}{widgets::address(cause.subject.clone(), Some(Route::cause((id.0, at))))}{causes::origin(&cause)}</li> }
     };
-    let (hops, roots): (Vec<_>, Vec<_>) = (path.into_iter().map(hop).collect(), causes.into_iter().map(root).collect());
+    let (hops, roots): (Vec<_>, Vec<_>) = (
+        path.into_iter().map(hop).collect(),
+        causes.into_iter().map(root).collect(),
+    );
     (!hops.is_empty() || !roots.is_empty())
         .then(|| view! { <h3>"Path to the root"</h3><ol class="trail">{hops}{roots}</ol> })
         .into_any()

@@ -28,7 +28,12 @@ pub fn Findings() -> impl IntoView {
 
 fn group(at: usize, group: GroupSummary, starts_open: bool, several: bool) -> AnyView {
     let opened = RwSignal::new(starts_open);
-    let codes = group.explanations.iter().map(|each| &*each.code).collect::<Vec<_>>().join(", ");
+    let codes = group
+        .explanations
+        .iter()
+        .map(|each| &*each.code)
+        .collect::<Vec<_>>()
+        .join(", ");
     let body = move || {
         let list = paged(
             "findings",

@@ -23,29 +23,47 @@ pub fn graph(cause: (usize, usize), Graph { nodes, edges }: Graph) -> AnyView {
         return view! { <p class="empty">"The changes of this cause were left out when the review was shared."</p> }
             .into_any();
     }
-    let (width, height) =
-        nodes.iter().map(corner).fold((0, 0), |(w, h), (x, y)| (w.max(x + WIDTH + MARGIN), h.max(y + HEIGHT + MARGIN)));
+    let (width, height) = nodes.iter().map(corner).fold((0, 0), |(w, h), (x, y)| {
+        (w.max(x + WIDTH + MARGIN), h.max(y + HEIGHT + MARGIN))
+    });
     let lit = RwSignal::new(None::<usize>);
     let line = |edge: &Edge| {
-        let ((x1, y1), (x2, y2), ends) =
-            (corner(&nodes[edge.from]), corner(&nodes[edge.to]), [Some(edge.from), Some(edge.to)]);
+        let ((x1, y1), (x2, y2), ends) = (
+            corner(&nodes[edge.from]),
+            corner(&nodes[edge.to]),
+            [Some(edge.from), Some(edge.to)],
+        );
         let (x1, y1, y2) = (x1 + WIDTH, y1 + HEIGHT / 2, y2 + HEIGHT / 2);
         // A long edge keeps to the gap between rows, so that it does not seem to enter the nodes it passes.
         let (turn, lane) = (x2 - (COLUMN - WIDTH), y1 + ROW / 2);
         let (start, y) = if turn > x1 {
-            (format!("C{0} {y1} {0} {lane} {1} {lane}H{turn}", x1 + 30, x1 + 60), lane)
+            (
+                format!("C{0} {y1} {0} {lane} {1} {lane}H{turn}", x1 + 30, x1 + 60),
+                lane,
+            )
         } else {
             (String::new(), y1)
         };
-        let path =
-            format!("M{x1} {y1}{start}C{0} {y} {1} {y2} {2} {y2}H{x2}m-6 -4l6 4l-6 4", turn + 24, turn + 8, turn + 40);
-        let class = if edge.evidence == Evidence::Inferred { "edge inferred" } else { "edge" };
+        let path = format!(
+            "M{x1} {y1}{start}C{0} {y} {1} {y2} {2} {y2}H{x2}m-6 -4l6 4l-6 4",
+            turn + 24,
+            turn + 8,
+            turn + 40
+        );
+        let class = if edge.evidence == Evidence::Inferred {
+            "edge inferred"
+        } else {
+            "edge"
+        };
         view! { <path d=path class=move || format!("{class}{}", if ends.contains(&lit.get()) { " lit" } else { "" }) /> }
     };
     // Edges into one node share its last stretch, so their labels are stacked there.
     let labels = |(at, node): (usize, &Node)| {
-        let mut names: Vec<_> =
-            edges.iter().filter(|edge| edge.to == at).flat_map(|edge| edge.label.split(", ")).collect();
+        let mut names: Vec<_> = edges
+            .iter()
+            .filter(|edge| edge.to == at)
+            .flat_map(|edge| edge.label.split(", "))
+            .collect();
         names.sort_unstable();
         names.dedup();
         let (x, y) = corner(node);
@@ -70,13 +88,23 @@ pub fn graph(cause: (usize, usize), Graph { nodes, edges }: Graph) -> AnyView {
 
 fn node(cause: (usize, usize), at: usize, node: &Node, lit: RwSignal<Option<usize>>) -> AnyView {
     let (app, (x, y), first) = (App::get(), corner(node), node.first);
-    let open = move || app.go(Route { cause: Some(cause), node: Some(at), ..Route::item(first) });
+    let open = move || {
+        app.go(Route {
+            cause: Some(cause),
+            node: Some(at),
+            ..Route::item(first)
+        })
+    };
     let tally = format!("{} {}", number(node.count), node.action.past());
     let name = format!("{} {}: {tally}", node.module, node.title);
     // The type is the start of a name and the own name its end, so a long one loses its middle.
     let chars: Vec<_> = node.title.chars().collect();
     let title: String = if chars.len() > 35 {
-        chars[..22].iter().chain(&['…']).chain(&chars[chars.len() - 12..]).collect()
+        chars[..22]
+            .iter()
+            .chain(&['…'])
+            .chain(&chars[chars.len() - 12..])
+            .collect()
     } else {
         node.title.clone()
     };

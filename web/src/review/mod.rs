@@ -44,10 +44,16 @@ fn size(summary: &Summary, tab: Tab) -> Option<usize> {
 pub fn ReviewPage(summary: Arc<Summary>) -> impl IntoView {
     let app = App::get();
     provide_context(summary.clone());
-    let tabs: Vec<_> = Tab::ALL.into_iter().filter_map(|tab| Some((tab, size(&summary, tab)?))).collect();
+    let tabs: Vec<_> = Tab::ALL
+        .into_iter()
+        .filter_map(|tab| Some((tab, size(&summary, tab)?)))
+        .collect();
     let available: Vec<_> = tabs.iter().map(|(tab, _)| *tab).collect();
     let current = Memo::new(move |_| {
-        app.route.with(|route| route.tab).filter(|tab| available.contains(tab)).unwrap_or(available[0])
+        app.route
+            .with(|route| route.tab)
+            .filter(|tab| available.contains(tab))
+            .unwrap_or(available[0])
     });
     let cause = Memo::new(move |_| app.route.with(|route| route.cause));
     let tab = move |(tab, size): (Tab, usize)| {
@@ -96,21 +102,38 @@ fn summary() -> Arc<Summary> {
 
 fn chip(app: App, tally: Tally) -> AnyView {
     let is_on = move || app.route.with(|route| route.action.as_deref() == Some(tally.name));
-    let toggle = move |_| app.go(Route { action: (!is_on()).then(|| tally.name.into()), ..Route::to(Tab::Changes) });
+    let toggle = move |_| {
+        app.go(Route {
+            action: (!is_on()).then(|| tally.name.into()),
+            ..Route::to(Tab::Changes)
+        })
+    };
     let label = widgets::badge(tally.action, format!("{} {}", number(tally.count), tally.word));
     view! { <button class="chip" aria-pressed=move || is_on().to_string() on:click=toggle>{label}</button> }.into_any()
 }
 
 fn alerts(summary: &Summary) -> AnyView {
-    let mut all: Vec<_> =
-        summary.problems.iter().map(|problem| (Severity::Error, format!("Not reviewed: {problem}"))).collect();
+    let mut all: Vec<_> = summary
+        .problems
+        .iter()
+        .map(|problem| (Severity::Error, format!("Not reviewed: {problem}")))
+        .collect();
     for plan in &summary.plans {
-        let name = if summary.plans.len() > 1 { format!("{}: ", plan.name) } else { String::new() };
-        let notices =
-            plan.notices.iter().filter(|notice| notice.severity != Severity::Note || summary.plans.len() == 1);
+        let name = if summary.plans.len() > 1 {
+            format!("{}: ", plan.name)
+        } else {
+            String::new()
+        };
+        let notices = plan
+            .notices
+            .iter()
+            .filter(|notice| notice.severity != Severity::Note || summary.plans.len() == 1);
         all.extend(notices.map(|notice| (notice.severity, format!("{name}{}", notice.text))));
     }
-    let noted = summary.files.iter().filter(|file| file.role != tfcause_core::Role::Sources && summary.plans.len() < 2);
+    let noted = summary
+        .files
+        .iter()
+        .filter(|file| file.role != tfcause_core::Role::Sources && summary.plans.len() < 2);
     all.extend(noted.filter_map(|file| Some((Severity::Note, format!("{}: {}", file.name, file.note.as_ref()?)))));
     all.sort_by_key(|(severity, _)| *severity);
     if all.len() > MOST_ALERTS {
@@ -120,7 +143,10 @@ fn alerts(summary: &Summary) -> AnyView {
     all.extend((!summary.omitted.is_empty()).then(|| {
         (
             Severity::Note,
-            format!("To stay short, this link leaves out {}. The counts are complete.", summary.omitted.join(", ")),
+            format!(
+                "To stay short, this link leaves out {}. The counts are complete.",
+                summary.omitted.join(", ")
+            ),
         )
     }));
     let alert = |(severity, text): (Severity, String)| view! { <div class=format!("alert {}", severity.name())>{widgets::severity(severity)}<p>{prose(&text)}</p></div> };

@@ -58,19 +58,31 @@ fn attention(app: App, summary: &Summary) -> AnyView {
         view! { <li><span class="badge warning">"across plans"</span><span>{address}" "{remark.text.clone()}</span></li> }.into_any()
     });
     let items: Vec<_> = findings.chain(remarks).collect();
-    (!items.is_empty()).then(|| view! { <ul class="attention" aria-label="Needs attention">{items}</ul> }).into_any()
+    (!items.is_empty())
+        .then(|| view! { <ul class="attention" aria-label="Needs attention">{items}</ul> })
+        .into_any()
 }
 
 fn plans(app: App, summary: &Summary) -> AnyView {
     let row = move |(at, plan): (usize, &PlanSummary)| {
         let is_on = move || app.route.with(|route| route.plan == Some(at));
-        let flag = plan.notices.iter().map(|notice| notice.severity).min().filter(|worst| *worst != Severity::Note);
+        let flag = plan
+            .notices
+            .iter()
+            .map(|notice| notice.severity)
+            .min()
+            .filter(|worst| *worst != Severity::Note);
         let counts = if plan.counts.tallies().is_empty() {
             view! { <span class="faint">{plan.verdict.clone()}</span> }.into_any()
         } else {
             widgets::tallies(&plan.counts)
         };
-        let toggle = move |_| app.go(Route { plan: (!is_on()).then_some(at), ..Route::to(Tab::Causes) });
+        let toggle = move |_| {
+            app.go(Route {
+                plan: (!is_on()).then_some(at),
+                ..Route::to(Tab::Causes)
+            })
+        };
         view! { <button class="plan" aria-pressed=move || is_on().to_string() on:click=toggle><strong>{plan.name.clone()}</strong><span class="badges">{flag.map(widgets::severity)}{counts}</span></button> }
     };
     let (quiet, changing): (Vec<_>, Vec<_>) = summary.plans.iter().enumerate().partition(|(_, plan)| plan.quiet);

@@ -40,11 +40,24 @@ pub fn Dialogs() -> impl IntoView {
 fn Share() -> impl IntoView {
     let app = App::get();
     let (full, route) = (RwSignal::new(false), app.route.get_untracked());
-    let site = window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().to_owned();
-    let is_local = ["//localhost", "//127.0.0.1", "//[::1]"].iter().any(|host| site.contains(host));
+    let site = window()
+        .location()
+        .href()
+        .unwrap_or_default()
+        .split('#')
+        .next()
+        .unwrap_or_default()
+        .to_owned();
+    let is_local = ["//localhost", "//127.0.0.1", "//[::1]"]
+        .iter()
+        .any(|host| site.contains(host));
     let cause = route.cause.filter(|_| route.item.is_none());
-    let link =
-        app.watch::<Link>(move || Request::Link { site: site.clone(), full: full.get(), cause, item: route.item });
+    let link = app.watch::<Link>(move || Request::Link {
+        site: site.clone(),
+        full: full.get(),
+        cause,
+        item: route.item,
+    });
     let choice = move |label: &'static str, value: bool| {
         view! { <button aria-pressed=move || (full.get() == value).to_string() on:click=move |_| full.set(value)>{label}</button> }
     };
@@ -74,9 +87,16 @@ fn Share() -> impl IntoView {
 }
 
 async fn download(app: App) -> Result<(), JsValue> {
-    let bytes = app.engine().ok_or("")?.call("report", "", &Array::new()).await.map_err(|_| "")?;
+    let bytes = app
+        .engine()
+        .ok_or("")?
+        .call("report", "", &Array::new())
+        .await
+        .map_err(|_| "")?;
     let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
-    anchor.set_href(&Url::create_object_url_with_blob(&Blob::new_with_u8_array_sequence(&Array::of1(&bytes))?)?);
+    anchor.set_href(&Url::create_object_url_with_blob(&Blob::new_with_u8_array_sequence(
+        &Array::of1(&bytes),
+    )?)?);
     anchor.set_download("review.tfcause");
     anchor.click();
     Url::revoke_object_url(&anchor.href())

@@ -59,8 +59,13 @@ pub fn listen(app: App) {
 
 fn step(app: App, forward: bool) {
     if let Some(first) = find("li.cause") {
-        let beside =
-            |card: Element| if forward { card.next_element_sibling() } else { card.previous_element_sibling() };
+        let beside = |card: Element| {
+            if forward {
+                card.next_element_sibling()
+            } else {
+                card.previous_element_sibling()
+            }
+        };
         let card = find("li.cause:focus-within").map_or(Some(first), beside);
         return focus(card.and_then(|card| card.query_selector("button").ok()?));
     }
@@ -69,14 +74,21 @@ fn step(app: App, forward: bool) {
         let route = if route.tab == Some(Tab::Changes) {
             route
         } else {
-            Route { cause: route.cause, ..Route::to(Tab::Changes) }
+            Route {
+                cause: route.cause,
+                ..Route::to(Tab::Changes)
+            }
         };
         // Asking for no rows sets the filter that the neighbour is looked for under.
         let filter = changes_filter(&route, app.search.get_untracked());
-        app.ask::<serde::de::IgnoredAny>(Request::Rows(filter, Window { from: 0, count: 0 })).await;
+        app.ask::<serde::de::IgnoredAny>(Request::Rows(filter, Window { from: 0, count: 0 }))
+            .await;
         let from = app.route.with_untracked(|route| route.item);
         if let Some(id) = app.ask::<ItemId>(Request::Neighbour(from, forward)).await {
-            app.go(Route { item: Some(id), ..route });
+            app.go(Route {
+                item: Some(id),
+                ..route
+            });
         }
     });
 }

@@ -36,7 +36,10 @@ impl Pickers {
 #[component]
 pub fn Shell() -> impl IntoView {
     let app = App::provide();
-    let pickers = Pickers { files: NodeRef::new(), folder: NodeRef::new() };
+    let pickers = Pickers {
+        files: NodeRef::new(),
+        folder: NodeRef::new(),
+    };
     provide_context(pickers);
     let dragging = accept_drops_and_pastes(app);
     keyboard::listen(app);
@@ -50,7 +53,13 @@ pub fn Shell() -> impl IntoView {
         spawn_local(app.choose(intake::listed(input.files())));
         input.set_value("");
     };
-    Effect::new(move || pickers.folder.get().iter().for_each(|input| drop(input.set_attribute("webkitdirectory", ""))));
+    Effect::new(move || {
+        pickers
+            .folder
+            .get()
+            .iter()
+            .for_each(|input| drop(input.set_attribute("webkitdirectory", "")))
+    });
     let is_open = Memo::new(move |_| app.summary.with(Option::is_some));
 
     view! {
@@ -80,7 +89,9 @@ pub fn Shell() -> impl IntoView {
 fn accept_drops_and_pastes(app: App) -> RwSignal<u32> {
     let depth = RwSignal::new(0u32);
     window_event_listener(ev::dragenter, move |_| depth.update(|depth| *depth += 1));
-    window_event_listener(ev::dragleave, move |_| depth.update(|depth| *depth = depth.saturating_sub(1)));
+    window_event_listener(ev::dragleave, move |_| {
+        depth.update(|depth| *depth = depth.saturating_sub(1))
+    });
     window_event_listener(ev::dragover, |event| event.prevent_default());
     let take = move |transfer: Option<web_sys::DataTransfer>| {
         if let Some(files) = transfer.as_ref().map(intake::dropped) {

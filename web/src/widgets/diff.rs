@@ -9,7 +9,9 @@ const BATCH: usize = 150;
 
 pub fn diff(lines: Vec<Line>) -> AnyView {
     let folds = lines.iter().any(|line| !line.is_unchanged());
-    (!lines.is_empty()).then(|| view! { <div class="diff">{batch(&lines, folds)}</div> }).into_any()
+    (!lines.is_empty())
+        .then(|| view! { <div class="diff">{batch(&lines, folds)}</div> })
+        .into_any()
 }
 
 fn batch(lines: &[Line], folds: bool) -> AnyView {
@@ -20,7 +22,11 @@ fn batch(lines: &[Line], folds: bool) -> AnyView {
             views.push(later(count(run.len(), "unchanged line"), run.to_vec(), false));
         } else if run.len() > room {
             views.extend(run[..room].iter().map(line));
-            views.push(later(count(lines.len() - done - room, "more line"), lines[done + room..].to_vec(), folds));
+            views.push(later(
+                count(lines.len() - done - room, "more line"),
+                lines[done + room..].to_vec(),
+                folds,
+            ));
             break;
         } else {
             views.extend(run.iter().map(line));
@@ -46,7 +52,15 @@ fn line(line: &Line) -> AnyView {
         Mark::Remove => view! { <del>{text.clone()}</del> }.into_any(),
         _ => text.clone().into_any(),
     };
-    let key = format!("{}{}", line.key, if line.key.is_empty() || line.text.is_empty() { "" } else { " = " });
+    let key = format!(
+        "{}{}",
+        line.key,
+        if line.key.is_empty() || line.text.is_empty() {
+            ""
+        } else {
+            " = "
+        }
+    );
     view! {
         <div class=format!("line {}{}", line.mark.name(), if line.forces { " forcing" } else { "" })>
             <span class="sign">{line.mark.sign()}</span>

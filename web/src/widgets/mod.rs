@@ -48,7 +48,11 @@ pub fn address(text: String, route: Option<Route>) -> AnyView {
 /// A sentence in which backticks mark commands.
 pub fn prose(text: &str) -> AnyView {
     let part = |(at, part): (usize, &str)| {
-        if at % 2 == 1 { view! { <code>{part.to_owned()}</code> }.into_any() } else { part.to_owned().into_any() }
+        if at % 2 == 1 {
+            view! { <code>{part.to_owned()}</code> }.into_any()
+        } else {
+            part.to_owned().into_any()
+        }
     };
     text.split('`').enumerate().map(part).collect::<Vec<_>>().into_any()
 }
@@ -61,7 +65,9 @@ pub fn copy_button(text: String, label: &'static str, class: &'static str) -> An
     let shown = RwSignal::new(label);
     let copy = move |_| {
         // The clipboard exists only on https and on localhost.
-        let written = window().is_secure_context().then(|| window().navigator().clipboard().write_text(&text));
+        let written = window()
+            .is_secure_context()
+            .then(|| window().navigator().clipboard().write_text(&text));
         leptos::task::spawn_local(async move {
             let copied = match written {
                 Some(promise) => wasm_bindgen_futures::JsFuture::from(promise).await.is_ok(),

@@ -19,7 +19,11 @@ pub fn paged<T: DeserializeOwned + Clone + Send + Sync + 'static>(
         let answer = app.watch::<Page<T>>(move || request(Window { from, count: size }));
         let items = move |page: Page<T>| {
             total.set(page.total);
-            page.items.into_iter().zip(from..).map(|(item, at)| draw(at, item)).collect::<Vec<_>>()
+            page.items
+                .into_iter()
+                .zip(from..)
+                .map(|(item, at)| draw(at, item))
+                .collect::<Vec<_>>()
         };
         (move || answer.get().map(items)).into_any()
     };

@@ -22,10 +22,15 @@ pub async fn read(blob: &Blob, advance: &mut impl FnMut(f64)) -> Option<Vec<u8>>
     // A reader that refills one buffer is faster. Where a browser has none, the plain reader ignores the buffer.
     let refilling = js_sys::JSON::parse(r#"{"mode": "byob"}"#).and_then(|options| stream.reader(&options));
     let reader = refilling.or_else(|_| stream.reader(&JsValue::UNDEFINED)).ok()?;
-    let (mut bytes, mut buffer) = (Vec::with_capacity(blob.size() as usize), Uint8Array::new_with_length(CHUNK));
+    let (mut bytes, mut buffer) = (
+        Vec::with_capacity(blob.size() as usize),
+        Uint8Array::new_with_length(CHUNK),
+    );
     loop {
-        let next: ReadableStreamReadResult =
-            JsFuture::from(reader.read_with_array_buffer_view(&buffer)).await.ok()?.unchecked_into();
+        let next: ReadableStreamReadResult = JsFuture::from(reader.read_with_array_buffer_view(&buffer))
+            .await
+            .ok()?
+            .unchecked_into();
         if next.get_done() == Some(true) {
             return (bytes.len() == blob.size() as usize).then_some(bytes);
         }

@@ -17,7 +17,9 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    scope.post_message(&Array::of3(id, &outcome.into(), &payload.into())).unwrap_throw();
+    scope
+        .post_message(&Array::of3(id, &outcome.into(), &payload.into()))
+        .unwrap_throw();
 }
 
 fn main() {
@@ -32,13 +34,26 @@ fn main() {
 }
 
 async fn handle(message: Array, session: Rc<RefCell<Option<Session<'static>>>>) {
-    let (id, verb, json) = (message.get(0), message.get(1), message.get(2).as_string().unwrap_or_default());
+    let (id, verb, json) = (
+        message.get(0),
+        message.get(1),
+        message.get(2).as_string().unwrap_or_default(),
+    );
     if verb == "open" {
-        return match open(serde_json::from_str(&json).unwrap_throw(), &message.get(3).unchecked_into()).await {
+        return match open(
+            serde_json::from_str(&json).unwrap_throw(),
+            &message.get(3).unchecked_into(),
+        )
+        .await
+        {
             Ok(review) => {
                 session.replace(Some(Session::new(review)));
                 let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
-                post(&id, "ok", memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length())
+                post(
+                    &id,
+                    "ok",
+                    memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length(),
+                )
             }
             Err(problem) => post(&id, "error", to_json(&problem)),
         };

@@ -39,12 +39,17 @@ impl<'p> Explainer<'_, 'p> {
         let is_wanted = |leaf: &Leaf<'_>| wanted.iter().any(|path| path::overlap(path, &leaf.path));
         leaves.order_by_key(|leaf| !is_wanted(leaf));
         leaves.truncate(limits::ROOTS);
-        let asked =
-            Some(leaves.iter().take_while(|leaf| is_wanted(leaf)).count()).filter(|&n| n > 0).unwrap_or(leaves.len());
+        let asked = Some(leaves.iter().take_while(|leaf| is_wanted(leaf)).count())
+            .filter(|&n| n > 0)
+            .unwrap_or(leaves.len());
 
         let group = self.catalog.group_of(self.id);
         let expr = group.block.and_then(|block| block.arguments.get(&*delta.name));
-        let holds_blocks = before.elements().iter().chain(after.elements()).any(|each| !each.members().is_empty());
+        let holds_blocks = before
+            .elements()
+            .iter()
+            .chain(after.elements())
+            .any(|each| !each.members().is_empty());
         let unseen = group.block.is_none() || (expr.is_none() && holds_blocks && !self.has_sources());
         let mut shared = None;
         let inquiries: Vec<_> = leaves
@@ -56,25 +61,41 @@ impl<'p> Explainer<'_, 'p> {
                         shared.get_or_insert_with(|| self.resolve(expr, &[], false)).clone()
                     }
                     Some(expr) => self.resolve(expr, &leaf.path[1..], false),
-                    None => Rc::new(Resolved { opaque: unseen, ..Resolved::default() }),
+                    None => Rc::new(Resolved {
+                        opaque: unseen,
+                        ..Resolved::default()
+                    }),
                 };
                 self.inquire(leaf, resolved)
             })
             .collect();
 
-        let searches: Vec<_> = inquiries.iter().map(|each| Search::new(self.catalog, self.id, each.leaf)).collect();
+        let searches: Vec<_> = inquiries
+            .iter()
+            .map(|each| Search::new(self.catalog, self.id, each.leaf))
+            .collect();
         let confirmed: Vec<_> = inquiries
             .iter()
             .zip(&searches)
             .map(|(each, search)| search.confirmed(&each.candidates, each.resolved.indexed))
             .collect();
-        let spoken_for: FxHashSet<_> =
-            confirmed.iter().flatten().map(|each| (each.instance, &each.attribute)).collect();
-        let through_locals = confirmed.iter().filter(|leaf| leaf.iter().any(|each| each.target.is_none())).count();
+        let spoken_for: FxHashSet<_> = confirmed
+            .iter()
+            .flatten()
+            .map(|each| (each.instance, &each.attribute))
+            .collect();
+        let through_locals = confirmed
+            .iter()
+            .filter(|leaf| leaf.iter().any(|each| each.target.is_none()))
+            .count();
         let (links, origins) = (self.answer.links.len(), self.answer.origins.len());
         let mut is_hidden = false;
         for ((inquiry, search), confirmed) in inquiries.iter().zip(&searches).zip(&confirmed).take(asked) {
-            let Inquiry { leaf, resolved, candidates } = inquiry;
+            let Inquiry {
+                leaf,
+                resolved,
+                candidates,
+            } = inquiry;
             if self.reverts_drift(leaf, &after) {
                 self.edit(
                     CauseKind::Drift,
@@ -99,7 +120,9 @@ impl<'p> Explainer<'_, 'p> {
             let mut chosen: Vec<_> = confirmed.iter().copied().chain(named).collect();
             let unknown = leaf.after.has_unknown();
             // Nobody edits a digest by hand, so it comes from upstream if anything there changes.
-            let is_digest = [leaf.before, leaf.after].iter().all(|side| side.text().is_some_and(looks_like_digest));
+            let is_digest = [leaf.before, leaf.after]
+                .iter()
+                .all(|side| side.text().is_some_and(looks_like_digest));
             if (unknown || is_digest) && !chosen.iter().any(|each| each.unknown == unknown) {
                 chosen.extend(only_possible(search, inquiry, &spoken_for));
             }
@@ -107,7 +130,15 @@ impl<'p> Explainer<'_, 'p> {
             for each in &chosen {
                 let is_firm = each.certainty == Certainty::Sure
                     || (each.certainty == Certainty::Named && (each.matches != Match::No || alone));
-                self.link(inquiry, each, if is_firm { Evidence::Referenced } else { Evidence::Inferred });
+                self.link(
+                    inquiry,
+                    each,
+                    if is_firm {
+                        Evidence::Referenced
+                    } else {
+                        Evidence::Inferred
+                    },
+                );
             }
             if !chosen.is_empty() || (unknown && self.through_any_key(expr, leaf)) {
                 continue;
@@ -152,24 +183,34 @@ impl<'p> Explainer<'_, 'p> {
         if resolved.opaque && !candidates.iter().any(|each| each.matches == Match::Equal) {
             candidates.extend(search.depended_on());
         }
-        Inquiry { leaf, resolved, candidates }
+        Inquiry {
+            leaf,
+            resolved,
+            candidates,
+        }
     }
 
     /// Tries an unknown again, trusting no key in the sources.
     fn through_any_key(&mut self, expr: Option<&'p Expr>, leaf: &Leaf<'_>) -> bool {
-        let Some(expr) = expr.filter(|_| self.has_sources()) else { return false };
+        let Some(expr) = expr.filter(|_| self.has_sources()) else {
+            return false;
+        };
         let inquiry = self.inquire(leaf, self.resolve(expr, &leaf.path[1..], true));
         let search = Search::new(self.catalog, self.id, leaf);
         let mut chosen = search.confirmed(&inquiry.candidates, false);
         if chosen.is_empty() {
             chosen = only_possible(&search, &inquiry, &FxHashSet::default());
         }
-        chosen.iter().for_each(|each| self.link(&inquiry, each, Evidence::Inferred));
+        chosen
+            .iter()
+            .for_each(|each| self.link(&inquiry, each, Evidence::Inferred));
         !chosen.is_empty()
     }
 
     fn reverts_drift(&self, leaf: &Leaf<'_>, planned: &Value<'_>) -> bool {
-        let Some((drift, name)) = self.catalog.instances[self.id].drift.zip(leaf.path[0].name()) else { return false };
+        let Some((drift, name)) = self.catalog.instances[self.id].drift.zip(leaf.path[0].name()) else {
+            return false;
+        };
         let applied = drift.change.before.get(name).parse();
         let was = applied.at(&leaf.path[1..]);
         drift.action() == Action::Update
@@ -178,7 +219,10 @@ impl<'p> Explainer<'_, 'p> {
     }
 
     fn link(&mut self, inquiry: &Inquiry<'_>, candidate: &Candidate, evidence: Evidence) {
-        let (from, group) = (&self.catalog.instances[candidate.instance], self.catalog.group_of(candidate.instance));
+        let (from, group) = (
+            &self.catalog.instances[candidate.instance],
+            self.catalog.group_of(candidate.instance),
+        );
         let name = candidate.attribute[0].name().unwrap_or_default();
         // terraform_data hands its input on as its output.
         let passes_input =
@@ -195,7 +239,10 @@ impl<'p> Explainer<'_, 'p> {
             }
             _ => vec![Question::Action],
         };
-        let sources = candidate.target.map(|at| &inquiry.resolved.targets[at].sources[..]).unwrap_or_default();
+        let sources = candidate
+            .target
+            .map(|at| &inquiry.resolved.targets[at].sources[..])
+            .unwrap_or_default();
         for question in questions {
             let is_known = |link: &Link| {
                 link.from == candidate.instance
@@ -218,7 +265,13 @@ impl<'p> Explainer<'_, 'p> {
     fn edit(&mut self, kind: CauseKind, evidence: Evidence, note: &'static str, inquiry: &Inquiry<'_>, first: usize) {
         if self.answer.origins.len() - first < MOST_EDITS {
             let edit = Some(self.edit_of(inquiry));
-            self.answer.origins.push(Origin { instance: self.id, kind, evidence, note, edit });
+            self.answer.origins.push(Origin {
+                instance: self.id,
+                kind,
+                evidence,
+                note,
+                edit,
+            });
         }
     }
 
@@ -229,12 +282,18 @@ impl<'p> Explainer<'_, 'p> {
             value.any_text(&mut |text| !text.is_empty() && wanted.iter().any(|new| new.contains(text)))
         };
         // Plan JSON cannot say which part of a map or list a variable feeds; there, its value must show it.
-        let mut variables: Vec<_> = resolved.variables.iter().filter(|(name, _)| holds_new_value(name)).collect();
+        let mut variables: Vec<_> = resolved
+            .variables
+            .iter()
+            .filter(|(name, _)| holds_new_value(name))
+            .collect();
         if variables.is_empty() && (leaf.path.len() == 1 || self.has_sources()) {
             variables = resolved.variables.iter().collect();
         }
         let data = resolved.data.iter().filter_map(|(address, path)| {
-            let shown = crate::address::join(address, &path::show(path)).trim_end_matches('.').to_owned();
+            let shown = crate::address::join(address, &path::show(path))
+                .trim_end_matches('.')
+                .to_owned();
             match self.catalog.read_data.get(address.as_str()) {
                 Some((now, Some(last))) => {
                     (now.parse().at(path) != last.parse().at(path)).then(|| format!("{shown} (its result changed)"))
@@ -242,20 +301,34 @@ impl<'p> Explainer<'_, 'p> {
                 _ => Some(shown),
             }
         });
-        let mut fed_by: Vec<_> = variables.iter().map(|(name, _)| format!("var.{name}")).chain(data).collect();
+        let mut fed_by: Vec<_> = variables
+            .iter()
+            .map(|(name, _)| format!("var.{name}"))
+            .chain(data)
+            .collect();
         if fed_by.is_empty() && leaf.path.len() == 1 {
             fed_by.extend(resolved.hidden_locals.iter().map(|name| format!("local.{name}")));
         }
         fed_by.order();
         fed_by.dedup();
-        let written = self.catalog.group_of(self.id).block.and_then(|block| block.arguments.get(leaf.path[0].name()?));
+        let written = self
+            .catalog
+            .group_of(self.id)
+            .block
+            .and_then(|block| block.arguments.get(leaf.path[0].name()?));
         let sources = match (variables.first(), written) {
             (Some((_, sources)), _) => sources.clone(),
             (None, Some(Expr::Located(source, _))) => vec![source.clone()],
             _ => Vec::new(),
         };
         let (before, after) = (leaf.before.clone().into_owned(), leaf.after.clone().into_owned());
-        Box::new(Edit { path: leaf.path.clone(), before, after, fed_by, sources })
+        Box::new(Edit {
+            path: leaf.path.clone(),
+            before,
+            after,
+            fed_by,
+            sources,
+        })
     }
 }
 
@@ -270,8 +343,11 @@ fn only_possible<'i>(
     inquiry: &'i Inquiry<'_>,
     spoken_for: &FxHashSet<(usize, &Path)>,
 ) -> Vec<&'i Candidate> {
-    let mut possible: Vec<_> =
-        inquiry.candidates.iter().filter(|each| each.unknown == inquiry.leaf.after.has_unknown()).collect();
+    let mut possible: Vec<_> = inquiry
+        .candidates
+        .iter()
+        .filter(|each| each.unknown == inquiry.leaf.after.has_unknown())
+        .collect();
     let mut prefer = |test: &dyn Fn(&Candidate) -> bool| {
         if possible.iter().any(|each| test(each)) {
             possible.retain(|each| test(each));
@@ -288,5 +364,9 @@ fn only_possible<'i>(
         && !inquiry.resolved.indexed
         && !inquiry.resolved.opaque
         && inquiry.resolved.variables.is_empty();
-    if possible.len() == 1 || is_splat { possible } else { Vec::new() }
+    if possible.len() == 1 || is_splat {
+        possible
+    } else {
+        Vec::new()
+    }
 }

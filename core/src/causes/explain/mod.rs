@@ -37,7 +37,12 @@ pub(super) fn explain(
     question: &Question,
     renamed: &FxHashSet<InstanceId>,
 ) -> Answer {
-    let mut explainer = Explainer { catalog, id, answer: Answer::default(), unexplained: None };
+    let mut explainer = Explainer {
+        catalog,
+        id,
+        answer: Answer::default(),
+        unexplained: None,
+    };
     match question {
         Question::Action if renamed.contains(&id) => explainer.starts(CauseKind::Renamed, Evidence::Inferred, ""),
         Question::Action => explainer.action(),
@@ -50,7 +55,11 @@ pub(super) fn explain(
 impl<'p> Explainer<'_, 'p> {
     fn env(&self) -> Env<'p> {
         let group = self.catalog.group_of(self.id);
-        Env { block: group.block, key: self.catalog.instances[self.id].key.clone(), ..Env::module(&group.scope) }
+        Env {
+            block: group.block,
+            key: self.catalog.instances[self.id].key.clone(),
+            ..Env::module(&group.scope)
+        }
     }
 
     fn has_sources(&self) -> bool {
@@ -62,7 +71,13 @@ impl<'p> Explainer<'_, 'p> {
     }
 
     fn starts(&mut self, kind: CauseKind, evidence: Evidence, note: &'static str) {
-        self.answer.origins.push(Origin { instance: self.id, kind, evidence, note, edit: None });
+        self.answer.origins.push(Origin {
+            instance: self.id,
+            kind,
+            evidence,
+            note,
+            edit: None,
+        });
     }
 
     fn untraced(&mut self) {
@@ -87,7 +102,10 @@ impl<'p> Explainer<'_, 'p> {
             }
             Action::Create => stated(CauseKind::Created, "in the configuration but not in the state"),
             Action::Forget => stated(CauseKind::Forgotten, "dropped from the state but not destroyed"),
-            Action::Other => stated(CauseKind::UnknownAction, "planned with an action that tfcause does not know"),
+            Action::Other => stated(
+                CauseKind::UnknownAction,
+                "planned with an action that tfcause does not know",
+            ),
             Action::NoOp => {}
             Action::Replace => self.replacement(),
             Action::Update => self.update(),
@@ -108,8 +126,11 @@ impl<'p> Explainer<'_, 'p> {
 
     fn last_resort(&mut self) {
         let instance = &self.catalog.instances[self.id];
-        let is_configured =
-            |edit: &Edit| edit.path[0].name().is_some_and(|name| self.catalog.group_of(self.id).configures(name));
+        let is_configured = |edit: &Edit| {
+            edit.path[0]
+                .name()
+                .is_some_and(|name| self.catalog.group_of(self.id).configures(name))
+        };
         match self.unexplained.take() {
             Some((edit, true)) if instance.action != Action::Read => {
                 let (kind, note) = match is_configured(&edit) {
@@ -128,7 +149,11 @@ impl<'p> Explainer<'_, 'p> {
                 });
             }
             None if instance.action == Action::Update && instance.deltas().is_empty() => {
-                self.starts(CauseKind::Provider, Evidence::Stated, "no value changes, only what is marked sensitive");
+                self.starts(
+                    CauseKind::Provider,
+                    Evidence::Stated,
+                    "no value changes, only what is marked sensitive",
+                );
             }
             None if instance.action == Action::Update => {
                 self.starts(
@@ -153,8 +178,11 @@ impl<'p> Explainer<'_, 'p> {
             _ if paths.is_empty() => return self.replacement_without_paths(),
             _ => {}
         }
-        let forcing =
-            |delta: &&Delta<'_>| paths.iter().any(|path| path.first().and_then(Step::name) == Some(&delta.name));
+        let forcing = |delta: &&Delta<'_>| {
+            paths
+                .iter()
+                .any(|path| path.first().and_then(Step::name) == Some(&delta.name))
+        };
         let deltas: Vec<_> = instance.deltas().iter().filter(forcing).collect();
         if deltas.is_empty() && !self.is_answered() {
             self.starts(
@@ -178,13 +206,18 @@ impl<'p> Explainer<'_, 'p> {
         if !self.answer.links.is_empty() {
             self.answer.origins.clear();
         }
-        self.answer.origins.iter_mut().for_each(|origin| origin.evidence = Evidence::Inferred);
+        self.answer
+            .origins
+            .iter_mut()
+            .for_each(|origin| origin.evidence = Evidence::Inferred);
     }
 
     fn update(&mut self) {
         let (instance, group) = (&self.catalog.instances[self.id], self.catalog.group_of(self.id));
         for delta in instance.deltas() {
-            let is_mirror = MIRRORS.iter().any(|(mirror, of)| delta.name == *mirror && instance.delta(of).is_some());
+            let is_mirror = MIRRORS
+                .iter()
+                .any(|(mirror, of)| delta.name == *mirror && instance.delta(of).is_some());
             let is_computed = !group.configures(&delta.name) && delta.has_unknown() && !delta.after.is_collection();
             if !is_mirror && !is_computed {
                 self.attribute(delta, &[]);
@@ -205,25 +238,43 @@ impl<'p> Explainer<'_, 'p> {
         self.answer.origins.clear();
         self.waits();
         if !self.is_answered() && instance.entry.reason() == "read_because_check_nested" {
-            self.starts(CauseKind::Provider, Evidence::Stated, "read again at apply for a check block");
+            self.starts(
+                CauseKind::Provider,
+                Evidence::Stated,
+                "read again at apply for a check block",
+            );
         }
     }
 
     fn value(&mut self, path: &Path) {
-        let delta = path[0].name().and_then(|name| self.catalog.instances[self.id].delta(name));
-        delta.into_iter().for_each(|delta| self.attribute(delta, std::slice::from_ref(path)));
+        let delta = path[0]
+            .name()
+            .and_then(|name| self.catalog.instances[self.id].delta(name));
+        delta
+            .into_iter()
+            .for_each(|delta| self.attribute(delta, std::slice::from_ref(path)));
         self.answer.origins.retain(|origin| origin.kind != CauseKind::Untraced);
         // An argument left null is computed by the provider, and changes because its instance does.
         if !self.is_answered() {
-            self.answer.links.push(Link::plain(Path::new(), self.id, Evidence::Stated));
+            self.answer
+                .links
+                .push(Link::plain(Path::new(), self.id, Evidence::Stated));
         }
     }
 
     fn drifted(&mut self, path: &Path) {
-        let Some(drift) = self.catalog.instances[self.id].drift else { return self.untraced() };
+        let Some(drift) = self.catalog.instances[self.id].drift else {
+            return self.untraced();
+        };
         let [before, after] =
             [drift.change.before, drift.change.after].map(|side| side.parse().at(path).clone().into_owned());
-        let edit = Some(Box::new(Edit { path: path.clone(), before, after, fed_by: Vec::new(), sources: Vec::new() }));
+        let edit = Some(Box::new(Edit {
+            path: path.clone(),
+            before,
+            after,
+            fed_by: Vec::new(),
+            sources: Vec::new(),
+        }));
         let note = "changed outside Terraform";
         self.answer.origins.push(Origin {
             instance: self.id,
@@ -239,6 +290,14 @@ impl Link {
     /// A link to another instance's action.
     fn plain(attribute: Path, from: InstanceId, evidence: Evidence) -> Self {
         let (from_attribute, sources, through_call) = Default::default();
-        Self { attribute, from, from_attribute, question: Question::Action, evidence, sources, through_call }
+        Self {
+            attribute,
+            from,
+            from_attribute,
+            question: Question::Action,
+            evidence,
+            sources,
+            through_call,
+        }
     }
 }

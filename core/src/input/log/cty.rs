@@ -28,8 +28,16 @@ pub(crate) fn split(mut text: &str) -> Vec<Part<'_>> {
 }
 
 fn value(text: &str, depth: usize) -> Option<(Value<'static>, &str)> {
-    let (name, rest) = path::take_name(text.trim_start().strip_prefix("cty.").filter(|_| depth < limits::NESTING)?);
-    let (argument, mut rest) = if rest.starts_with('(') { enclosed(rest)? } else { ("", rest) };
+    let (name, rest) = path::take_name(
+        text.trim_start()
+            .strip_prefix("cty.")
+            .filter(|_| depth < limits::NESTING)?,
+    );
+    let (argument, mut rest) = if rest.starts_with('(') {
+        enclosed(rest)?
+    } else {
+        ("", rest)
+    };
     let mut read = match name {
         "True" | "False" => Value::Bool(name == "True"),
         "NullVal" | "NilVal" => Value::Null,
@@ -49,8 +57,10 @@ fn value(text: &str, depth: usize) -> Option<(Value<'static>, &str)> {
         _ => return None,
     };
     // Refinements and marks follow as method calls.
-    while let Some((method, tail)) =
-        rest.strip_prefix('.').map(path::take_name).filter(|(_, tail)| tail.starts_with('('))
+    while let Some((method, tail)) = rest
+        .strip_prefix('.')
+        .map(path::take_name)
+        .filter(|(_, tail)| tail.starts_with('('))
     {
         if method.contains("Mark") {
             read = Value::String(crate::secrets::SENSITIVE.into());
@@ -110,8 +120,14 @@ mod tests {
     #[test]
     fn reads_nested_values_refinements_and_marks() {
         let text = r#"was cty.ObjectVal(map[string]cty.Value{"a":cty.ListVal([]cty.Value{cty.StringVal("x)\""), cty.True}), "b":cty.NullVal(cty.List(cty.String))}), but now cty.UnknownVal(cty.String).RefineNotNull()"#;
-        assert_eq!(shown(text), r#"was {a = ["x)\"", true], b = null}, but now (known after apply)"#);
-        assert_eq!(shown(r#"cty.StringVal("hunter2").Mark(marks.Sensitive)."#), r#""(sensitive)"."#);
+        assert_eq!(
+            shown(text),
+            r#"was {a = ["x)\"", true], b = null}, but now (known after apply)"#
+        );
+        assert_eq!(
+            shown(r#"cty.StringVal("hunter2").Mark(marks.Sensitive)."#),
+            r#""(sensitive)"."#
+        );
     }
 
     #[test]

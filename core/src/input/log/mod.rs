@@ -23,7 +23,11 @@ const DIAGNOSTIC_LINES: usize = 200;
 pub(crate) fn read(text: &str) -> (Log, bool) {
     let mut reader = Reader::default();
     for line in text.lines() {
-        let line = if line.contains('\u{1b}') { Cow::Owned(strip_ansi_escapes::strip_str(line)) } else { line.into() };
+        let line = if line.contains('\u{1b}') {
+            Cow::Owned(strip_ansi_escapes::strip_str(line))
+        } else {
+            line.into()
+        };
         reader.line(&line);
     }
     reader.close_diagnostic();
@@ -66,7 +70,9 @@ impl Reader {
         let (time, rest) = clock::take_timestamp(rest).map_or((time, rest), |(time, rest)| (Some(time), rest));
         let level = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'));
         if let Some(("TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR", text)) = level {
-            let resource_type = text.split_once("tf_resource_type=").map(|(_, rest)| crate::path::take_name(rest).0);
+            let resource_type = text
+                .split_once("tf_resource_type=")
+                .map(|(_, rest)| crate::path::take_name(rest).0);
             self.entry(time, text.trim_start(), resource_type);
         } else if rest.starts_with('{')
             && let Ok(record @ Record { message: Some(_), .. }) = serde_json::from_str(rest)
@@ -83,7 +89,10 @@ impl Reader {
         self.close_diagnostic();
         self.warning = messages::warning(text);
         self.operations.logged(time, text, resource_type);
-        if let Some((vertex, summary)) = text.strip_prefix("vertex \"").and_then(|rest| rest.split_once("\" error: ")) {
+        if let Some((vertex, summary)) = text
+            .strip_prefix("vertex \"")
+            .and_then(|rest| rest.split_once("\" error: "))
+        {
             // The same error is logged again for the vertex that expands the block.
             let address = crate::path::unescape(vertex);
             if !address.ends_with("(expand)") {
@@ -124,12 +133,20 @@ impl Reader {
             Some("diagnostic") if text(record.diagnostic.get("severity")) == "error" => {
                 let [summary, detail, address] =
                     ["summary", "detail", "address"].map(|key| text(record.diagnostic.get(key)));
-                self.error(&summary, &detail, Some(address.as_str()).filter(|address| !address.is_empty()));
+                self.error(
+                    &summary,
+                    &detail,
+                    Some(address.as_str()).filter(|address| !address.is_empty()),
+                );
             }
             Some(_) => {}
             None => {
                 let mut lines = record.message.as_deref().unwrap_or_default().lines();
-                self.entry(time, lines.next().unwrap_or_default(), record.tf_resource_type.scalar().as_deref());
+                self.entry(
+                    time,
+                    lines.next().unwrap_or_default(),
+                    record.tf_resource_type.scalar().as_deref(),
+                );
                 for line in lines {
                     self.item(line);
                 }
@@ -138,14 +155,18 @@ impl Reader {
     }
 
     fn terminal(&mut self, line: &str) {
-        let content =
-            line.trim_start().strip_prefix(['│', '|']).map_or(line, |inner| inner.strip_prefix(' ').unwrap_or(inner));
+        let content = line
+            .trim_start()
+            .strip_prefix(['│', '|'])
+            .map_or(line, |inner| inner.strip_prefix(' ').unwrap_or(inner));
         let is_progress = self.operations.printed(content);
         let completes = content.starts_with("Apply complete!") || content.starts_with("Destroy complete!");
         self.log.completed |= completes;
         if is_progress
             || completes
-            || ["╵", "Warning: ", "Error: "].iter().any(|mark| content.trim_start().starts_with(mark))
+            || ["╵", "Warning: ", "Error: "]
+                .iter()
+                .any(|mark| content.trim_start().starts_with(mark))
         {
             self.close_diagnostic();
         }
@@ -158,8 +179,12 @@ impl Reader {
 
     fn close_diagnostic(&mut self) {
         let lines = std::mem::take(&mut self.diagnostic);
-        let Some((summary, detail)) = lines.split_first() else { return };
-        let address = detail.iter().find_map(|line| line.strip_prefix("with ")?.strip_suffix(','));
+        let Some((summary, detail)) = lines.split_first() else {
+            return;
+        };
+        let address = detail
+            .iter()
+            .find_map(|line| line.strip_prefix("with ")?.strip_suffix(','));
         // Terminals wrap at spaces, even inside a value.
         let paragraphs: Vec<_> = detail.split(String::is_empty).map(|lines| lines.join(" ")).collect();
         self.error(summary, &paragraphs.join("\n\n"), address);
@@ -179,7 +204,9 @@ impl Reader {
     }
 
     fn keep(&mut self, message: Option<Message>) {
-        let Some(message) = message.filter(|message| !self.seen.contains(message)) else { return };
+        let Some(message) = message.filter(|message| !self.seen.contains(message)) else {
+            return;
+        };
         if self.seen.len() == limits::LOG_MESSAGES {
             self.log.overflowed = true;
         }

@@ -29,12 +29,21 @@ impl Operations {
 
     fn start(&mut self, address: &str, action: &str, time: Option<f64>) {
         // A log that is interleaved with terminal output announces each operation twice.
-        if self.running.get(address).is_some_and(|&at| self.all[at].action == action) {
+        if self
+            .running
+            .get(address)
+            .is_some_and(|&at| self.all[at].action == action)
+        {
             return;
         }
         let start = self.clock(time).unwrap_or_default();
         self.running.insert(address.into(), self.all.len());
-        self.all.push(Operation { address: address.into(), action: action.into(), start, ..Operation::default() });
+        self.all.push(Operation {
+            address: address.into(),
+            action: action.into(),
+            start,
+            ..Operation::default()
+        });
     }
 
     fn advance(&mut self, address: &str, status: Status, time: Option<f64>, elapsed: Option<f64>) {
@@ -64,9 +73,12 @@ impl Operations {
 
     /// Whether a terminal line reports progress, such as `a.b: Creation complete after 3s`.
     pub fn printed(&mut self, line: &str) -> bool {
-        let Some((address, rest)) = address::take(line) else { return false };
-        let Some((_, event)) =
-            rest.split_once(": ").filter(|(between, _)| between.is_empty() || between.starts_with(" (deposed"))
+        let Some((address, rest)) = address::take(line) else {
+            return false;
+        };
+        let Some((_, event)) = rest
+            .split_once(": ")
+            .filter(|(between, _)| between.is_empty() || between.starts_with(" (deposed"))
         else {
             return false;
         };
@@ -79,9 +91,19 @@ impl Operations {
         if let Some((_, action)) = starts.iter().find(|(word, _)| event.starts_with(word)) {
             self.start(address, action, None);
         } else if let Some((_, took)) = event.split_once(" complete after ") {
-            self.advance(address, Status::Complete, None, took.split(' ').next().and_then(go_duration));
+            self.advance(
+                address,
+                Status::Complete,
+                None,
+                took.split(' ').next().and_then(go_duration),
+            );
         } else if let Some(so_far) = event.strip_suffix(" elapsed]") {
-            self.advance(address, Status::Unfinished, None, so_far.rsplit(['[', ' ']).next().and_then(go_duration));
+            self.advance(
+                address,
+                Status::Unfinished,
+                None,
+                so_far.rsplit(['[', ' ']).next().and_then(go_duration),
+            );
         } else {
             return false;
         }
@@ -96,10 +118,16 @@ impl Operations {
             if matches!(action.as_str(), "create" | "update" | "delete") {
                 self.start(address, &action, time);
             }
-        } else if let Some((vertex, _)) =
-            text.strip_prefix("vertex \"").and_then(|rest| rest.split_once("\": visit complete"))
+        } else if let Some((vertex, _)) = text
+            .strip_prefix("vertex \"")
+            .and_then(|rest| rest.split_once("\": visit complete"))
         {
-            self.advance(crate::path::unescape(vertex).trim_end_matches(" (destroy)"), Status::Complete, time, None);
+            self.advance(
+                crate::path::unescape(vertex).trim_end_matches(" (destroy)"),
+                Status::Complete,
+                time,
+                None,
+            );
         } else if text.starts_with("provider") && !self.running.is_empty() && self.running.len() <= 256 {
             let waits = text.contains("Waiting for state to become");
             if !waits && !text.contains("before next try") && !text.contains("retrying request") {

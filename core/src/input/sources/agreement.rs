@@ -5,7 +5,13 @@ use crate::path::{self, Step};
 
 /// The first thing on which one module's sources and the plan's `configuration` disagree.
 pub(super) fn first_difference(sources: &Module, planned: &Module) -> Option<String> {
-    let named = |name: &String, is_call: bool| if is_call { format!("module.{name}") } else { name.clone() };
+    let named = |name: &String, is_call: bool| {
+        if is_call {
+            format!("module.{name}")
+        } else {
+            name.clone()
+        }
+    };
     if let Some((name, is_call, _)) =
         blocks(sources).find(|(name, is_call, _)| block(planned, name, *is_call).is_none())
     {
@@ -26,14 +32,21 @@ pub(super) fn first_difference(sources: &Module, planned: &Module) -> Option<Str
 
 /// Each resource and module call: its name, whether it is a call, and its block.
 fn blocks(module: &Module) -> impl Iterator<Item = (&String, bool, &Block)> {
-    let resources = module.resources.iter().filter(|(name, _)| !name.starts_with("ephemeral."));
+    let resources = module
+        .resources
+        .iter()
+        .filter(|(name, _)| !name.starts_with("ephemeral."));
     resources
         .map(|(name, block)| (name, false, block))
         .chain(module.calls.iter().map(|(name, call)| (name, true, &call.block)))
 }
 
 fn block<'m>(module: &'m Module, name: &str, is_call: bool) -> Option<&'m Block> {
-    if is_call { module.calls.get(name).map(|call| &call.block) } else { module.resources.get(name) }
+    if is_call {
+        module.calls.get(name).map(|call| &call.block)
+    } else {
+        module.resources.get(name)
+    }
 }
 
 fn agree(written: Option<&Expr>, planned: &Expr) -> bool {
@@ -45,8 +58,11 @@ fn agree(written: Option<&Expr>, planned: &Expr) -> bool {
         }
         (Some(written), Expr::References(planned)) => {
             let named = written.references();
-            let is_named =
-                |reference: &[Step]| named.iter().any(|each| path::overlap(each, &reference[..2.min(reference.len())]));
+            let is_named = |reference: &[Step]| {
+                named
+                    .iter()
+                    .any(|each| path::overlap(each, &reference[..2.min(reference.len())]))
+            };
             planned.iter().all(|reference| is_named(reference))
         }
         _ => true,

@@ -11,25 +11,36 @@ use crate::value::Value;
 
 pub(super) fn read(module: &mut Module, name: &str, text: &str) -> Result<(), String> {
     let whole = Raw::validate(text).ok_or("is not valid JSON")?;
-    let file = File { name, text, newlines: text.match_indices('\n').map(|(at, _)| at).collect() };
+    let file = File {
+        name,
+        text,
+        newlines: text.match_indices('\n').map(|(at, _)| at).collect(),
+    };
     for (section, content) in members(whole) {
         for (label, body) in members(content) {
             let declare = |declared: &mut Declared, key: &str| {
-                declared.value =
-                    members(body).find(|(name, _)| name == key).map(|(name, raw)| file.located(&name, raw));
+                declared.value = members(body)
+                    .find(|(name, _)| name == key)
+                    .map(|(name, raw)| file.located(&name, raw));
                 declared.sensitive = members(body).any(|(name, flag)| name == "sensitive" && flag.text() == "true");
             };
             match &*section {
                 "resource" | "data" => {
                     let mode = if section == "data" { "data." } else { "" };
                     for (name, body) in members(body) {
-                        file.fill(module.resources.entry(format!("{mode}{label}.{name}")).or_default(), body);
+                        file.fill(
+                            module.resources.entry(format!("{mode}{label}.{name}")).or_default(),
+                            body,
+                        );
                     }
                 }
                 "module" => {
                     let call = module.calls.entry(label.into()).or_default();
-                    call.source
-                        .extend(members(body).filter(|(name, _)| name == "source").filter_map(|(_, raw)| raw.scalar()));
+                    call.source.extend(
+                        members(body)
+                            .filter(|(name, _)| name == "source")
+                            .filter_map(|(_, raw)| raw.scalar()),
+                    );
                     file.fill(&mut call.block, body);
                 }
                 "output" => declare(module.outputs.entry(label.into()).or_default(), "value"),
@@ -44,7 +55,9 @@ pub(super) fn read(module: &mut Module, name: &str, text: &str) -> Result<(), St
 
 /// Wherever the syntax takes an object it also takes an array of them, and `//` is a comment.
 fn members(raw: Raw<'_>) -> impl Iterator<Item = (Cow<'_, str>, Raw<'_>)> {
-    raw.members().chain(raw.elements().flat_map(Raw::members)).filter(|(name, _)| name != "//")
+    raw.members()
+        .chain(raw.elements().flat_map(Raw::members))
+        .filter(|(name, _)| name != "//")
 }
 
 struct File<'t> {
@@ -68,8 +81,9 @@ impl File<'_> {
                 "depends_on" => block.depends_on = bare(raw).iter().flat_map(Expr::references).collect(),
                 "lifecycle" => {
                     for (name, list) in members(raw).filter(|(name, _)| name == "replace_triggered_by") {
-                        let located =
-                            bare(list).into_iter().map(|each| Expr::Located(self.source(&name, list), each.into()));
+                        let located = bare(list)
+                            .into_iter()
+                            .map(|each| Expr::Located(self.source(&name, list), each.into()));
                         block.replace_triggered_by = located.collect();
                     }
                 }
@@ -87,7 +101,11 @@ impl File<'_> {
     fn source(&self, name: &str, raw: Raw<'_>) -> Arc<Source> {
         let offset = raw.text().as_ptr().addr() - self.text.as_ptr().addr();
         let line = self.newlines.partition_point(|&newline| newline < offset) + 1;
-        Arc::new(Source { file: self.name.into(), line, expression: format!("{name} = {}", raw.text()) })
+        Arc::new(Source {
+            file: self.name.into(),
+            line,
+            expression: format!("{name} = {}", raw.text()),
+        })
     }
 
     fn located(&self, name: &str, raw: Raw<'_>) -> Expr {
@@ -101,7 +119,11 @@ fn dynamic_blocks(blocks: &Value<'_>) -> Vec<(String, Expr)> {
         let iterator = block.member("iterator").and_then(Value::text).unwrap_or(name);
         Some((
             name.to_string(),
-            dynamic(iterator, expression(block.member("for_each")?), expression(block.member("content")?)),
+            dynamic(
+                iterator,
+                expression(block.member("for_each")?),
+                expression(block.member("content")?),
+            ),
         ))
     };
     blocks.members().iter().filter_map(read).collect()
@@ -112,9 +134,15 @@ fn expression(value: &Value<'_>) -> Expr {
         Value::String(text) => template_text(text),
         Value::Array(elements) => Expr::List(elements.iter().map(expression).collect()),
         Value::Object(members) => {
-            let written = members.iter().map(|(key, value)| (template_text(key), expression(value)));
+            let written = members
+                .iter()
+                .map(|(key, value)| (template_text(key), expression(value)));
             let generated = value.member("dynamic").into_iter().flat_map(dynamic_blocks);
-            Expr::Object(written.chain(generated.map(|(name, blocks)| (Expr::text(&name), blocks))).collect())
+            Expr::Object(
+                written
+                    .chain(generated.map(|(name, blocks)| (Expr::text(&name), blocks)))
+                    .collect(),
+            )
         }
         scalar => Expr::Constant(scalar.clone().into_owned()),
     }

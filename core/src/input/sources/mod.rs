@@ -24,13 +24,17 @@ pub(super) type Tree<'a> = BTreeMap<String, &'a str>;
 const MANIFEST: &str = ".terraform/modules/modules.json";
 
 pub(super) fn is_source(path: &str) -> bool {
-    let path = path.strip_suffix(MANIFEST).map_or(path.trim_end_matches(".json"), |_| ".tf");
+    let path = path
+        .strip_suffix(MANIFEST)
+        .map_or(path.trim_end_matches(".json"), |_| ".tf");
     path.ends_with(".tf") || path.ends_with(".tofu")
 }
 
 pub(super) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'a>, name: &str) {
     workspace.saved_state = Some(saved.state);
-    let Some(planned) = workspace.plan.as_ref().and_then(|plan| plan.config.as_ref()) else { return };
+    let Some(planned) = workspace.plan.as_ref().and_then(|plan| plan.config.as_ref()) else {
+        return;
+    };
     let mut tree = Tree::new();
     tree.extend(saved.sources.iter().map(|(path, text)| (path.clone(), text.as_str())));
     let layout = Layout::Archive(manifest(tree.get("modules.json")));
@@ -45,7 +49,12 @@ fn manifest(text: Option<&&str>) -> FxHashMap<String, String> {
     let whole = text.and_then(|text| Raw::validate(text)).unwrap_or_default();
     let modules = whole.elements().chain(whole.get("Modules").elements());
     modules
-        .filter_map(|each| Some((each.get("Key").scalar()?.into(), each.get("Dir").scalar()?.replace('\\', "/"))))
+        .filter_map(|each| {
+            Some((
+                each.get("Key").scalar()?.into(),
+                each.get("Dir").scalar()?.replace('\\', "/"),
+            ))
+        })
         .collect()
 }
 
@@ -63,7 +72,10 @@ pub(super) struct Folders<'t> {
 
 impl<'t> Folders<'t> {
     pub fn new(tree: &'t Tree<'t>) -> Self {
-        Self { tree, parsed: FxHashMap::default() }
+        Self {
+            tree,
+            parsed: FxHashMap::default(),
+        }
     }
 
     /// Gives a plan the nearest root module that agrees with it. A lone plan may take one from anywhere.
@@ -71,8 +83,9 @@ impl<'t> Folders<'t> {
         let below =
             |folder: &str| plan_folder.is_empty() || format!("{folder}/").starts_with(&format!("{plan_folder}/"));
         let folders = self.tree.keys().map(|path| names::folder(path));
-        let mut roots: Vec<_> =
-            folders.filter(|folder| (alone || below(folder)) && !folder.contains(".terraform/")).collect();
+        let mut roots: Vec<_> = folders
+            .filter(|folder| (alone || below(folder)) && !folder.contains(".terraform/"))
+            .collect();
         roots.order_by_key(|folder| (!below(folder), folder.split('/').count(), *folder));
         roots.dedup();
         if workspace.sources.is_some() || roots.is_empty() {
@@ -100,15 +113,23 @@ impl<'t> Folders<'t> {
             Layout::Archive(folders) => folders.get(key).map_or("", String::as_str),
         };
         let tree = self.tree;
-        let parsed =
-            self.parsed.entry((folder.into(), shown.into())).or_insert_with(|| parse_folder(tree, folder, shown));
+        let parsed = self
+            .parsed
+            .entry((folder.into(), shown.into()))
+            .or_insert_with(|| parse_folder(tree, folder, shown));
         let mut module = parsed.clone()?;
         if let Some(difference) = agreement::first_difference(&module, planned) {
-            let place = if key.is_empty() { "the root module".into() } else { format!("module {key}") };
+            let place = if key.is_empty() {
+                "the root module".into()
+            } else {
+                format!("module {key}")
+            };
             return Err(format!("they do not match the plan ({difference}, in {place})"));
         }
         for (name, call) in &mut module.calls {
-            let Some(planned) = planned.calls.get(name).map(|call| &call.module) else { continue };
+            let Some(planned) = planned.calls.get(name).map(|call| &call.module) else {
+                continue;
+            };
             let key = crate::address::join(key, name);
             let folder = match layout {
                 Layout::Archive(_) => Some(format!("m-{key}")),
@@ -126,7 +147,9 @@ impl<'t> Folders<'t> {
 }
 
 fn files_in<'t>(tree: &'t Tree<'t>, folder: &str) -> impl Iterator<Item = (&'t String, &'t &'t str)> {
-    let below = tree.range(folder.to_owned()..).take_while(move |(path, _)| path.starts_with(folder));
+    let below = tree
+        .range(folder.to_owned()..)
+        .take_while(move |(path, _)| path.starts_with(folder));
     below.filter(move |(path, _)| names::folder(path) == folder && names::file(path) != "modules.json")
 }
 
@@ -145,7 +168,11 @@ fn parse_folder(tree: &Tree<'_>, folder: &str, shown: &str) -> Result<Module, St
         if text.len() > limits::SOURCE_BYTES {
             return Err(format!("{file} is larger than {} MB", limits::SOURCE_BYTES / 1_000_000));
         }
-        let read = if path.ends_with(".json") { hcl_json::read } else { hcl::read };
+        let read = if path.ends_with(".json") {
+            hcl_json::read
+        } else {
+            hcl::read
+        };
         read(&mut module, &file, text).map_err(|why| format!("{file} {why}"))?;
     }
     Ok(module)

@@ -55,7 +55,13 @@ pub(super) fn too_deep(text: &str) -> bool {
             }
             _ => {}
         }
-        let weight = |frame: &Frame<'_>| if let Frame::Code(operators) = frame { BRACKET + operators } else { 0 };
+        let weight = |frame: &Frame<'_>| {
+            if let Frame::Code(operators) = frame {
+                BRACKET + operators
+            } else {
+                0
+            }
+        };
         if !c.is_alphanumeric() && frames.iter().map(weight).sum::<usize>() + directives * BRACKET > MOST {
             return true;
         }

@@ -12,8 +12,12 @@ impl Outline<'_> {
         let groups = self.report.finding_groups();
         let has_drift = self.report.plans.iter().any(|plan| !plan.drift.is_empty());
         // The section on drift says the same, and more.
-        let groups: Vec<_> = groups.iter().filter(|group| !(has_drift && group.codes == ["refresh-drift"])).collect();
-        self.blocks.extend((!groups.is_empty()).then(|| Block::Heading("Findings".into())));
+        let groups: Vec<_> = groups
+            .iter()
+            .filter(|group| !(has_drift && group.codes == ["refresh-drift"]))
+            .collect();
+        self.blocks
+            .extend((!groups.is_empty()).then(|| Block::Heading("Findings".into())));
         groups.iter().take(50).for_each(|group| self.finding_group(group));
     }
 
@@ -37,18 +41,31 @@ impl Outline<'_> {
             let mut text: Text = finding.address.iter().map(|address| code(address)).collect();
             text.extend(finding.path.iter().flat_map(|path| [plain(" "), code(path)]));
             text.extend(finding.plan.as_deref().and_then(|plan| self.in_plan(plan)));
-            text.push(plain(format!("{}{}", if text.is_empty() { "" } else { ": " }, finding.message)));
+            text.push(plain(format!(
+                "{}{}",
+                if text.is_empty() { "" } else { ": " },
+                finding.message
+            )));
             self.blocks.push(Block::Item(None, text, Vec::new()));
             self.blocks.extend(
                 diff(Vec::new(), &finding.diff, self.budget)
                     .filter(|_| finding.diff.len() > 1 || finding.path.is_none()),
             );
         }
-        self.blocks.extend(more(group.findings.len(), most, "finding").filter(|_| most > 0));
-        let advice = checks::explanations().into_iter().find(|each| group.codes == [&*each.code]).filter(|_| most > 0);
-        self.blocks.extend(advice.map(|advice| Block::Paragraph(vec![Span::Faint(advice.operator.into())])));
-        let fixes: Vec<_> =
-            group.findings.iter().filter_map(|finding| finding.fix.as_deref()).take(most.saturating_mul(4)).collect();
+        self.blocks
+            .extend(more(group.findings.len(), most, "finding").filter(|_| most > 0));
+        let advice = checks::explanations()
+            .into_iter()
+            .find(|each| group.codes == [&*each.code])
+            .filter(|_| most > 0);
+        self.blocks
+            .extend(advice.map(|advice| Block::Paragraph(vec![Span::Faint(advice.operator.into())])));
+        let fixes: Vec<_> = group
+            .findings
+            .iter()
+            .filter_map(|finding| finding.fix.as_deref())
+            .take(most.saturating_mul(4))
+            .collect();
         if let Some(first) = fixes.first() {
             let language = if first.starts_with("moved") { "hcl" } else { "sh" };
             let total = group.findings.iter().filter(|finding| finding.fix.is_some()).count();
@@ -58,13 +75,20 @@ impl Outline<'_> {
     }
 
     pub(super) fn drift(&mut self) {
-        let all: Vec<_> =
-            self.report.plans.iter().flat_map(|plan| plan.drift.iter().map(move |drift| (plan, drift))).collect();
+        let all: Vec<_> = self
+            .report
+            .plans
+            .iter()
+            .flat_map(|plan| plan.drift.iter().map(move |drift| (plan, drift)))
+            .collect();
         // In the short form, drift that the plan leaves alone is only counted, unless there is nothing else to say.
         let matters = |drift: &report::Drift| drift.gone || drift.outcome == report::Outcome::Reverted;
         let is_all = !self.budget.brief || self.report.counts() == report::Counts::default();
-        let listed: Vec<_> =
-            all.iter().filter(|(_, drift)| is_all || matters(drift)).take(self.budget.findings).collect();
+        let listed: Vec<_> = all
+            .iter()
+            .filter(|(_, drift)| is_all || matters(drift))
+            .take(self.budget.findings)
+            .collect();
         match (all.len(), listed.len()) {
             (0, _) => return,
             (total, 0) => {
@@ -120,11 +144,15 @@ impl Outline<'_> {
             for operation in operations.iter().take(self.budget.others) {
                 self.blocks.push(Block::Item(
                     None,
-                    vec![code(&operation.address), plain(format!(" {}: {}", operation.action, operation.outcome()))],
+                    vec![
+                        code(&operation.address),
+                        plain(format!(" {}: {}", operation.action, operation.outcome())),
+                    ],
                     Vec::new(),
                 ));
             }
-            self.blocks.extend(more(operations.len(), self.budget.others, "operation"));
+            self.blocks
+                .extend(more(operations.len(), self.budget.others, "operation"));
         }
     }
 }

@@ -20,24 +20,39 @@ pub(super) fn code(text: &str) -> Span {
 /// A line that counts what a limit kept out, if it kept anything out.
 pub(super) fn more(total: usize, shown: usize, noun: &str) -> Option<Block> {
     let left = total.checked_sub(shown).filter(|left| *left > 0)?;
-    let noun = if shown == 0 { noun.into() } else { format!("more {noun}") };
-    Some(Block::Paragraph(vec![Span::Faint(format!("{} not shown.", count(left, &noun)))]))
+    let noun = if shown == 0 {
+        noun.into()
+    } else {
+        format!("more {noun}")
+    };
+    Some(Block::Paragraph(vec![Span::Faint(format!(
+        "{} not shown.",
+        count(left, &noun)
+    ))]))
 }
 
 pub(super) fn problems(problems: &[Error], budget: &Budget) -> impl Iterator<Item = Block> {
-    let listed = problems
-        .iter()
-        .take(budget.plans.max(1))
-        .map(|problem| Block::Alert(Severity::Error, format!("Not reviewed: {}", clip(&problem.to_string(), 500))));
+    let listed = problems.iter().take(budget.plans.max(1)).map(|problem| {
+        Block::Alert(
+            Severity::Error,
+            format!("Not reviewed: {}", clip(&problem.to_string(), 500)),
+        )
+    });
     listed.chain(more(problems.len(), budget.plans.max(1), "unreadable file"))
 }
 
 pub(super) fn diff(title: Text, lines: &[report::Line], budget: &Budget) -> Option<Block> {
     let mut lines = report::folded(lines);
     if lines.len() > budget.diff_lines {
-        let note = Some(format!("{} not shown", count(lines.len() - budget.diff_lines, "more line")));
+        let note = Some(format!(
+            "{} not shown",
+            count(lines.len() - budget.diff_lines, "more line")
+        ));
         lines.truncate(budget.diff_lines);
-        lines.push(report::Line { note, ..report::Line::default() });
+        lines.push(report::Line {
+            note,
+            ..report::Line::default()
+        });
     }
     (budget.diff_lines > 0 && !lines.is_empty()).then_some(Block::Diff(title, lines))
 }
@@ -50,9 +65,16 @@ struct Outline<'o> {
 }
 
 pub(super) fn blocks(review: &Review<'_>, budget: &Budget, link: Option<&str>) -> Vec<Block> {
-    let mut outline = Outline { review, report: &review.report, budget, blocks: Vec::new() };
+    let mut outline = Outline {
+        review,
+        report: &review.report,
+        budget,
+        blocks: Vec::new(),
+    };
     outline.head();
-    outline.blocks.extend(link.map(|link| Block::Link(crate::share::safe_url(link))));
+    outline
+        .blocks
+        .extend(link.map(|link| Block::Link(crate::share::safe_url(link))));
     outline.plans();
     outline.causes();
     outline.findings();
@@ -70,15 +92,26 @@ impl Outline<'_> {
 
     fn head(&mut self) {
         let several = self.report.plans.len() > 1;
-        let notices = self.report.plans.iter().flat_map(|plan| plan.notices.iter().map(move |notice| (plan, notice)));
-        let notices: Vec<_> = notices.filter(|(_, notice)| notice.severity != Severity::Note).collect();
+        let notices = self
+            .report
+            .plans
+            .iter()
+            .flat_map(|plan| plan.notices.iter().map(move |notice| (plan, notice)));
+        let notices: Vec<_> = notices
+            .filter(|(_, notice)| notice.severity != Severity::Note)
+            .collect();
         for (plan, notice) in notices.iter().take(self.budget.plans.max(1)) {
             self.blocks.push(Block::Alert(
                 notice.severity,
-                if several { format!("{}: {}", plan.name, notice.text) } else { notice.text.clone() },
+                if several {
+                    format!("{}: {}", plan.name, notice.text)
+                } else {
+                    notice.text.clone()
+                },
             ));
         }
-        self.blocks.extend(more(notices.len(), self.budget.plans.max(1), "warning"));
+        self.blocks
+            .extend(more(notices.len(), self.budget.plans.max(1), "warning"));
         self.blocks.extend(problems(&self.report.problems, self.budget));
         self.blocks.push(Block::Title(self.report.verdict()));
     }
@@ -92,7 +125,11 @@ impl Outline<'_> {
         for plan in changing.iter().take(self.budget.plans) {
             self.blocks.push(Block::Item(
                 None,
-                vec![code(&plan.name), plain(": "), Span::Action(plan.counts.worst(), plan.verdict())],
+                vec![
+                    code(&plan.name),
+                    plain(": "),
+                    Span::Action(plan.counts.worst(), plan.verdict()),
+                ],
                 Vec::new(),
             ));
         }
@@ -104,8 +141,15 @@ impl Outline<'_> {
                 some_of(&names, self.budget.plans.max(1))
             ))]));
         }
-        let remarks: Vec<&Remark> = self.report.across.transfers.iter().chain(&self.report.across.outliers).collect();
-        self.blocks.extend((!remarks.is_empty()).then(|| Block::Heading("Across plans".into())));
+        let remarks: Vec<&Remark> = self
+            .report
+            .across
+            .transfers
+            .iter()
+            .chain(&self.report.across.outliers)
+            .collect();
+        self.blocks
+            .extend((!remarks.is_empty()).then(|| Block::Heading("Across plans".into())));
         for remark in remarks.iter().take(self.budget.findings) {
             self.blocks.push(Block::Item(
                 None,
@@ -124,7 +168,13 @@ impl Outline<'_> {
         );
         for (at, ListedCause { cause, plans, .. }) in causes.take(self.budget.causes).enumerate() {
             let edit = |edit: &report::Edit| {
-                vec![code(&edit.path), plain(" "), code(&edit.before), plain(" → "), code(&edit.after)]
+                vec![
+                    code(&edit.path),
+                    plain(" "),
+                    code(&edit.before),
+                    plain(" → "),
+                    code(&edit.after),
+                ]
             };
             let mut title = vec![code(&cause.subject), plain(": ")];
             let mut lines: Vec<Text> = Vec::new();
@@ -135,15 +185,22 @@ impl Outline<'_> {
                     lines.extend(edits.iter().map(edit));
                 }
             }
-            let mut facts = vec![Span::Action(cause.counts.worst(), cause.counts.sentence().unwrap_or_default())];
+            let mut facts = vec![Span::Action(
+                cause.counts.worst(),
+                cause.counts.sentence().unwrap_or_default(),
+            )];
             facts.extend(
                 (cause.data_loss > 0)
                     .then(|| Span::Action(Action::Delete, format!(", {} with data loss", number(cause.data_loss)))),
             );
             facts.extend((!plans.is_empty()).then(|| plain(format!(" in {}", some_of(&plans, 3)))));
             facts.extend((!cause.fed_by.is_empty()).then(|| plain(format!("; fed by {}", cause.fed_by.join(", ")))));
-            facts
-                .extend(cause.sources.last().map(|source| plain(format!("; used at {}:{}", source.file, source.line))));
+            facts.extend(
+                cause
+                    .sources
+                    .last()
+                    .map(|source| plain(format!("; used at {}:{}", source.file, source.line))),
+            );
             facts.extend(
                 (cause.kind != report::CauseKind::Untraced)
                     .then(|| Span::Faint(format!(" ({})", cause.evidence_summary()))),
@@ -157,13 +214,24 @@ impl Outline<'_> {
                     Span::Faint(format!(": {}", step.sentence())),
                 ]);
             }
-            lines.extend(cause.further_on(shown).map(|rest| vec![Span::Faint(format!("further on: {rest}"))]));
+            lines.extend(
+                cause
+                    .further_on(shown)
+                    .map(|rest| vec![Span::Faint(format!("further on: {rest}"))]),
+            );
             self.blocks.push(Block::Item(Some(at + 1), title, lines));
         }
         self.blocks.extend(more(total, self.budget.causes, "cause"));
-        let overlap = self.report.plans.iter().flat_map(|plan| &plan.changes).any(|change| change.causes.len() > 1);
+        let overlap = self
+            .report
+            .plans
+            .iter()
+            .flat_map(|plan| &plan.changes)
+            .any(|change| change.causes.len() > 1);
         self.blocks.extend(overlap.then(|| {
-            Block::Paragraph(vec![Span::Faint("A change with several causes is counted under each.".into())])
+            Block::Paragraph(vec![Span::Faint(
+                "A change with several causes is counted under each.".into(),
+            )])
         }));
     }
 
@@ -174,7 +242,11 @@ impl Outline<'_> {
             .iter()
             .filter(|file| file.role != crate::Role::Sources)
             .filter_map(|file| Some(format!("{}: {}", file.name, file.note.as_ref()?)));
-        let plans = self.report.plans.iter().flat_map(|plan| plan.notices.iter().map(move |notice| (plan, notice)));
+        let plans = self
+            .report
+            .plans
+            .iter()
+            .flat_map(|plan| plan.notices.iter().map(move |notice| (plan, notice)));
         let notices = plans
             .filter(|(_, notice)| notice.severity == Severity::Note)
             .map(|(plan, notice)| format!("{}: {}", plan.name, notice.text));
@@ -190,6 +262,7 @@ impl Outline<'_> {
             (self.budget.brief && has_more)
                 .then(|| "Add --diffs to see every change, with its diff and its path from the root.".into()),
         );
-        self.blocks.extend(lines.into_iter().map(|line| Block::Paragraph(vec![Span::Faint(line)])));
+        self.blocks
+            .extend(lines.into_iter().map(|line| Block::Paragraph(vec![Span::Faint(line)])));
     }
 }
