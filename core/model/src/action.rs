@@ -1,0 +1,156 @@
+//! What a plan does to an object, and the reason it gives.
+
+use std::borrow::Cow;
+
+/// In order of danger. An action we do not know could be anything, so it ranks just below the destructive ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Action {
+    Delete,
+    Replace,
+    Other,
+    Forget,
+    Update,
+    Create,
+    Read,
+    #[default]
+    NoOp,
+}
+
+impl Action {
+    /// Whether an object that exists gets new values.
+    pub fn alters(self) -> bool {
+        matches!(self, Action::Update | Action::Replace)
+    }
+
+    /// Whether the apply leaves an object with planned values.
+    pub fn writes(self) -> bool {
+        self == Action::Create || self.alters()
+    }
+}
+
+/// One step of an action. A replacement has two.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Verb {
+    NoOp,
+    Create,
+    Update,
+    Delete,
+    Read,
+    Forget,
+    Unknown(Box<str>),
+}
+
+impl Verb {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "no-op" => Verb::NoOp,
+            "create" => Verb::Create,
+            "update" => Verb::Update,
+            "delete" => Verb::Delete,
+            "read" => Verb::Read,
+            "forget" => Verb::Forget,
+            other => Verb::Unknown(other.into()),
+        }
+    }
+
+    /// Terraform's word for it.
+    pub fn name(&self) -> &str {
+        match self {
+            Verb::NoOp => "no-op",
+            Verb::Create => "create",
+            Verb::Update => "update",
+            Verb::Delete => "delete",
+            Verb::Read => "read",
+            Verb::Forget => "forget",
+            Verb::Unknown(name) => name,
+        }
+    }
+
+    /// Whether it changes a real object.
+    pub fn has_effect(&self) -> bool {
+        matches!(self, Verb::Create | Verb::Update | Verb::Delete)
+    }
+}
+
+/// The steps of one change, in their order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Verbs {
+    steps: Cow<'static, [Verb]>,
+    action: Action,
+}
+
+/// Every sequence that Terraform or OpenTofu is known to plan.
+static SEQUENCES: [(&[Verb], Action); 10] = [
+    (&[Verb::NoOp], Action::NoOp),
+    (&[Verb::Create], Action::Create),
+    (&[Verb::Update], Action::Update),
+    (&[Verb::Delete], Action::Delete),
+    (&[Verb::Read], Action::Read),
+    (&[Verb::Forget], Action::Forget),
+    (&[Verb::Delete, Verb::Create], Action::Replace),
+    (&[Verb::Create, Verb::Delete], Action::Replace),
+    (&[Verb::Forget, Verb::Create], Action::Replace),
+    (&[Verb::Create, Verb::Forget], Action::Replace),
+];
+
+impl Verbs {
+    pub fn new(steps: Vec<Verb>) -> Self {
+        match SEQUENCES.iter().find(|(known, _)| **known == steps) {
+            Some(&(known, action)) => Self {
+                steps: known.into(),
+                action,
+            },
+            None => Self {
+                steps: steps.into(),
+                action: Action::Other,
+            },
+        }
+    }
+
+    pub fn steps(&self) -> &[Verb] {
+        &self.steps
+    }
+
+    pub fn action(&self) -> Action {
+        self.action
+    }
+}
+
+impl Default for Verbs {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+/// Why a plan says that it chose an action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Reason {
+    #[default]
+    Unstated,
+    CannotUpdate,
+    Tainted,
+    Requested,
+    Triggered,
+    NoResourceConfig,
+    NoModule,
+    CountIndex,
+    EachKey,
+    WrongRepetition,
+    NoMoveTarget,
+    EnabledFalse,
+    ConfigUnknown,
+    DependencyPending,
+    CheckNested,
+    /// One that a later release added.
+    Other,
+}
+
+/// Why a change is left for a later plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeferralReason {
+    InstanceCountUnknown,
+    ResourceConfigUnknown,
+    ProviderConfigUnknown,
+    MissingPrerequisite,
+    Other,
+}

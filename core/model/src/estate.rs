@@ -1,0 +1,84 @@
+//! Everything that was read, with each file beside the plan it goes with.
+
+use index_vec::IndexVec;
+
+use crate::config::{Module, SourceFault};
+use crate::log::Log;
+use crate::plan::Plan;
+use crate::schema::Schemas;
+use crate::state::State;
+
+index_vec::define_index_type! {
+    /// A position among the workspaces on one side of a review.
+    pub struct WorkspaceId = usize;
+}
+
+#[derive(Default)]
+pub struct Estate<'a> {
+    pub workspaces: IndexVec<WorkspaceId, Workspace<'a>>,
+    /// Earlier plans or states to compare the others with.
+    pub baseline: IndexVec<WorkspaceId, Workspace<'a>>,
+    pub schemas: Schemas<'a>,
+}
+
+/// One plan and the files that go with it, or files that go with no plan.
+#[derive(Default)]
+pub struct Workspace<'a> {
+    pub plan: Option<Named<Plan<'a>>>,
+    /// Where the plan came from: its file, then its unit or its number there if the file holds several.
+    pub origin: String,
+    /// States said to be the one the plan was made from.
+    pub states: Vec<Named<State<'a>>>,
+    /// The state inside the saved plan, from before its refresh.
+    pub saved_state: Option<State<'a>>,
+    pub applied: Option<Named<State<'a>>>,
+    pub replan: Option<Named<Plan<'a>>>,
+    pub logs: Vec<Named<Log>>,
+    /// The configuration read from source files, once it is known to match the plan.
+    pub sources: Option<Module>,
+    pub unused_sources: Option<UnusedSources>,
+}
+
+/// Sources that were given but are not used.
+pub struct UnusedSources {
+    /// The saved plan that holds them, if one does.
+    pub archive: Option<String>,
+    pub fault: SourceFault,
+}
+
+/// A document with the name of the file it came from.
+pub struct Named<T> {
+    pub name: String,
+    pub document: T,
+}
+
+impl<T> std::ops::Deref for Named<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.document
+    }
+}
+
+impl<'a> Workspace<'a> {
+    /// The plan and the next plan.
+    pub fn plans(&self) -> impl Iterator<Item = &Plan<'a>> {
+        self.plan.iter().chain(&self.replan).map(|plan| &plan.document)
+    }
+
+    /// The states that came as files of their own.
+    pub fn given_states(&self) -> impl Iterator<Item = &Named<State<'a>>> {
+        self.states.iter().chain(&self.applied)
+    }
+
+    /// Those, the saved plan's, and each plan's prior state.
+    pub fn all_states(&self) -> impl Iterator<Item = &State<'a>> {
+        let given = self.given_states().map(|state| &state.document);
+        let prior = self.plans().filter_map(|plan| plan.prior.as_ref());
+        given.chain(&self.saved_state).chain(prior)
+    }
+
+    /// The fullest configuration at hand.
+    pub fn config(&self) -> Option<&Module> {
+        self.sources.as_ref().or(self.plan.as_ref()?.config.as_ref())
+    }
+}

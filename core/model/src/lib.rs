@@ -1,0 +1,30 @@
+//! What the input files hold, in one shape whatever their format.
+//!
+//! Nothing here is masked, and nothing here is ever shown as it is.
+
+pub mod action;
+pub mod address;
+pub mod change;
+pub mod config;
+pub mod duration;
+pub mod estate;
+pub mod limits;
+pub mod log;
+pub mod order;
+pub mod path;
+pub mod plan;
+pub mod quoted;
+pub mod schema;
+pub mod state;
+pub mod stored;
+pub mod value;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}

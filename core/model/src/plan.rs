@@ -1,0 +1,230 @@
+//! A plan.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::action::{Action, DeferralReason, Reason, Verb};
+use crate::address::{Address, Cuts};
+use crate::change::{Change, Planned};
+use crate::config::Module;
+use crate::duration;
+use crate::path::Path;
+use crate::state::{Object, ObjectKey, State};
+use crate::stored::Stored;
+use crate::value::Value;
+
+index_vec::define_index_type! {
+    /// A position among a plan's resource changes, no-ops included.
+    pub struct EntryId = usize;
+}
+
+index_vec::define_index_type! {
+    /// A position among a plan's outside changes.
+    pub struct DriftId = usize;
+}
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub tool_version: Option<String>,
+    pub tells: Tells,
+    pub changes: IndexVec<EntryId, Entry<'a>>,
+    pub drift: Drift<'a>,
+    pub deferred: Vec<(DeferralReason, Entry<'a>)>,
+    pub outputs: Vec<Output<'a>>,
+    pub invocations: Vec<Invocation<'a>>,
+    /// The state after upgrades, moves, refresh and imports.
+    pub prior: Option<State<'a>>,
+    pub config: Option<Module>,
+    /// The root module's variables in this run.
+    pub variables: BTreeMap<String, Stored<'a>>,
+    /// What feeds any change, if the plan says. It names no reader.
+    pub relevant: Option<Vec<Relevant<'a>>>,
+    pub failed_checks: Vec<FailedCheck>,
+    pub errored: bool,
+    /// Whether it covers everything, if the plan says.
+    pub complete: Option<bool>,
+}
+
+/// What the plan's format records at all. Where it records nothing, nothing is no evidence.
+#[derive(Clone, Copy, Default)]
+pub struct Tells {
+    pub drift: bool,
+    pub sensitivity: bool,
+}
+
+/// A change to one object: planned, or found by the refresh.
+pub struct Entry<'a> {
+    address: Cow<'a, str>,
+    cuts: Cuts,
+    pub previous_address: Option<Cow<'a, str>>,
+    pub deposed: Option<Cow<'a, str>>,
+    pub reason: Reason,
+    pub change: Change<'a>,
+}
+
+/// What the refresh found changed since the last apply.
+#[derive(Default)]
+pub struct Drift<'a> {
+    entries: IndexVec<DriftId, Entry<'a>>,
+    by_address: FxHashMap<String, DriftId>,
+}
+
+pub struct Output<'a> {
+    pub name: String,
+    pub change: Change<'a>,
+}
+
+/// A provider action that the apply runs.
+pub struct Invocation<'a> {
+    pub address: String,
+    /// Nothing if it was asked for with `-invoke`.
+    pub trigger: Option<Trigger>,
+    pub deferred: bool,
+    pub arguments: Planned<'a>,
+    pub sensitive: Vec<Path>,
+}
+
+pub struct Trigger {
+    pub resource: String,
+    pub event: Option<String>,
+}
+
+pub struct Relevant<'a> {
+    pub resource: Cow<'a, str>,
+    /// A list of steps; empty for the whole object.
+    pub attribute: Stored<'a>,
+}
+
+/// A check block, condition or validation that did not hold.
+pub struct FailedCheck {
+    pub is_check_block: bool,
+    pub address: Option<String>,
+    pub messages: Vec<String>,
+}
+
+/// One setting of a `timeouts` block.
+pub struct Timeout<'a> {
+    pub written: Cow<'a, str>,
+    pub seconds: f64,
+}
+
+impl<'a> Plan<'a> {
+    pub fn prior_objects(&self) -> &[Object<'a>] {
+        self.prior.as_ref().map_or(&[], |state| &state.objects)
+    }
+
+    /// The changes to list: all but the no-ops that neither move nor import.
+    pub fn listed(&self) -> impl Iterator<Item = (EntryId, &Entry<'a>)> {
+        self.changes.iter_enumerated().filter(|(_, entry)| entry.is_listed())
+    }
+
+    /// The value of a root variable, or null.
+    pub fn variable(&self, name: &str) -> Value<'a> {
+        self.variables.get(name).map(|value| value.load()).unwrap_or_default()
+    }
+
+    /// Whether the refresh found the object gone.
+    pub fn was_deleted_outside(&self, address: &str) -> bool {
+        self.drift
+            .of(address)
+            .is_some_and(|drift| drift.action() == Action::Delete)
+    }
+}
+
+impl<'a> Drift<'a> {
+    pub fn new(entries: Vec<Entry<'a>>) -> Self {
+        let entries = IndexVec::from_vec(entries);
+        let addressed = entries
+            .iter_enumerated()
+            .map(|(id, entry)| (entry.address().to_owned(), id));
+        let by_address = addressed.collect();
+        Self { entries, by_address }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn entries(&self) -> &IndexVec<DriftId, Entry<'a>> {
+        &self.entries
+    }
+
+    pub fn of(&self, address: &str) -> Option<&Entry<'a>> {
+        Some(&self.entries[*self.by_address.get(address)?])
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(address: Cow<'a, str>, change: Change<'a>) -> Self {
+        Self {
+            cuts: Cuts::of(&address),
+            address,
+            previous_address: None,
+            deposed: None,
+            reason: Reason::Unstated,
+            change,
+        }
+    }
+
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    pub fn parts(&self) -> Address<'_> {
+        self.cuts.apply(&self.address)
+    }
+
+    pub fn key(&self) -> ObjectKey<'_> {
+        ObjectKey {
+            address: &self.address,
+            deposed: self.deposed.as_deref(),
+        }
+    }
+
+    pub fn action(&self) -> Action {
+        self.change.action()
+    }
+
+    pub fn verbs(&self) -> &[Verb] {
+        self.change.verbs.steps()
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.deposed.is_none()
+    }
+
+    pub fn is_moved(&self) -> bool {
+        self.previous_address.is_some()
+    }
+
+    pub fn is_imported(&self) -> bool {
+        self.change.import.is_some()
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.action() != Action::NoOp || self.is_moved() || self.is_imported()
+    }
+
+    /// Whether the plan deletes the real object, rather than leaving it in place unmanaged.
+    pub fn destroys(&self) -> bool {
+        self.verbs().contains(&Verb::Delete) && self.parts().is_managed()
+    }
+
+    pub fn creates_first(&self) -> bool {
+        self.action() == Action::Replace && self.verbs().first() == Some(&Verb::Create)
+    }
+
+    /// The `timeouts` setting for one step. A delete runs with the old object's.
+    pub fn timeout(&self, verb: &Verb) -> Option<Timeout<'a>> {
+        let [before, after] = self.change.sides();
+        let object = if *verb == Verb::Delete { before } else { after };
+        let block = object.get("timeouts");
+        let block = block.elements().next().unwrap_or(block);
+        let written = block.get(verb.name()).scalar().or(block.get("default").scalar())?;
+        let seconds = duration::seconds(&written)?;
+        Some(Timeout { written, seconds })
+    }
+}

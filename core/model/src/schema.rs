@@ -1,0 +1,143 @@
+//! Provider schemas.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::address::Address;
+use crate::path::{Path, Step};
+use crate::stored::Stored;
+use crate::value::Value;
+
+/// By resource type, with `data.` before a data source's.
+#[derive(Default)]
+pub struct Schemas<'a> {
+    by_type: FxHashMap<String, Schema<'a>>,
+}
+
+/// A full AWS schema has thousands of these, so each is loaded on first use.
+struct Schema<'a> {
+    stored: Stored<'a>,
+    loaded: OnceCell<Value<'static>>,
+}
+
+/// The schema of a resource or of something nested in it.
+#[derive(Clone, Copy)]
+pub struct Block<'s>(&'s Value<'s>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Nesting {
+    Single,
+    Set,
+    ListOrMap,
+}
+
+impl<'a> Schemas<'a> {
+    pub fn insert(&mut self, resource_type: String, stored: Stored<'a>) {
+        let loaded = OnceCell::new();
+        self.by_type.insert(resource_type, Schema { stored, loaded });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_type.is_empty()
+    }
+
+    fn of(&self, address: Address<'_>) -> Option<&Value<'static>> {
+        let (resource_type, _) = address.resource.rsplit_once('.')?;
+        let schema = self.by_type.get(resource_type)?;
+        Some(schema.loaded.get_or_init(|| schema.stored.load().into_owned()))
+    }
+
+    pub fn version(&self, address: Address<'_>) -> Option<u64> {
+        self.of(address)?.member("version")?.text()?.parse().ok()
+    }
+
+    pub fn block(&self, address: Address<'_>) -> Option<Block<'_>> {
+        self.of(address)?.member("block").map(Block)
+    }
+}
+
+impl<'s> Block<'s> {
+    fn attributes(self) -> &'s Value<'s> {
+        self.0.member("attributes").unwrap_or(&Value::Null)
+    }
+
+    fn block_types(self) -> &'s Value<'s> {
+        self.0.member("block_types").unwrap_or(&Value::Null)
+    }
+
+    /// Its attributes, then its nested blocks.
+    pub fn names(self) -> impl Iterator<Item = &'s str> {
+        let members = self.attributes().members().iter().chain(self.block_types().members());
+        members.map(|(name, _)| &**name)
+    }
+
+    fn has_flag(self, attribute: &str, flag: &str) -> bool {
+        let schema = self.attributes().member(attribute);
+        schema.and_then(|schema| schema.member(flag)) == Some(&Value::Bool(true))
+    }
+
+    pub fn is_write_only(self, attribute: &str) -> bool {
+        self.has_flag(attribute, "write_only")
+    }
+
+    /// A nested block or a nested attribute.
+    fn nested(self, name: &str) -> Option<(Block<'s>, Nesting)> {
+        let (holder, block) = match self.block_types().member(name) {
+            Some(holder) => (holder, holder.member("block")?),
+            None => {
+                let nested = self.attributes().member(name)?.member("nested_type")?;
+                (nested, nested)
+            }
+        };
+        let nesting = match holder.member("nesting_mode")?.text()? {
+            "single" | "group" => Nesting::Single,
+            "set" => Nesting::Set,
+            _ => Nesting::ListOrMap,
+        };
+        Some((Block(block), nesting))
+    }
+
+    /// Whether the array at `path` is a set, whose order means nothing.
+    pub fn is_set(self, path: &[Step]) -> bool {
+        let mut names = path.iter().filter_map(Step::name);
+        let Some(last) = names.next_back() else { return false };
+        let Some(block) = names.try_fold(self, |block, name| Some(block.nested(name)?.0)) else {
+            return false;
+        };
+        match block
+            .attributes()
+            .at(&[last.into(), "type".into(), Step::Index(0)])
+            .text()
+        {
+            Some(kind) => kind == "set",
+            None => block.nested(last).is_some_and(|(_, nesting)| nesting == Nesting::Set),
+        }
+    }
+
+    /// Where `value` holds something that the schema calls sensitive.
+    pub fn sensitive_paths(self, value: &Value<'_>) -> Vec<Path> {
+        let mut found = Vec::new();
+        self.collect_sensitive(value, &mut Path::new(), &mut found);
+        found
+    }
+
+    fn collect_sensitive(self, value: &Value<'_>, path: &mut Path, found: &mut Vec<Path>) {
+        for (name, member) in value.members() {
+            path.push(Step::from(&**name));
+            match self.nested(name) {
+                _ if self.has_flag(name, "sensitive") => found.push(path.clone()),
+                Some((nested, Nesting::Single)) => nested.collect_sensitive(member, path, found),
+                Some((nested, _)) => {
+                    for (step, object) in member.steps() {
+                        path.push(step);
+                        nested.collect_sensitive(object, path, found);
+                        path.pop();
+                    }
+                }
+                None => {}
+            }
+            path.pop();
+        }
+    }
+}

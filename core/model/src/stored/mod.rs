@@ -1,0 +1,119 @@
+//! A value that is held but not yet loaded.
+//!
+//! A plan is mostly values that nobody will look at, so they stay in their encoding and are cut further or loaded only
+//! on demand. The encoding is private to this module: no later layer can tell, or depend on, what a file looked like.
+
+mod json;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use self::json::Cursor;
+use crate::path::Path;
+use crate::value::Value;
+
+/// Two that are equal hold the same value. Two that are not may still load as the same value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stored<'a> {
+    /// Always valid.
+    json: &'a str,
+}
+
+impl Default for Stored<'_> {
+    fn default() -> Self {
+        Stored { json: "null" }
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Stored<'a> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let json = <&RawValue>::deserialize(input)?.get();
+        Ok(Stored { json })
+    }
+}
+
+impl<'a> Stored<'a> {
+    /// Nothing unless the text is one valid JSON value.
+    pub fn from_json(text: &'a str) -> Option<Self> {
+        serde_json::from_str(text).ok()
+    }
+
+    /// Numbers never leave their text, so they keep every digit.
+    pub fn load(self) -> Value<'a> {
+        Cursor::new(self.json).value(0)
+    }
+
+    pub fn is_null(self) -> bool {
+        self.json == "null"
+    }
+
+    pub fn is_true(self) -> bool {
+        self.json == "true"
+    }
+
+    pub fn is_object(self) -> bool {
+        self.json.starts_with('{')
+    }
+
+    pub fn is_collection(self) -> bool {
+        self.json.starts_with(['{', '['])
+    }
+
+    /// The text of a string.
+    pub fn string(self) -> Option<Cow<'a, str>> {
+        self.json.starts_with('"').then(|| Cursor::new(self.json).string())
+    }
+
+    /// The text of a string or a number.
+    pub fn scalar(self) -> Option<Cow<'a, str>> {
+        match self.json.as_bytes().first()? {
+            b'-' | b'0'..=b'9' => Some(self.json.into()),
+            _ => self.string(),
+        }
+    }
+
+    /// Some tools write `1` back as `1.0` or `"1"`.
+    pub fn whole_number(self) -> Option<u64> {
+        self.scalar()?.trim_end_matches(".0").parse().ok()
+    }
+
+    /// The members of an object; none for any other value.
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Stored<'a>)> {
+        let mut cursor = Cursor::new(self.json.strip_prefix('{').unwrap_or_default());
+        std::iter::from_fn(move || cursor.more().then(|| (cursor.string(), Stored { json: cursor.skip() })))
+    }
+
+    /// The elements of an array; none for any other value.
+    pub fn elements(self) -> impl Iterator<Item = Stored<'a>> {
+        let mut cursor = Cursor::new(self.json.strip_prefix('[').unwrap_or_default());
+        std::iter::from_fn(move || cursor.more().then(|| Stored { json: cursor.skip() }))
+    }
+
+    /// A member, or null.
+    pub fn get(self, key: &str) -> Stored<'a> {
+        let found = self.members().find(|(name, _)| name == key);
+        found.map(|(_, value)| value).unwrap_or_default()
+    }
+
+    /// Taken as a mask, in which `true` marks a place: false only if it marks nothing. A key with `true` in its name
+    /// makes it err towards yes.
+    pub fn may_mark(self) -> bool {
+        self.is_true() || (self.json.len() > 5 && self.json.contains("true"))
+    }
+
+    /// Taken as a mask: the places that it marks.
+    pub fn marked_paths(self) -> Vec<Path> {
+        if self.may_mark() {
+            self.load().marked_paths()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// A quick test, with nothing loaded, of whether a key or a value may hold the text.
+    pub fn may_mention(self, text: &str) -> bool {
+        memchr::memmem::find(self.json.as_bytes(), text.as_bytes()).is_some()
+    }
+}

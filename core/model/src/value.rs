@@ -1,0 +1,259 @@
+//! A loaded value. Null, unknown, withheld and absent are four different things here.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
+use crate::order::Order;
+use crate::path::{Path, Step};
+
+/// How Terraform prints an unknown.
+pub const UNKNOWN: &str = "(known after apply)";
+/// How a value prints that is withheld, by its source or by us.
+pub const SENSITIVE: &str = "(sensitive)";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Value<'a> {
+    #[default]
+    Null,
+    /// Known only after apply.
+    Unknown,
+    /// Its source says that it is sensitive, and it is not kept.
+    Withheld,
+    Bool(bool),
+    Number(Cow<'a, str>),
+    String(Cow<'a, str>),
+    Array(Vec<Value<'a>>),
+    /// Sorted by key, so that the order in a file never matters.
+    Object(Vec<(Cow<'a, str>, Value<'a>)>),
+}
+
+impl<'a> Value<'a> {
+    pub fn object(members: impl IntoIterator<Item = (Cow<'a, str>, Value<'a>)>) -> Self {
+        let mut members: Vec<_> = members.into_iter().collect();
+        members.order_by(|a, b| a.0.cmp(&b.0));
+        Value::Object(members)
+    }
+
+    pub fn members(&self) -> &[(Cow<'a, str>, Value<'a>)] {
+        if let Value::Object(members) = self {
+            members
+        } else {
+            &[]
+        }
+    }
+
+    pub fn elements(&self) -> &[Value<'a>] {
+        if let Value::Array(elements) = self {
+            elements
+        } else {
+            &[]
+        }
+    }
+
+    /// The members of an object or the elements of an array.
+    pub fn children(&self) -> impl Iterator<Item = &Value<'a>> {
+        self.members().iter().map(|(_, value)| value).chain(self.elements())
+    }
+
+    /// The children, each with the step that leads to it.
+    pub fn steps(&self) -> impl Iterator<Item = (Step, &Value<'a>)> {
+        let members = self.members().iter().map(|(key, value)| (Step::from(&**key), value));
+        members.chain(
+            self.elements()
+                .iter()
+                .enumerate()
+                .map(|(index, value)| (Step::Index(index), value)),
+        )
+    }
+
+    pub fn member(&self, key: &str) -> Option<&Value<'a>> {
+        let members = self.members();
+        Some(&members[position(members, key).ok()?].1)
+    }
+
+    pub fn child_mut(&mut self, step: &Step) -> Option<&mut Value<'a>> {
+        match (self, step) {
+            (Value::Object(members), Step::Key(key)) => {
+                let at = position(members, key).ok()?;
+                Some(&mut members[at].1)
+            }
+            (Value::Array(elements), Step::Index(index)) => elements.get_mut(*index),
+            _ => None,
+        }
+    }
+
+    /// What lies at `path`: unknown below an unknown, null where there is nothing.
+    pub fn at(&self, path: &[Step]) -> &Value<'a> {
+        path.iter().fold(self, |value, step| match (value, step) {
+            (Value::Unknown, _) => value,
+            (_, Step::Key(key)) => value.member(key).unwrap_or(&Value::Null),
+            (_, Step::Index(index)) => value.elements().get(*index).unwrap_or(&Value::Null),
+        })
+    }
+
+    /// The text of a string or a number.
+    pub fn text(&self) -> Option<&str> {
+        if let Value::String(text) | Value::Number(text) = self {
+            Some(text)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_collection(&self) -> bool {
+        matches!(self, Value::Array(_) | Value::Object(_))
+    }
+
+    /// Whether `test` holds for the text of any string or number inside.
+    pub fn any_text<'s>(&'s self, test: &mut impl FnMut(&'s str) -> bool) -> bool {
+        match self.text() {
+            Some(text) => test(text),
+            None => self.children().any(|child| child.any_text(test)),
+        }
+    }
+
+    /// The text of every string and number inside.
+    pub fn texts(&self) -> Vec<&str> {
+        let mut texts = Vec::new();
+        self.any_text(&mut |text| {
+            texts.push(text);
+            false
+        });
+        texts
+    }
+
+    pub fn has_unknown(&self) -> bool {
+        *self == Value::Unknown || self.children().any(Value::has_unknown)
+    }
+
+    /// Null, `""`, `[]` or `{}`.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Value::Null => true,
+            Value::String(text) => text.is_empty(),
+            _ => self.is_collection() && self.children().next().is_none(),
+        }
+    }
+
+    /// Empty, `0` or `false`: what SDKv2 providers store in place of null.
+    pub fn is_zero(&self) -> bool {
+        self.is_empty() || *self == Value::Bool(false) || matches!(self, Value::Number(text) if text == "0")
+    }
+
+    /// Puts an unknown wherever the mask says `true`.
+    pub fn with_unknowns(mut self, mask: &Value<'a>) -> Self {
+        match (&mut self, mask) {
+            (_, Value::Bool(true)) => return Value::Unknown,
+            (Value::Null, Value::Object(_)) if !mask.marked_paths().is_empty() => {
+                return Value::Object(Vec::new()).with_unknowns(mask);
+            }
+            (Value::Object(members), Value::Object(masks)) => mark_unknown_members(members, masks),
+            (Value::Array(elements), Value::Array(masks)) => {
+                for (element, mask) in elements.iter_mut().zip(masks) {
+                    *element = std::mem::take(element).with_unknowns(mask);
+                }
+            }
+            _ => {}
+        }
+        self
+    }
+
+    /// The paths at which this mask says `true`. A mask nested past the limit, and so left as text, marks all below.
+    pub fn marked_paths(&self) -> Vec<Path> {
+        if *self == Value::Bool(true) || self.text().is_some_and(|text| text.contains("true")) {
+            return vec![Path::new()];
+        }
+        let mut paths = Vec::new();
+        for (step, child) in self.steps() {
+            for mut path in child.marked_paths() {
+                path.insert(0, step.clone());
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
+    /// Reads one of the plan's attribute paths, such as `["rule", 0, "port"]`.
+    pub fn to_path(&self) -> Path {
+        self.elements().iter().map_while(Value::to_step).collect()
+    }
+
+    pub fn to_step(&self) -> Option<Step> {
+        match self {
+            Value::String(key) => Some(Step::Key(key.to_string())),
+            Value::Number(index) => index.trim_end_matches(".0").parse().ok().map(Step::Index),
+            _ => None,
+        }
+    }
+
+    /// A copy that borrows nothing.
+    pub fn owned(&self) -> Value<'static> {
+        self.clone().into_owned()
+    }
+
+    pub fn into_owned(self) -> Value<'static> {
+        let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        match self {
+            Value::Null => Value::Null,
+            Value::Unknown => Value::Unknown,
+            Value::Withheld => Value::Withheld,
+            Value::Bool(value) => Value::Bool(value),
+            Value::Number(text) => Value::Number(own(text)),
+            Value::String(text) => Value::String(own(text)),
+            Value::Array(elements) => Value::Array(elements.into_iter().map(Value::into_owned).collect()),
+            Value::Object(members) => Value::Object(
+                members
+                    .into_iter()
+                    .map(|(key, value)| (own(key), value.into_owned()))
+                    .collect(),
+            ),
+        }
+    }
+}
+
+/// One line, unmasked: for comparing, and for showing only once a mask has been over the value.
+impl Display for Value<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let comma = |at: usize| if at == 0 { "" } else { ", " };
+        match self {
+            Value::Null => out.write_str("null"),
+            Value::Unknown => out.write_str(UNKNOWN),
+            Value::Withheld => out.write_str(SENSITIVE),
+            Value::Bool(value) => write!(out, "{value}"),
+            Value::Number(text) => out.write_str(text),
+            Value::String(text) => write!(out, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),
+            Value::Array(elements) => {
+                out.write_str("[")?;
+                for (at, value) in elements.iter().enumerate() {
+                    write!(out, "{}{value}", comma(at))?;
+                }
+                out.write_str("]")
+            }
+            Value::Object(members) => {
+                out.write_str("{")?;
+                for (at, (key, value)) in members.iter().enumerate() {
+                    write!(out, "{}{key} = {value}", comma(at))?;
+                }
+                out.write_str("}")
+            }
+        }
+    }
+}
+
+/// Where a key stands among sorted members, or would stand.
+fn position(members: &[(Cow<'_, str>, Value<'_>)], key: &str) -> Result<usize, usize> {
+    members.binary_search_by(|(name, _)| (**name).cmp(key))
+}
+
+/// The plan leaves a member out if it is wholly unknown, so a mask can add members.
+fn mark_unknown_members<'a>(members: &mut Vec<(Cow<'a, str>, Value<'a>)>, masks: &[(Cow<'a, str>, Value<'a>)]) {
+    let mut absent = Vec::new();
+    for (key, mask) in masks {
+        match position(members, key) {
+            Ok(at) => members[at].1 = std::mem::take(&mut members[at].1).with_unknowns(mask),
+            Err(_) => absent.push((key.clone(), Value::Null.with_unknowns(mask))),
+        }
+    }
+    members.extend(absent.into_iter().filter(|(_, value)| *value != Value::Null));
+    members.order_by(|a, b| a.0.cmp(&b.0));
+}
