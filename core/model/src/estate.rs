@@ -29,6 +29,8 @@ pub struct Workspace<'a> {
     pub origin: String,
     /// States said to be the one the plan was made from.
     pub states: Vec<Named<State<'a>>>,
+    /// States that only lay in its folder, which may also hold later states and copies. The analysis picks one.
+    pub found_states: Vec<Named<State<'a>>>,
     /// The state inside the saved plan, from before its refresh.
     pub saved_state: Option<State<'a>>,
     pub applied: Option<Named<State<'a>>>,

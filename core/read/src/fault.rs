@@ -1,0 +1,49 @@
+//! Why a file cannot be used.
+
+use crate::FileId;
+
+pub struct Problem {
+    pub file: FileId,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    Empty,
+    Unrecognised,
+    PlanText,
+    /// What `plan -json` prints as it goes.
+    PlanStream,
+    Encrypted,
+    NewerFormat {
+        version: String,
+    },
+
+    CutShort,
+    StartMissing,
+    BrokenJson(Position),
+    /// Valid JSON that is not in Terraform's shape, or that nests too deep.
+    WrongShape(Position),
+    MalformedOutput {
+        name: String,
+    },
+
+    DamagedArchive,
+    ForeignArchive,
+    ArchiveTooLarge,
+    SavedPlanAlone,
+
+    NotTheAppliedState,
+    /// Given as the next plan, it is JSON of another kind.
+    NotTheNextPlan,
+    /// Given as the next plan, it is no JSON at all.
+    NotTheNextPlanJson,
+    /// An applied state or a next plan with no one plan to be held against.
+    NoPlanOfItsOwn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}

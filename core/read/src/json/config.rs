@@ -1,0 +1,132 @@
+//! The `configuration` of a plan.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use tfcause_model::config::{Block, Call, Declared, Expr, Module, Provisioner};
+use tfcause_model::limits;
+use tfcause_model::path::{self, Path};
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+pub(super) fn read(root_module: Stored<'_>) -> Option<Module> {
+    root_module.is_collection().then(|| module(root_module, 0))
+}
+
+fn module(written: Stored<'_>, depth: usize) -> Module {
+    let mut module = Module::default();
+    for (section, content) in written.members() {
+        match &*section {
+            "resources" => module.resources.extend(content.elements().filter_map(resource)),
+            "outputs" => module.outputs = declared(content, |each| Some(expression(each.member("expression")?))),
+            "variables" => {
+                module.variables = declared(content, |each| Some(Expr::Constant(each.member("default")?.owned())));
+            }
+            "module_calls" if depth < limits::NESTING => {
+                let calls = content.members().map(|(name, each)| (name.into(), call(each, depth)));
+                module.calls.extend(calls);
+            }
+            _ => {}
+        }
+    }
+    module
+}
+
+fn resource(written: Stored<'_>) -> Option<(String, Block)> {
+    let resource = written.load();
+    Some((resource.member("address")?.text()?.into(), block(&resource)))
+}
+
+fn call(written: Stored<'_>, depth: usize) -> Call {
+    let mut called = Module::default();
+    let mut own = Vec::new();
+    for (name, member) in written.members() {
+        if name == "module" {
+            called = module(member, depth + 1);
+        } else {
+            own.push((name, member.load()));
+        }
+    }
+    let own = Value::object(own);
+    Call {
+        source: own.member("source").and_then(Value::text).unwrap_or_default().into(),
+        block: block(&own),
+        module: Rc::new(called),
+    }
+}
+
+fn declared(written: Stored<'_>, value_of: fn(&Value<'_>) -> Option<Expr>) -> BTreeMap<String, Declared> {
+    let mut all = BTreeMap::new();
+    for (name, each) in written.members() {
+        let declared = Declared {
+            value: value_of(&each.load()),
+            sensitive: each.get("sensitive").is_true(),
+        };
+        all.insert(name.into(), declared);
+    }
+    all
+}
+
+fn block(written: &Value<'_>) -> Block {
+    let part = |name: &str| written.member(name).unwrap_or(&Value::Null);
+    let mut arguments = BTreeMap::new();
+    for (name, each) in part("expressions").members() {
+        arguments.insert(name.to_string(), expression(each));
+    }
+    let for_each = written.member("for_each_expression").map(expression);
+    Block {
+        arguments,
+        repeated: for_each.is_some() || written.member("count_expression").is_some(),
+        for_each,
+        depends_on: part("depends_on")
+            .texts()
+            .into_iter()
+            .map(|text| path::parse(text).0)
+            .collect(),
+        replace_triggered_by: Vec::new(),
+        provisioners: part("provisioners").children().filter_map(provisioner).collect(),
+    }
+}
+
+fn provisioner(written: &Value<'_>) -> Option<Provisioner> {
+    Some(Provisioner {
+        kind: written.member("type")?.text()?.into(),
+        on_destroy: None,
+    })
+}
+
+fn expression(written: &Value<'_>) -> Expr {
+    // A nested block may have an argument that is itself called `references`.
+    let is_list_of_text = |list: &&Value<'_>| list.children().all(|each| each.text().is_some());
+    if let Some(references) = written.member("references").filter(is_list_of_text) {
+        return Expr::References(longest(references));
+    }
+    if let Some(constant) = written.member("constant_value") {
+        return Expr::Constant(constant.owned());
+    }
+    match written {
+        Value::Array(blocks) => Expr::List(blocks.iter().map(expression).collect()),
+        Value::Object(arguments) if !arguments.is_empty() => Expr::Object(
+            arguments
+                .iter()
+                .map(|(name, each)| (Expr::text(name), expression(each)))
+                .collect(),
+        ),
+        _ => Expr::References(Vec::new()),
+    }
+}
+
+/// Terraform follows each reference with its prefixes. Kept, they would all pass for references to a whole object.
+fn longest(references: &Value<'_>) -> Vec<Path> {
+    let mut kept = Vec::new();
+    let mut previous = Path::new();
+    for text in references.texts() {
+        let (path, _) = path::parse(text);
+        let is_prefix = path.len() < previous.len() && previous.starts_with(&path);
+        if !is_prefix && !kept.contains(&path) {
+            kept.push(path.clone());
+        }
+        previous = path;
+    }
+    kept
+}

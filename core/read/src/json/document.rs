@@ -1,0 +1,118 @@
+//! One JSON document of any kind, read in a single pass. What is not named here, `planned_values` above all, is skipped.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use tfcause_model::plan::Plan;
+use tfcause_model::state::State;
+use tfcause_model::stored::Stored;
+
+use super::entry::{Deferred, ReadEntry};
+use super::state::{self, RawResource, Shown, ShownValues};
+use super::{owned_text, plan};
+use crate::Fault;
+
+pub(crate) enum Document<'a> {
+    Plan(Box<Plan<'a>>),
+    State(State<'a>),
+    Schemas(Stored<'a>),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Fields<'a> {
+    pub format_version: Stored<'a>,
+    pub terraform_version: Stored<'a>,
+    encryption_version: Stored<'a>,
+    provider_schemas: Option<Stored<'a>>,
+
+    planned_values: Option<IgnoredAny>,
+    pub resource_changes: Option<Vec<ReadEntry<'a>>>,
+    pub resource_drift: Option<Vec<ReadEntry<'a>>>,
+    pub deferred_changes: Option<Vec<Deferred<'a>>>,
+    pub output_changes: Stored<'a>,
+    pub prior_state: Option<Shown<'a>>,
+    pub configuration: Stored<'a>,
+    pub variables: Stored<'a>,
+    pub relevant_attributes: Option<Stored<'a>>,
+    pub checks: Stored<'a>,
+    pub action_invocations: Stored<'a>,
+    pub deferred_action_invocations: Stored<'a>,
+    pub errored: Option<bool>,
+    pub complete: Option<bool>,
+
+    values: Option<ShownValues<'a>>,
+    version: Stored<'a>,
+    lineage: Stored<'a>,
+    serial: Stored<'a>,
+    outputs: Stored<'a>,
+    resources: Option<Vec<RawResource<'a>>>,
+    modules: Stored<'a>,
+}
+
+/// Refuses a major version we do not know. It is asked also of a document whose shape did not fit.
+pub(super) fn check_version(format_version: Stored<'_>, state_version: Stored<'_>) -> Result<(), Fault> {
+    for (version, newest_known) in [(format_version, 1), (state_version, 4)] {
+        let Some(version) = owned_text(version) else { continue };
+        let major = version.split('.').next().and_then(|major| major.parse::<u64>().ok());
+        if major.is_some_and(|major| major > newest_known) {
+            return Err(Fault::NewerFormat { version });
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Fields<'a> {
+    /// Nothing if it is some other JSON.
+    pub fn classify(self) -> Result<Option<Document<'a>>, Fault> {
+        if !self.encryption_version.is_null() {
+            return Err(Fault::Encrypted);
+        }
+        let state_version = if self.has_state_keys() {
+            self.version
+        } else {
+            Stored::default()
+        };
+        check_version(self.format_version, state_version)?;
+        if self.is_plan() {
+            return Ok(Some(Document::Plan(plan::read(self)?.into())));
+        }
+        if let Some(schemas) = self.provider_schemas {
+            return Ok(Some(Document::Schemas(schemas)));
+        }
+        Ok(self.into_state().map(Document::State))
+    }
+
+    /// Many other files have a `version` too.
+    fn has_state_keys(&self) -> bool {
+        !self.lineage.is_null() || !self.serial.is_null() || !self.terraform_version.is_null()
+    }
+
+    /// Empty sections are left out, so any one of them will do.
+    fn is_plan(&self) -> bool {
+        self.resource_changes.is_some()
+            || self.resource_drift.is_some()
+            || self.planned_values.is_some()
+            || self.prior_state.is_some()
+            || self.errored.is_some()
+            || !self.output_changes.is_null()
+            || (!self.format_version.is_null() && !self.configuration.is_null())
+    }
+
+    fn into_state(self) -> Option<State<'a>> {
+        let has_state_keys = self.has_state_keys();
+        let state = match self.version.whole_number() {
+            Some(4) if has_state_keys || self.resources.is_some() => {
+                state::from_raw(self.resources.unwrap_or_default(), self.outputs)
+            }
+            Some(1..=3) if has_state_keys && self.modules.is_collection() => state::from_legacy(self.modules),
+            _ if !self.format_version.is_null() => state::from_shown(self.values),
+            _ => return None,
+        };
+        Some(State {
+            tool_version: owned_text(self.terraform_version),
+            lineage: owned_text(self.lineage),
+            serial: self.serial.whole_number(),
+            ..state
+        })
+    }
+}

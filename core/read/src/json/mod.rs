@@ -1,0 +1,55 @@
+//! Plans, states and provider schemas as JSON.
+
+mod config;
+mod document;
+mod entry;
+mod plan;
+mod state;
+mod wrapper;
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use tfcause_model::address;
+use tfcause_model::schema::Schemas;
+use tfcause_model::stored::Stored;
+
+pub(crate) use self::document::Document;
+pub(crate) use self::wrapper::{Found, find};
+
+/// A string that borrows from the input unless it has escapes. A bare `Cow` would not, inside an `Option`.
+#[derive(Default, Deserialize)]
+pub(crate) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+impl std::ops::Deref for Text<'_> {
+    type Target = str;
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The text of a string or a number.
+pub(crate) fn owned_text(value: Stored<'_>) -> Option<String> {
+    value.scalar().map(String::from)
+}
+
+/// An address with no key of its own, from its parts.
+fn block_address(module: &str, mode: &str, kind: &str, name: &str) -> String {
+    let mode = if mode == "data" { "data." } else { "" };
+    address::join(module, &[mode, kind, ".", name].concat())
+}
+
+/// The bracketed key for an `index`, or nothing for null.
+fn bracketed(index: Stored<'_>) -> String {
+    index.load().to_step().map(|key| key.to_string()).unwrap_or_default()
+}
+
+pub(crate) fn add_schemas<'a>(schemas: &mut Schemas<'a>, provider_schemas: Stored<'a>) {
+    for (_, provider) in provider_schemas.members() {
+        for (section, prefix) in [("resource_schemas", ""), ("data_source_schemas", "data.")] {
+            for (name, schema) in provider.get(section).members() {
+                schemas.insert(format!("{prefix}{name}"), schema);
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A plan, as `show -json` writes it.
+
+use tfcause_model::change::Planned;
+use tfcause_model::plan::{Drift, Entry, FailedCheck, Invocation, Output, Plan, Relevant, Tells, Trigger};
+use tfcause_model::stored::Stored;
+
+use super::document::Fields;
+use super::entry::{self, Deferred, ReadEntry};
+use super::{config, owned_text, state};
+use crate::Fault;
+
+pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
+    let changes = fields.resource_changes.unwrap_or_default();
+    let drift = fields.resource_drift.unwrap_or_default();
+    // Format 0.1 has no drift and no masks, though its last releases added both.
+    let is_first_format = fields.format_version.scalar().as_deref() == Some("0.1");
+    let tells = Tells {
+        drift: !is_first_format || !drift.is_empty(),
+        sensitivity: !is_first_format || changes.iter().any(|read| read.has_mask),
+    };
+    let variables = fields.variables.members();
+    Ok(Plan {
+        tool_version: owned_text(fields.terraform_version),
+        tells,
+        changes: entries(changes).into(),
+        drift: Drift::new(entries(drift)),
+        deferred: fields
+            .deferred_changes
+            .into_iter()
+            .flatten()
+            .map(Deferred::read)
+            .collect(),
+        outputs: outputs(fields.output_changes)?,
+        invocations: invocations(fields.action_invocations, fields.deferred_action_invocations),
+        prior: fields.prior_state.map(|shown| state::from_shown(shown.values)),
+        config: config::read(fields.configuration.get("root_module")),
+        variables: variables.map(|(name, each)| (name.into(), each.get("value"))).collect(),
+        relevant: fields
+            .relevant_attributes
+            .map(|list| list.elements().filter_map(relevant).collect()),
+        failed_checks: failed_checks(fields.checks),
+        errored: fields.errored == Some(true),
+        complete: fields.complete,
+    })
+}
+
+fn entries(read: Vec<ReadEntry<'_>>) -> Vec<Entry<'_>> {
+    read.into_iter().map(|read| read.entry).collect()
+}
+
+fn outputs(changes: Stored<'_>) -> Result<Vec<Output<'_>>, Fault> {
+    let mut outputs = Vec::new();
+    for (name, change) in changes.members() {
+        let name = name.into_owned();
+        if !change.is_object() {
+            return Err(Fault::MalformedOutput { name });
+        }
+        let change = entry::output_change(change);
+        outputs.push(Output { name, change });
+    }
+    Ok(outputs)
+}
+
+fn invocations<'a>(now: Stored<'a>, deferred: Stored<'a>) -> Vec<Invocation<'a>> {
+    let now = now.elements().map(|each| invocation(each, false));
+    let deferred = deferred
+        .elements()
+        .map(|each| invocation(each.get("action_invocation"), true));
+    now.chain(deferred).collect()
+}
+
+fn invocation(written: Stored<'_>, deferred: bool) -> Invocation<'_> {
+    let lifecycle = written.get("lifecycle_action_trigger");
+    let trigger = owned_text(lifecycle.get("triggering_resource_address")).map(|resource| Trigger {
+        resource,
+        event: owned_text(lifecycle.get("action_trigger_event")),
+    });
+    Invocation {
+        address: owned_text(written.get("address")).unwrap_or("action".into()),
+        trigger,
+        deferred,
+        arguments: Planned::new(written.get("config_values"), written.get("config_unknown")),
+        sensitive: written.get("config_sensitive").marked_paths(),
+    }
+}
+
+fn relevant(written: Stored<'_>) -> Option<Relevant<'_>> {
+    Some(Relevant {
+        resource: written.get("resource").scalar()?,
+        attribute: written.get("attribute"),
+    })
+}
+
+fn failed_checks(checks: Stored<'_>) -> Vec<FailedCheck> {
+    let has_failed = |check: &Stored<'_>| matches!(check.get("status").scalar().as_deref(), Some("fail" | "error"));
+    let mut failed = Vec::new();
+    for check in checks.elements().filter(has_failed) {
+        let is_check_block = check.get("address").get("kind").scalar().as_deref() == Some("check");
+        let mut instances: Vec<_> = check.get("instances").elements().filter(has_failed).collect();
+        if instances.is_empty() {
+            instances.push(check);
+        }
+        for instance in instances {
+            let problems = instance.get("problems").elements();
+            failed.push(FailedCheck {
+                is_check_block,
+                address: owned_text(instance.get("address").get("to_display")),
+                messages: problems
+                    .filter_map(|problem| owned_text(problem.get("message")))
+                    .collect(),
+            });
+        }
+    }
+    failed
+}

@@ -1,0 +1,199 @@
+//! Reads the three encodings of a state into one list of objects.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use tfcause_model::address;
+use tfcause_model::path::{Path, Step};
+use tfcause_model::state::{Encoding, Object, State, StoredOutput};
+use tfcause_model::stored::Stored;
+
+use super::{Text, block_address, bracketed};
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Shown<'a> {
+    pub values: Option<ShownValues<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct ShownValues<'a> {
+    outputs: Stored<'a>,
+    root_module: Option<ShownModule<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ShownModule<'a> {
+    address: Text<'a>,
+    resources: Option<Vec<ShownResource<'a>>>,
+    child_modules: Option<Vec<ShownModule<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ShownResource<'a> {
+    address: Text<'a>,
+    index: Stored<'a>,
+    schema_version: Stored<'a>,
+    values: Stored<'a>,
+    sensitive_values: Stored<'a>,
+    depends_on: Stored<'a>,
+    tainted: Option<bool>,
+    deposed_key: Option<Text<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct RawResource<'a> {
+    module: Text<'a>,
+    mode: Text<'a>,
+    #[serde(rename = "type")]
+    kind: Text<'a>,
+    name: Text<'a>,
+    instances: Option<Vec<RawInstance<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct RawInstance<'a> {
+    index_key: Stored<'a>,
+    status: Option<Text<'a>>,
+    deposed: Option<Text<'a>>,
+    schema_version: Stored<'a>,
+    attributes: Stored<'a>,
+    attributes_flat: Option<Stored<'a>>,
+    sensitive_attributes: Stored<'a>,
+    dependencies: Stored<'a>,
+}
+
+fn with_outputs(outputs: Stored<'_>) -> State<'_> {
+    let outputs = outputs.members().map(|(name, output)| StoredOutput {
+        name: name.into(),
+        value: output.get("value"),
+        sensitive: output.get("sensitive").may_mark(),
+    });
+    State {
+        outputs: outputs.collect(),
+        ..State::default()
+    }
+}
+
+/// A state as `show -json` writes it.
+pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
+    let values = values.unwrap_or_default();
+    let mut state = with_outputs(values.outputs);
+    let mut modules = Vec::from_iter(values.root_module);
+    while let Some(module) = modules.pop() {
+        modules.extend(module.child_modules.into_iter().flatten().rev());
+        let resources = module.resources.into_iter().flatten();
+        state
+            .objects
+            .extend(resources.map(|resource| resource.read(&module.address)));
+    }
+    state
+}
+
+impl<'a> ShownResource<'a> {
+    fn read(self, module: &str) -> Object<'a> {
+        // Terraform 0.12 leaves the module and the key out of these addresses.
+        let mut address = self.address.0;
+        if !address.starts_with("module.") && !module.is_empty() {
+            address = address::join(module, &address).into();
+        }
+        if !self.index.is_null() && !address.ends_with(']') {
+            address.to_mut().push_str(&bracketed(self.index));
+        }
+        Object {
+            address,
+            deposed: self.deposed_key.map(|text| text.0),
+            tainted: self.tainted == Some(true),
+            schema_version: self.schema_version.whole_number(),
+            encoding: Encoding::Shown,
+            attributes: self.values,
+            sensitive: self.sensitive_values.marked_paths().into(),
+            dependencies: self.depends_on,
+        }
+    }
+}
+
+/// A state file of version 4.
+pub(super) fn from_raw<'a>(resources: Vec<RawResource<'a>>, outputs: Stored<'a>) -> State<'a> {
+    let mut state = with_outputs(outputs);
+    for resource in resources {
+        let block = block_address(&resource.module, &resource.mode, &resource.kind, &resource.name);
+        let instances = resource.instances.into_iter().flatten();
+        state.objects.extend(instances.map(|instance| instance.read(&block)));
+    }
+    state
+}
+
+impl<'a> RawInstance<'a> {
+    fn read(self, block: &str) -> Object<'a> {
+        Object {
+            address: [block, &bracketed(self.index_key)].concat().into(),
+            deposed: self.deposed.map(|text| text.0),
+            tainted: self.status.as_deref() == Some("tainted"),
+            schema_version: self.schema_version.whole_number(),
+            encoding: if self.attributes_flat.is_some() {
+                Encoding::Flat
+            } else {
+                Encoding::Raw
+            },
+            attributes: self.attributes_flat.unwrap_or(self.attributes),
+            sensitive: self.sensitive_attributes.elements().map(raw_path).collect(),
+            dependencies: self.dependencies,
+        }
+    }
+}
+
+fn raw_path(steps: Stored<'_>) -> Path {
+    steps.elements().map_while(raw_step).collect()
+}
+
+/// An attribute's name is bare; an index or a key is wrapped with its type.
+fn raw_step(step: Stored<'_>) -> Option<Step> {
+    match step.get("value") {
+        typed if typed.is_collection() => typed.get("value").load().to_step(),
+        name => name.load().to_step(),
+    }
+}
+
+/// A state file of version 3 or earlier, where a module is a path and `aws_instance.web.2` is an instance.
+pub(super) fn from_legacy(modules: Stored<'_>) -> State<'_> {
+    let mut state = State::default();
+    for module in modules.elements() {
+        let names = module.get("path").elements().skip(1).filter_map(Stored::scalar);
+        let prefix: String = names.map(|name| format!("module.{name}.")).collect();
+        if prefix.is_empty() {
+            state.outputs = with_outputs(module.get("outputs")).outputs;
+        }
+        for (name, resource) in module.get("resources").members() {
+            let address = match name.rsplit_once('.') {
+                Some((block, index)) if index.parse::<usize>().is_ok() => format!("{prefix}{block}[{index}]"),
+                _ => format!("{prefix}{name}"),
+            };
+            state
+                .objects
+                .push(legacy_object(&address, None, resource.get("primary")));
+            for (at, deposed) in resource.get("deposed").elements().enumerate() {
+                state
+                    .objects
+                    .push(legacy_object(&address, Some(format!("{at:08x}")), deposed));
+            }
+        }
+    }
+    state
+}
+
+fn legacy_object<'a>(address: &str, deposed: Option<String>, object: Stored<'a>) -> Object<'a> {
+    Object {
+        address: address.to_owned().into(),
+        deposed: deposed.map(Cow::Owned),
+        tainted: object.get("tainted").is_true(),
+        encoding: Encoding::Flat,
+        attributes: object.get("attributes"),
+        ..Object::default()
+    }
+}

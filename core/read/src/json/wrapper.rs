@@ -1,0 +1,194 @@
+//! Finds the JSON documents in a file, whatever a wrapper such as setup-terraform or Terragrunt printed around them.
+
+use serde::de::IgnoredAny;
+use serde_json::Deserializer;
+use tfcause_model::stored::Stored;
+
+use super::document::{Document, Fields, check_version};
+use crate::{Fault, Position};
+
+#[derive(Default)]
+pub(crate) struct Found<'a> {
+    /// Each document, with the unit that Terragrunt printed before it.
+    pub documents: Vec<(Option<String>, Document<'a>)>,
+    /// Documents that began but cannot be read. They are never dropped in silence: one could hold a destroy.
+    pub faults: Vec<Fault>,
+    pub skipped_text: bool,
+}
+
+/// Keys that, near the start of broken JSON, show that it was Terraform's.
+const SIGNS: [&str; 9] = [
+    "\"format_v",
+    "\"terraform_version\"",
+    "\"resource_changes\"",
+    "\"resource_drift\"",
+    "\"planned_values\"",
+    "\"prior_state\"",
+    "\"configuration\":",
+    "\"applyable\"",
+    "\"lineage\"",
+];
+
+pub(crate) fn find(text: &str) -> Found<'_> {
+    let mut scan = Scan {
+        text,
+        found: Found::default(),
+        taken: Vec::new(),
+        taken_up_to: 0,
+    };
+    let mut at = 0;
+    while let Some(offset) = text[at..].find('{') {
+        at = scan.visit_brace(&text[at..at + offset], at + offset);
+    }
+    scan.found.skipped_text |= is_text(&text[scan.taken_up_to..]);
+    scan.found
+}
+
+struct Scan<'a> {
+    text: &'a str,
+    found: Found<'a>,
+    /// The unit and text of each document so far.
+    taken: Vec<(Option<String>, &'a str)>,
+    taken_up_to: usize,
+}
+
+impl<'a> Scan<'a> {
+    /// Reads what opens at `start`, and says where to look next. `gap` is what was passed over on the way there.
+    fn visit_brace(&mut self, gap: &str, start: usize) -> usize {
+        let rest = &self.text[start..];
+        let first_key = rest[1..].trim_start();
+        // Log records are left to the log reader; a plan quoted inside one is not a plan to review.
+        if first_key.starts_with("\"@") {
+            return start + rest.find('\n').unwrap_or(rest.len());
+        }
+        if !first_key.starts_with('"') {
+            return start + 1;
+        }
+        if is_inside_a_plan(gap) {
+            self.found.faults.push(Fault::StartMissing);
+            return next_opening(self.text, start + 2);
+        }
+
+        let Attempt { length, outcome } = attempt(rest);
+        let end = start + length;
+        let prefix = gap.rsplit('\n').next().unwrap_or_default();
+        match outcome {
+            Ok(None) => end,
+            _ if self.is_repeat(prefix, &rest[..length]) => end,
+            Ok(Some(document)) => {
+                self.found.skipped_text |= is_text(&self.text[self.taken_up_to..start]);
+                self.taken_up_to = end;
+                self.taken.push((unit(prefix), &rest[..length]));
+                self.found.documents.push((unit(prefix), document));
+                end
+            }
+            Err(fault) => {
+                self.found.faults.push(fault);
+                // The rest of a broken document would be taken for documents of its own.
+                next_opening(self.text, end)
+            }
+        }
+    }
+
+    /// setup-terraform prints its output again, inside workflow commands.
+    fn is_repeat(&self, prefix: &str, document: &str) -> bool {
+        let is_command = prefix.contains("::debug::") || prefix.contains("::set-output");
+        if is_command && !self.taken.is_empty() {
+            return true;
+        }
+        let unit = unit(prefix);
+        let mut equal = self.taken.iter().filter(|(_, earlier)| *earlier == document);
+        equal.any(|(other, _)| unit.is_none() || *other == unit)
+    }
+}
+
+/// Whether the text before a brace ends in one of a plan's own keys.
+fn is_inside_a_plan(gap: &str) -> bool {
+    let lead = gap.trim_end_matches(|c: char| c == '[' || c.is_whitespace());
+    lead.ends_with("\"resource_changes\":") || lead.ends_with("\"prior_state\":")
+}
+
+struct Attempt<'a> {
+    /// How far the reading got.
+    length: usize,
+    /// Nothing for JSON that is not Terraform's.
+    outcome: Result<Option<Document<'a>>, Fault>,
+}
+
+fn attempt(text: &str) -> Attempt<'_> {
+    let mut stream = Deserializer::from_str(text).into_iter::<Fields<'_>>();
+    let (length, outcome) = match stream.next() {
+        None => (text.len(), Ok(None)),
+        Some(Ok(fields)) => (stream.byte_offset(), fields.classify()),
+        Some(Err(error)) => {
+            let (length, fault) = diagnose(text, &error);
+            let was_terraforms = SIGNS.iter().any(|sign| text[..length].contains(sign));
+            (length, if was_terraforms { Err(fault) } else { Ok(None) })
+        }
+    };
+    Attempt { length, outcome }
+}
+
+/// How far unreadable JSON reaches, and what is wrong. The parser's own message is left out: it can quote a value.
+fn diagnose(text: &str, error: &serde_json::Error) -> (usize, Fault) {
+    if error.is_eof() {
+        return (text.len(), Fault::CutShort);
+    }
+    let mut skim = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    match skim.next() {
+        Some(Err(syntax)) if syntax.is_eof() => (text.len(), Fault::CutShort),
+        Some(Err(syntax)) => broken(text, position(&syntax)),
+        _ => {
+            let length = skim.byte_offset();
+            let whole = Stored::from_json(&text[..length]).unwrap_or_default();
+            let newer = check_version(whole.get("format_version"), whole.get("version")).err();
+            (length, newer.unwrap_or(Fault::WrongShape(position(error))))
+        }
+    }
+}
+
+fn position(error: &serde_json::Error) -> Position {
+    Position {
+        line: error.line(),
+        column: error.column(),
+    }
+}
+
+/// JSON that breaks where its line ends was cut short, and something else was printed after it.
+fn broken(text: &str, position: Position) -> (usize, Fault) {
+    let earlier_lines = text.split_inclusive('\n').take(position.line.saturating_sub(1));
+    let line_start: usize = earlier_lines.map(str::len).sum();
+    let stop = text.ceil_char_boundary((line_start + position.column).saturating_sub(1).max(1));
+    let rest = &text[stop..];
+    if rest.starts_with(['\r', '\n']) || rest.trim().is_empty() {
+        (stop, Fault::CutShort)
+    } else {
+        (stop, Fault::BrokenJson(position))
+    }
+}
+
+/// Where the next document can begin: on a later line, at the key that Terraform writes first.
+fn next_opening(text: &str, from: usize) -> usize {
+    let mut start = text.floor_char_boundary(from.saturating_sub(2));
+    for (number, line) in text[start..].split_inclusive('\n').enumerate() {
+        if number > 0 && (line.starts_with('{') || line.contains("{\"format_version\"")) {
+            return start.max(from);
+        }
+        start += line.len();
+    }
+    text.len()
+}
+
+/// The `envs/prod` of `12:00:00.000 STDOUT [envs/prod] terraform: `.
+fn unit(prefix: &str) -> Option<String> {
+    let plain = strip_ansi_escapes::strip_str(prefix);
+    let (_, after_bracket) = plain.rsplit_once('[')?;
+    let (unit, _) = after_bracket.split_once("] ")?;
+    (!unit.is_empty()).then(|| unit.trim_start_matches("./").to_owned())
+}
+
+/// Whether a gap holds more than what shells and editors put around JSON.
+fn is_text(gap: &str) -> bool {
+    let is_padding = |c: char| c.is_whitespace() || "\"'[],\u{feff}\u{1a}\0".contains(c);
+    !gap.chars().all(is_padding)
+}

@@ -1,0 +1,59 @@
+//! From bytes to the model. `detect` is the one place that tells what a file is, each format has a folder, and
+//! `pairing` gives each plan the files that go with it.
+
+mod detect;
+mod fault;
+mod file;
+mod intake;
+mod json;
+mod log;
+mod names;
+mod pairing;
+mod saved_plan;
+mod sources;
+
+use tfcause_model::estate::Estate;
+
+pub use self::fault::{Fault, Position, Problem};
+pub use self::file::{File, FileId, Role};
+pub use self::log::cty::split as split_message;
+
+/// What a set of files turned out to hold.
+#[derive(Default)]
+pub struct Reading<'a> {
+    pub estate: Estate<'a>,
+    /// Each file that was read, other than source files.
+    pub files: Vec<ReadFile>,
+    pub sources: Option<SourceFolder>,
+    pub problems: Vec<Problem>,
+}
+
+pub struct ReadFile {
+    pub file: FileId,
+    pub role: Role,
+    /// The roles it could be given, if its content leaves a choice.
+    pub choices: &'static [Role],
+    pub caveat: Option<Caveat>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Caveat {
+    TextSkipped,
+    BlankLog,
+    LogOverflowed,
+}
+
+/// The source files, as the deepest folder that holds them all.
+pub struct SourceFolder {
+    pub path: String,
+    pub files: usize,
+}
+
+/// Reads every file, and pairs what they hold.
+pub fn read<'a>(files: impl IntoIterator<Item = (FileId, &'a File)>) -> Reading<'a> {
+    let mut intake = intake::Intake::default();
+    for (id, file) in files {
+        intake.add(id, file);
+    }
+    intake.finish()
+}

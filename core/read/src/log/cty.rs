@@ -1,0 +1,130 @@
+//! Reads the Go syntax in which Terraform's messages print values, such as `cty.StringVal("john")`.
+
+use tfcause_model::log::Part;
+use tfcause_model::value::Value;
+use tfcause_model::{limits, path, quoted};
+
+/// Cuts a message into its words and its values.
+pub fn split(mut text: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    while let Some(start) = text.find("cty.") {
+        parts.push(Part::Words(text[..start].into()));
+        let Some((value, rest)) = value(&text[start..], 0) else {
+            parts.push(Part::Unreadable);
+            return parts;
+        };
+        parts.push(Part::Value(value));
+        text = rest;
+    }
+    parts.push(Part::Words(text.into()));
+    parts
+}
+
+fn value(text: &str, depth: usize) -> Option<(Value<'static>, &str)> {
+    let (name, rest) = path::take_name(
+        text.trim_start()
+            .strip_prefix("cty.")
+            .filter(|_| depth < limits::NESTING)?,
+    );
+    let (argument, mut rest) = if rest.starts_with('(') {
+        enclosed(rest)?
+    } else {
+        ("", rest)
+    };
+    let mut read = match name {
+        "True" | "False" => Value::Bool(name == "True"),
+        "NullVal" | "NilVal" => Value::Null,
+        "UnknownVal" | "DynamicVal" => Value::Unknown,
+        "StringVal" => Value::String(string(argument)?.0.into()),
+        "NumberIntVal" | "NumberUIntVal" | "NumberFloatVal" | "MustParseNumberVal" => {
+            Value::Number(argument.trim_matches('"').to_owned().into())
+        }
+        "ListValEmpty" | "SetValEmpty" | "EmptyTupleVal" => Value::Array(Vec::new()),
+        "MapValEmpty" | "EmptyObjectVal" => Value::Object(Vec::new()),
+        "ListVal" | "SetVal" | "TupleVal" => Value::Array(items(argument, |text| value(text, depth + 1))?),
+        "MapVal" | "ObjectVal" => Value::object(items(argument, |text| {
+            let (key, rest) = string(text)?;
+            let (member, rest) = value(rest.strip_prefix(':')?, depth + 1)?;
+            Some(((key.into(), member), rest))
+        })?),
+        _ => return None,
+    };
+    // Refinements and marks follow as method calls.
+    while let Some((method, tail)) = rest
+        .strip_prefix('.')
+        .map(path::take_name)
+        .filter(|(_, tail)| tail.starts_with('('))
+    {
+        if method.contains("Mark") {
+            read = Value::Withheld;
+        }
+        rest = enclosed(tail)?.1;
+    }
+    Some((read, rest))
+}
+
+/// The items of `[]cty.Value{…}` or `map[string]cty.Value{…}`.
+fn items<'t, T>(literal: &'t str, item: impl Fn(&'t str) -> Option<(T, &'t str)>) -> Option<Vec<T>> {
+    let (mut items, mut rest) = (Vec::new(), literal.split_once('{')?.1);
+    loop {
+        rest = rest.trim_start_matches([',', ' ']);
+        if rest.starts_with('}') {
+            return Some(items);
+        }
+        let (read, tail) = item(rest)?;
+        items.push(read);
+        rest = tail;
+    }
+}
+
+fn string(text: &str) -> Option<(String, &str)> {
+    let length = text.starts_with('"').then(|| quoted::length(text))??;
+    Some((quoted::unescape(&text[1..length - 1]), &text[length..]))
+}
+
+/// What lies inside the parentheses that `text` begins with, and what follows them.
+fn enclosed(text: &str) -> Option<(&str, &str)> {
+    let (mut at, mut depth) = (0, 0usize);
+    loop {
+        match *text.as_bytes().get(at)? {
+            b'"' => at += quoted::length(&text[at..])? - 1,
+            b'(' => depth += 1,
+            b')' if depth == 1 => return Some((&text[1..at], &text[at + 1..])),
+            b')' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(text: &str) -> String {
+        let show = |part| match part {
+            Part::Words(words) => words,
+            Part::Value(value) => value.to_string(),
+            Part::Unreadable => "?".into(),
+        };
+        split(text).into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn reads_nested_values_refinements_and_marks() {
+        let text = r#"was cty.ObjectVal(map[string]cty.Value{"a":cty.ListVal([]cty.Value{cty.StringVal("x)\""), cty.True}), "b":cty.NullVal(cty.List(cty.String))}), but now cty.UnknownVal(cty.String).RefineNotNull()"#;
+        assert_eq!(
+            shown(text),
+            r#"was {a = ["x)\"", true], b = null}, but now (known after apply)"#
+        );
+        assert_eq!(
+            shown(r#"cty.StringVal("hunter2").Mark(marks.Sensitive)."#),
+            "(sensitive)."
+        );
+    }
+
+    #[test]
+    fn drops_a_value_that_is_cut_short() {
+        assert_eq!(shown(r#"was cty.StringVal("hunt"#), "was ?");
+    }
+}

@@ -1,0 +1,182 @@
+//! Recognises the wording of Terraform's and OpenTofu's errors and warnings.
+
+use tfcause_model::log::{Message, Topic};
+use tfcause_model::{address, path};
+
+use super::cty;
+
+/// Bytes kept of one message.
+const LONGEST: usize = 20_000;
+const TIMEOUT_PHRASES: [&str; 3] = ["timeout while waiting for", "context deadline exceeded", "timed out"];
+
+/// An error that Terraform itself raises.
+struct KnownError {
+    topic: Topic,
+    /// Its summary holds one of these.
+    summaries: &'static [&'static str],
+    /// In its detail, the address follows one of these.
+    before_address: &'static [&'static str],
+    /// The problem follows this, or else the address itself.
+    before_problem: Option<&'static str>,
+}
+
+const KNOWN_ERRORS: [KnownError; 8] = [
+    KnownError {
+        topic: Topic::InconsistentResult,
+        summaries: &["inconsistent result after apply"],
+        before_address: &["applying changes to "],
+        before_problem: Some("unexpected new value: "),
+    },
+    KnownError {
+        topic: Topic::InconsistentResult,
+        summaries: &["invalid result object after apply"],
+        before_address: &["unknown value for ", "null object for "],
+        before_problem: None,
+    },
+    KnownError {
+        topic: Topic::InconsistentFinalPlan,
+        summaries: &["inconsistent final plan"],
+        before_address: &["expanding the plan for "],
+        before_problem: Some("invalid new value for "),
+    },
+    KnownError {
+        topic: Topic::InvalidPlan,
+        summaries: &[
+            "Provider produced invalid",
+            "Provider produced null object",
+            "Invalid resource state upgrade",
+        ],
+        before_address: &["invalid value for ", "replacement\" on ", "value for "],
+        before_problem: None,
+    },
+    KnownError {
+        topic: Topic::NewerSchema,
+        summaries: &["managed by newer provider version"],
+        before_address: &["current state of "],
+        before_problem: None,
+    },
+    KnownError {
+        topic: Topic::PreventDestroy,
+        summaries: &["Instance cannot be destroyed", "instance cannot be destroyed"],
+        before_address: &["Resource instance ", "Resource "],
+        before_problem: None,
+    },
+    KnownError {
+        topic: Topic::StalePlan,
+        summaries: &["Saved plan is stale"],
+        before_address: &[],
+        before_problem: None,
+    },
+    KnownError {
+        topic: Topic::OtherLineage,
+        summaries: &["Saved plan does not match the given state"],
+        before_address: &[],
+        before_problem: None,
+    },
+];
+
+fn message(topic: Topic, address: Option<&str>, text: &str) -> Message {
+    Message {
+        topic,
+        tolerated: false,
+        address: address.map(String::from),
+        provider: None,
+        path: Vec::new(),
+        parts: cty::split(start_of(text)),
+    }
+}
+
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST)]
+}
+
+fn after<'t>(text: &'t str, phrase: &str) -> Option<&'t str> {
+    text.split_once(phrase).map(|(_, rest)| rest)
+}
+
+fn address_after<'t>(text: &'t str, phrase: &str) -> Option<(&'t str, &'t str)> {
+    address::take(after(text, phrase)?)
+}
+
+/// Written either `"host/ns/type"` or `"provider[\"host/ns/type\"]"`.
+fn provider(text: &str) -> Option<String> {
+    let quoted = after(text, "rovider \"")?;
+    let source = after(quoted.split(' ').next()?, "[\\\"").unwrap_or(quoted);
+    source.split(['\\', '"']).next().map(String::from)
+}
+
+fn starts_with_path(problem: &str) -> bool {
+    problem.starts_with(['.', '[', ':'])
+}
+
+/// Sets the path and the text from `.path: what is wrong`.
+pub(super) fn with_problem(message: Message, problem: &str) -> Message {
+    let (path, text) = if starts_with_path(problem) {
+        let (path, rest) = path::parse(problem);
+        (path, rest.trim_start_matches([':', ' ']))
+    } else {
+        (Vec::new(), problem)
+    };
+    let parts = cty::split(start_of(text.trim_end_matches('.')));
+    Message { path, parts, ..message }
+}
+
+/// A logged warning, without the problems listed under it.
+pub(super) fn warning(text: &str) -> Option<Message> {
+    text.strip_prefix("Provider \"")?;
+    let (topic, address) = match address_after(text, "produced an invalid plan for ") {
+        Some((address, _)) => (Topic::InvalidPlan, address),
+        None => match address_after(text, "produced an unexpected new value for ")? {
+            (address, rest) if rest.contains("during refresh") => (Topic::Refresh, address),
+            (address, _) => (Topic::InconsistentResult, address),
+        },
+    };
+    Some(Message {
+        tolerated: topic != Topic::Refresh,
+        provider: provider(text),
+        ..message(topic, Some(address), "")
+    })
+}
+
+pub(super) fn trigger(text: &str) -> Option<Message> {
+    let (address, rest) = address::take(text.strip_prefix("ReplaceTriggeredBy forcing replacement of ")?)?;
+    Some(message(
+        Topic::Trigger,
+        Some(address),
+        after(rest, "due to change in ")?,
+    ))
+}
+
+pub(super) fn error(summary: &str, detail: &str, address: Option<&str>) -> Message {
+    let is_it = |known: &&KnownError| known.summaries.iter().any(|phrase| summary.contains(phrase));
+    if let Some(known) = KNOWN_ERRORS.iter().find(is_it) {
+        let explained = detail.split("\n\n").find_map(|paragraph| known.read(paragraph));
+        return explained.unwrap_or_else(|| message(known.topic, address, summary));
+    }
+    let tells_of_timeout = |text: &&str| TIMEOUT_PHRASES.iter().any(|phrase| text.contains(phrase));
+    match detail.split("\n\n").find(tells_of_timeout) {
+        Some(why) => message(Topic::Timeout, address, &format!("{summary}: {why}")),
+        None if tells_of_timeout(&summary) => message(Topic::Timeout, address, summary),
+        None => message(Topic::Failure, address, summary),
+    }
+}
+
+impl KnownError {
+    /// Nothing unless this is the paragraph that names the instance.
+    fn read(&self, paragraph: &str) -> Option<Message> {
+        let (address, rest) = self
+            .before_address
+            .iter()
+            .find_map(|phrase| address_after(paragraph, phrase))?;
+        let whole = Message {
+            provider: provider(paragraph),
+            ..message(self.topic, Some(address), paragraph)
+        };
+        let introduced = self.before_problem.and_then(|phrase| after(rest, phrase));
+        let run_on = (starts_with_path(rest) && rest.contains(": ")).then_some(rest);
+        Some(match introduced.or(run_on) {
+            Some(problem) => with_problem(whole, problem),
+            None => whole,
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Reads `TF_LOG` files (text or JSON), `apply -json` streams and terminal output in one pass, keeping only what it knows.
+
+pub(crate) mod cty;
+mod messages;
+mod operations;
+mod stream;
+
+use std::borrow::Cow;
+
+use chrono::NaiveDateTime;
+use rustc_hash::FxHashSet;
+use tfcause_model::log::{Log, Message, Status, Topic};
+use tfcause_model::{limits, path, quoted};
+
+use self::operations::Operations;
+
+/// Lines of one terminal diagnostic that are read. Without a closing mark, the rest of a file would count as one.
+const DIAGNOSTIC_LINES: usize = 200;
+const LEVELS: [&str; 5] = ["[TRACE]", "[DEBUG]", "[INFO]", "[WARN]", "[ERROR]"];
+
+/// Seconds on the log's own clock, where a line gives the time.
+type Time = Option<f64>;
+
+/// The log, and whether the text had the form of one even if nothing in it was recognised.
+pub(crate) fn read(text: &str) -> (Log, bool) {
+    let mut reader = Reader::default();
+    for line in text.lines() {
+        reader.line(&without_colours(line));
+    }
+    reader.close_diagnostic();
+    reader.log.operations = reader.operations.finish();
+    (reader.log, reader.has_records)
+}
+
+fn without_colours(line: &str) -> Cow<'_, str> {
+    if line.contains('\u{1b}') {
+        strip_ansi_escapes::strip_str(line).into()
+    } else {
+        line.into()
+    }
+}
+
+/// Splits off a leading `2026-12-25T17:07:13.617Z `. Only differences within one log are used, so the zone is ignored.
+fn take_timestamp(text: &str) -> Option<(f64, &str)> {
+    let (stamp, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let (time, _zone) = NaiveDateTime::parse_and_remainder(stamp, "%Y-%m-%dT%H:%M:%S%.f").ok()?;
+    Some((time.and_utc().timestamp_micros() as f64 / 1e6, rest))
+}
+
+#[derive(Default)]
+struct Reader {
+    log: Log,
+    operations: Operations,
+    seen: FxHashSet<Message>,
+    has_records: bool,
+    /// The warning whose items may follow.
+    warning: Option<Message>,
+    /// The lines of the terminal diagnostic being read, its summary first.
+    diagnostic: Vec<String>,
+}
+
+impl Reader {
+    fn line(&mut self, line: &str) {
+        // CI services put their own timestamp before Terraform's.
+        let (mut time, mut rest) = (None, line);
+        while let Some((seconds, tail)) = take_timestamp(rest) {
+            (time, rest) = (Some(seconds), tail);
+        }
+        if let Some(text) = LEVELS.iter().find_map(|level| rest.strip_prefix(level)) {
+            let resource_type = text
+                .split_once("tf_resource_type=")
+                .map(|(_, rest)| path::take_name(rest).0);
+            self.entry(time, text.trim_start(), resource_type);
+        } else if let Some(record) = stream::Record::parse(rest) {
+            self.record(&record);
+        } else if !self.warning_item(rest) {
+            self.terminal(rest);
+        }
+    }
+
+    /// One `TF_LOG` entry.
+    fn entry(&mut self, time: Time, text: &str, resource_type: Option<&str>) {
+        self.has_records = true;
+        self.close_diagnostic();
+        self.warning = messages::warning(text);
+        self.operations.logged(time, text, resource_type);
+        if let Some((address, outcome)) = vertex(text) {
+            if outcome.starts_with(": visit complete") {
+                self.operations.advance(&address, Status::Complete, time, None);
+            } else if let Some(summary) = outcome.strip_prefix(" error: ") {
+                self.operations.advance(&address, Status::Failed, time, None);
+                self.error(summary, "", Some(&address));
+            }
+        }
+        if let Some(trigger) = messages::trigger(text) {
+            self.keep(trigger);
+        }
+    }
+
+    /// Whether the line is one under a warning, such as `- .name: was null, but now …`.
+    fn warning_item(&mut self, line: &str) -> bool {
+        let Some((problem, warning)) = line.trim_start().strip_prefix("- ").zip(self.warning.as_ref()) else {
+            return false;
+        };
+        self.keep(messages::with_problem(warning.clone(), problem));
+        true
+    }
+
+    fn terminal(&mut self, line: &str) {
+        let content = without_gutter(line);
+        let is_progress = self.operations.printed(content);
+        let completes = content.starts_with("Apply complete!") || content.starts_with("Destroy complete!");
+        self.log.completed |= completes;
+
+        let content = content.trim_start();
+        let is_boundary = ["╵", "Warning: ", "Error: "]
+            .iter()
+            .any(|mark| content.starts_with(mark));
+        if is_progress || completes || is_boundary {
+            self.close_diagnostic();
+        }
+        if let Some(summary) = content.strip_prefix("Error: ") {
+            self.diagnostic.push(summary.into());
+        } else if (1..DIAGNOSTIC_LINES).contains(&self.diagnostic.len()) {
+            self.diagnostic.push(content.trim_end().into());
+        }
+    }
+
+    fn close_diagnostic(&mut self) {
+        let lines = std::mem::take(&mut self.diagnostic);
+        let Some((summary, detail)) = lines.split_first() else {
+            return;
+        };
+        let address = detail
+            .iter()
+            .find_map(|line| line.strip_prefix("with ")?.strip_suffix(','));
+        // Terminals wrap at spaces, even inside a value.
+        let paragraphs: Vec<_> = detail.split(String::is_empty).map(|lines| lines.join(" ")).collect();
+        self.error(summary, &paragraphs.join("\n\n"), address);
+    }
+
+    fn error(&mut self, summary: &str, detail: &str, address: Option<&str>) {
+        let message = messages::error(summary, detail, address);
+        // Any program can print "Error:". It is Terraform's if it names a resource or follows Terraform's output.
+        let follows_terraform = self.has_records || !self.operations.is_empty();
+        if message.topic != Topic::Failure || message.address.is_some() || follows_terraform {
+            self.log.failed = true;
+            self.keep(message);
+        }
+    }
+
+    fn keep(&mut self, message: Message) {
+        if self.seen.contains(&message) {
+            return;
+        }
+        self.log.overflowed |= self.seen.len() == limits::LOG_MESSAGES;
+        // Past the limit, routine warnings give way; errors still count.
+        let has_room = if message.tolerated {
+            !self.log.overflowed
+        } else {
+            self.seen.len() < 2 * limits::LOG_MESSAGES
+        };
+        if has_room {
+            self.seen.insert(message.clone());
+            self.log.messages.push(message);
+        }
+    }
+}
+
+/// The instance that an entry about a vertex of Terraform's graph names, and what follows the name.
+fn vertex(text: &str) -> Option<(String, &str)> {
+    let rest = text.strip_prefix("vertex ").filter(|rest| rest.starts_with('"'))?;
+    let (name, outcome) = rest.split_at(quoted::length(rest)?);
+    let name = quoted::unescape(&name[1..name.len() - 1]);
+    // An error is logged again for the vertex that expands the block.
+    (!name.ends_with("(expand)")).then(|| (name.trim_end_matches(" (destroy)").into(), outcome))
+}
+
+fn without_gutter(line: &str) -> &str {
+    match line.trim_start().strip_prefix(['│', '|']) {
+        Some(inner) => inner.strip_prefix(' ').unwrap_or(inner),
+        None => line,
+    }
+}

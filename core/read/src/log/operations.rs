@@ -1,0 +1,125 @@
+//! Pieces operations together from the lines that mark their start, progress and end.
+
+use rustc_hash::FxHashMap;
+use tfcause_model::action::Verb;
+use tfcause_model::address::{self, Address};
+use tfcause_model::duration;
+use tfcause_model::log::{Operation, Status};
+
+use super::Time;
+
+/// With more operations than this running, no search is made for the one that a provider's line is about.
+const MOST_RUNNING: usize = 256;
+const STARTS: [(&str, Verb); 4] = [
+    ("Creating...", Verb::Create),
+    ("Modifying...", Verb::Update),
+    ("Destroying...", Verb::Delete),
+    ("Reading...", Verb::Read),
+];
+
+#[derive(Default)]
+pub(super) struct Operations {
+    all: Vec<Operation>,
+    /// The position of the running operation on each address.
+    running: FxHashMap<String, usize>,
+    first_time: Time,
+}
+
+fn to_milliseconds(seconds: f64) -> f64 {
+    (seconds * 1000.0).round() / 1000.0
+}
+
+impl Operations {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn finish(self) -> Vec<Operation> {
+        self.all
+    }
+
+    /// Seconds since the first operation began.
+    fn clock(&mut self, time: Time) -> Time {
+        let time = time?;
+        Some(to_milliseconds(time - *self.first_time.get_or_insert(time)))
+    }
+
+    pub fn start(&mut self, address: &str, verb: Verb, time: Time) {
+        // A log that is interleaved with terminal output announces each operation twice.
+        if self.running.get(address).is_some_and(|&at| self.all[at].verb == verb) {
+            return;
+        }
+        let start = self.clock(time).unwrap_or_default();
+        self.running.insert(address.into(), self.all.len());
+        self.all.push(Operation {
+            start,
+            ..Operation::new(address, verb, Status::Unfinished)
+        });
+    }
+
+    /// `elapsed` is what the line itself says, which is rounded, so the clock is preferred.
+    pub fn advance(&mut self, address: &str, status: Status, time: Time, elapsed: Option<f64>) {
+        let Some(&at) = self.running.get(address) else { return };
+        let now = self.clock(time);
+        let operation = &mut self.all[at];
+        let measured = now.map(|now| to_milliseconds((now - operation.start).max(0.0)));
+        operation.status = status;
+        operation.seconds = measured.or(elapsed).unwrap_or(operation.seconds);
+        if status != Status::Unfinished {
+            self.running.remove(address);
+        }
+    }
+
+    /// Whether a terminal line reports progress, such as `a.b: Creation complete after 3s`.
+    pub fn printed(&mut self, line: &str) -> bool {
+        let Some((address, event)) = event(line) else {
+            return false;
+        };
+        if let Some((_, verb)) = STARTS.iter().find(|(word, _)| event.starts_with(word)) {
+            self.start(address, verb.clone(), None);
+        } else if let Some((_, rest)) = event.split_once(" complete after ") {
+            let took = rest.split(' ').next().and_then(duration::seconds);
+            self.advance(address, Status::Complete, None, took);
+        } else if let Some(rest) = event.strip_suffix(" elapsed]") {
+            let so_far = rest.rsplit(['[', ' ']).next().and_then(duration::seconds);
+            self.advance(address, Status::Unfinished, None, so_far);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// A `TF_LOG` entry.
+    pub fn logged(&mut self, time: Time, text: &str, resource_type: Option<&str>) {
+        if let Some((address, change)) = text.split_once(": applying the planned ") {
+            let verb = Verb::named(&change.trim_end_matches(" change").to_lowercase());
+            if verb.has_effect() {
+                self.start(address, verb, time);
+            }
+        } else if text.starts_with("provider") && (1..=MOST_RUNNING).contains(&self.running.len()) {
+            let waits = text.contains("Waiting for state to become");
+            let retries = text.contains("before next try") || text.contains("retrying request");
+            if (waits || retries)
+                && let Some(operation) = self.only_running(resource_type)
+            {
+                operation.waits += u32::from(waits);
+                operation.retries += u32::from(!waits);
+            }
+        }
+    }
+
+    /// Providers log waits and retries by type, not by address, so one counts only when a single operation fits.
+    fn only_running(&mut self, resource_type: Option<&str>) -> Option<&mut Operation> {
+        let fits = |address: &str| resource_type.is_none_or(|kind| Address::split(address).resource_type() == kind);
+        let mut fitting = self.running.iter().filter(|(address, _)| fits(address));
+        let (_, &at) = fitting.next()?;
+        fitting.next().is_none().then(|| &mut self.all[at])
+    }
+}
+
+/// The two halves of `ADDRESS: EVENT`.
+fn event(line: &str) -> Option<(&str, &str)> {
+    let (address, rest) = address::take(line)?;
+    let (between, event) = rest.split_once(": ")?;
+    (between.is_empty() || between.starts_with(" (deposed")).then_some((address, event))
+}

@@ -1,0 +1,105 @@
+//! File names: their parts, and the shortest ones that tell plans apart.
+
+use rustc_hash::FxHashMap;
+
+pub(crate) fn file(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(crate) fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub(crate) fn stem(path: &str) -> &str {
+    file(path).split('.').next().unwrap_or_default()
+}
+
+/// Whether `path` is the folder or lies below it. Everything lies below the empty folder.
+pub(crate) fn is_within(path: &str, folder: &str) -> bool {
+    let rest = path.strip_prefix(folder);
+    folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The deepest folder that holds all the files, if there are any.
+pub(crate) fn common_folder<'p>(mut files: impl Iterator<Item = &'p str>) -> Option<&'p str> {
+    let mut common = folder(files.next()?);
+    for path in files {
+        while !is_within(folder(path), common) {
+            common = folder(common);
+        }
+    }
+    Some(common)
+}
+
+/// `folder/relative` with its `.` and `..` parts worked out.
+pub(crate) fn resolve(folder: &str, relative: &str) -> String {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
+            part => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Drops the leading and trailing parts that all paths share, and numbers any that are still the same.
+pub(crate) fn distinct(paths: &[&str]) -> Vec<String> {
+    if let [only] = paths {
+        return vec![file(only).into()];
+    }
+    let split: Vec<_> = paths.iter().map(|path| telling_parts(path)).collect();
+    let mut parts: Vec<&[String]> = split.iter().map(Vec::as_slice).collect();
+    while all_share(&parts, <[String]>::first) {
+        parts = parts.iter().map(|each| &each[1..]).collect();
+    }
+    while all_share(&parts, <[String]>::last) {
+        parts = parts.iter().map(|each| &each[..each.len() - 1]).collect();
+    }
+    number_repeats(parts.iter().map(|each| each.join("/")).collect())
+}
+
+/// Terragrunt runs each unit in a cache folder with a hashed name below it, which tells a reader nothing.
+fn telling_parts(path: &str) -> Vec<String> {
+    let path = resolve("", path);
+    match path.split_once("/.terragrunt-cache/") {
+        Some((unit, cached)) => unit.split('/').chain([file(cached)]).map(String::from).collect(),
+        None => path.split('/').map(String::from).collect(),
+    }
+}
+
+/// Whether every path has the same part at one end, and more than that part.
+fn all_share(paths: &[&[String]], end: fn(&[String]) -> Option<&String>) -> bool {
+    let Some(first) = paths.first() else { return false };
+    paths.iter().all(|path| path.len() > 1 && end(path) == end(first))
+}
+
+fn number_repeats(names: Vec<String>) -> Vec<String> {
+    let mut holders = FxHashMap::<&str, Vec<usize>>::default();
+    for (at, name) in names.iter().enumerate() {
+        holders.entry(name).or_default().push(at);
+    }
+    let mut numbered = names.clone();
+    for (name, places) in holders.into_iter().filter(|(_, places)| places.len() > 1) {
+        for (number, at) in places.into_iter().enumerate() {
+            numbered[at] = format!("{name} #{}", number + 1);
+        }
+    }
+    numbered
+}
+
+#[test]
+fn keeps_only_what_tells_plans_apart() {
+    assert_eq!(
+        distinct(&["/ci/envs/prod/plan.json", "/ci/envs/dev/plan.json"]),
+        ["prod", "dev"]
+    );
+    assert_eq!(
+        distinct(&["a/.terragrunt-cache/x/y/p.json", "b/.terragrunt-cache/z/p.json"]),
+        ["a", "b"]
+    );
+    assert_eq!(distinct(&["out/all.log", "out/all.log"]), ["all.log #1", "all.log #2"]);
+}
