@@ -87,6 +87,7 @@ pub struct Invocation<'a> {
     pub sensitive: Vec<Path>,
 }
 
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Trigger {
     pub resource: String,
     pub event: Option<String>,

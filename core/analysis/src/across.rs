@@ -1,0 +1,194 @@
+//! What shows only when plans are put side by side.
+
+use std::cmp::Reverse;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use tfcause_model::action::Action;
+use tfcause_model::order::Order;
+use tfcause_model::path::Path;
+use tfcause_model::plan::EntryId;
+use tfcause_model::value::Value;
+
+use crate::causes::{Cause, CauseId, Start};
+use crate::counts::Counts;
+use crate::plan::{PlanAnalysis, PlanId};
+use crate::providers;
+
+type Plans<'e> = IndexVec<PlanId, PlanAnalysis<'e>>;
+
+#[derive(Default)]
+pub struct Across {
+    /// Every cause of every plan, equal ones together, the worst first.
+    pub causes: Vec<SharedCause>,
+    pub outliers: Vec<Outlier>,
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Default)]
+pub struct SharedCause {
+    pub members: Vec<(PlanId, CauseId)>,
+    pub counts: Counts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ChangeRef {
+    pub plan: PlanId,
+    pub entry: EntryId,
+}
+
+/// An address that most plans treat one way, and a few another.
+pub struct Outlier {
+    pub usual_action: Action,
+    pub usual_plans: usize,
+    pub action: Action,
+    /// Never empty.
+    pub changes: Vec<ChangeRef>,
+}
+
+/// An object destroyed in just one plan, and one of the same type and name created in just one other.
+pub struct Transfer {
+    pub destroyed: ChangeRef,
+    pub created: ChangeRef,
+    pub name_attribute: &'static str,
+}
+
+pub(crate) fn relate(plans: &Plans<'_>) -> Across {
+    if plans.len() < 2 {
+        return Across::default();
+    }
+    Across {
+        causes: shared_causes(plans),
+        outliers: outliers(plans),
+        transfers: transfers(plans),
+    }
+}
+
+fn address<'e>(plans: &Plans<'e>, change: ChangeRef) -> &'e str {
+    plans[change.plan].entry(change.entry).address()
+}
+
+/// What causes in different plans must have in common to be listed as one.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness<'c> {
+    start: Start,
+    worst: Action,
+    edits: Vec<(&'c Path, &'c Value<'static>, &'c Value<'static>)>,
+    instances: Vec<&'c str>,
+}
+
+/// The same edit is one cause even where it reaches other resources, unless it destroys them.
+fn likeness<'c>(plan: &PlanAnalysis<'c>, cause: &'c Cause<'c>) -> Likeness<'c> {
+    let mut instances = Vec::new();
+    if cause.edits.is_empty() || cause.counts.destructive() > 0 {
+        let named = cause.instances.iter().chain(&cause.renamed_to);
+        instances.extend(named.map(|&id| plan.entry(id).address()));
+    }
+    Likeness {
+        start: cause.start,
+        worst: cause.counts.worst(),
+        edits: cause
+            .edits
+            .iter()
+            .map(|edit| (&edit.path, &edit.before, &edit.after))
+            .collect(),
+        instances,
+    }
+}
+
+fn shared_causes(plans: &Plans<'_>) -> Vec<SharedCause> {
+    let mut shared = Vec::<SharedCause>::new();
+    let mut positions = FxHashMap::default();
+    for (plan_id, plan) in plans.iter_enumerated() {
+        for (cause_id, cause) in plan.causes.iter_enumerated() {
+            let at = *positions.entry(likeness(plan, cause)).or_insert(shared.len());
+            if at == shared.len() {
+                shared.push(SharedCause::default());
+            }
+            shared[at].members.push((plan_id, cause_id));
+            shared[at].counts.add_all(&cause.counts);
+        }
+    }
+    shared.order_by_key(|cause| (cause.counts.danger(), Reverse(cause.members.len())));
+    shared
+}
+
+fn outliers(plans: &Plans<'_>) -> Vec<Outlier> {
+    let mut by_address = FxHashMap::<&str, Vec<(Action, ChangeRef)>>::default();
+    for (plan, analysis) in plans.iter_enumerated() {
+        for (id, entry) in analysis.entries().filter(|(_, entry)| entry.is_current()) {
+            let treatment = (entry.action(), ChangeRef { plan, entry: id });
+            by_address.entry(entry.address()).or_default().push(treatment);
+        }
+    }
+    let mut found = Vec::new();
+    for mut treatments in by_address.into_values() {
+        treatments.order();
+        let camps: Vec<_> = treatments.chunk_by(|a, b| a.0 == b.0).collect();
+        let Some(usual) = camps.iter().max_by_key(|camp| camp.len()) else {
+            continue;
+        };
+        for camp in camps.iter().filter(|camp| camp.len() * 2 <= usual.len()) {
+            found.push(Outlier {
+                usual_action: usual[0].0,
+                usual_plans: usual.len(),
+                action: camp[0].0,
+                changes: camp.iter().map(|(_, change)| *change).collect(),
+            });
+        }
+    }
+    found.order_by_key(|outlier| {
+        (
+            outlier.action,
+            outlier.changes[0].plan,
+            address(plans, outlier.changes[0]),
+        )
+    });
+    found
+}
+
+#[derive(Default)]
+struct Namesakes {
+    destroyed: Vec<ChangeRef>,
+    created: Vec<ChangeRef>,
+}
+
+fn transfers(plans: &Plans<'_>) -> Vec<Transfer> {
+    if plans.iter().all(|plan| plan.counts.of(Action::Delete) == 0) {
+        return Vec::new();
+    }
+    let mut by_name = FxHashMap::<_, Namesakes>::default();
+    for (plan, analysis) in plans.iter_enumerated() {
+        for (id, entry) in analysis.entries() {
+            let object = match entry.action() {
+                Action::Delete => entry.change.before,
+                Action::Create => entry.change.after.known,
+                _ => continue,
+            };
+            let Some(name) = providers::facts().name_of(object) else {
+                continue;
+            };
+            let namesakes = by_name.entry((entry.parts().resource_type(), name)).or_default();
+            let side = if entry.action() == Action::Delete {
+                &mut namesakes.destroyed
+            } else {
+                &mut namesakes.created
+            };
+            side.push(ChangeRef { plan, entry: id });
+        }
+    }
+    let mut found = Vec::new();
+    for ((_, name), namesakes) in by_name {
+        if let (&[destroyed], &[created]) = (&namesakes.destroyed[..], &namesakes.created[..])
+            && destroyed.plan != created.plan
+        {
+            found.push(Transfer {
+                destroyed,
+                created,
+                name_attribute: name.attribute,
+            });
+        }
+    }
+    found.order_by_key(|transfer| (transfer.destroyed.plan, address(plans, transfer.destroyed)));
+    found
+}

@@ -1,0 +1,97 @@
+//! One changing instance, and the values of it that move.
+
+use std::cell::OnceCell;
+
+use tfcause_model::action::Action;
+use tfcause_model::change::{self, Delta};
+use tfcause_model::path::Step;
+use tfcause_model::plan::{Entry, EntryId};
+use tfcause_model::state::Object;
+use tfcause_model::stored::Stored;
+
+use super::GroupId;
+
+index_vec::define_index_type! {
+    /// The listed changes come first and in order, so an id below their number is also a position among them.
+    pub(crate) struct InstanceId = usize;
+}
+
+pub(crate) struct Instance<'p> {
+    pub entry_id: EntryId,
+    pub entry: &'p Entry<'p>,
+    pub action: Action,
+    pub group: GroupId,
+    pub key: Option<Step>,
+    pub prior: Option<&'p Object<'p>>,
+    pub drift: Option<&'p Entry<'p>>,
+    /// Its values as the last apply left them, for when the change itself has none.
+    earlier: Stored<'p>,
+    moving: OnceCell<Moving<'p>>,
+}
+
+struct Moving<'p> {
+    /// Those that the plan changes, then those that only changed outside Terraform.
+    deltas: Vec<Delta<'p>>,
+    planned: usize,
+}
+
+impl<'p> Instance<'p> {
+    pub(super) fn new(
+        entry_id: EntryId,
+        entry: &'p Entry<'p>,
+        group: GroupId,
+        drift: Option<&'p Entry<'p>>,
+        last_result: Option<Stored<'p>>,
+    ) -> Self {
+        Self {
+            entry_id,
+            entry,
+            action: entry.action(),
+            group,
+            key: entry.parts().instance_key(),
+            prior: None,
+            drift,
+            earlier: last_result
+                .or(drift.map(|drift| drift.change.before))
+                .unwrap_or_default(),
+            moving: OnceCell::new(),
+        }
+    }
+
+    fn moving(&self) -> &Moving<'p> {
+        self.moving.get_or_init(|| {
+            let change = &self.entry.change;
+            let before = if change.before.is_null() {
+                self.earlier
+            } else {
+                change.before
+            };
+            let mut deltas = change::deltas(before, change.after);
+            let planned = deltas.len();
+            let mut outside = self.drift.map(|drift| drift.change.deltas()).unwrap_or_default();
+            outside.retain(|drifted| deltas.iter().all(|own| own.name != drifted.name));
+            deltas.reserve_exact(outside.len());
+            deltas.extend(outside);
+            Moving { deltas, planned }
+        })
+    }
+
+    pub(super) fn forget_values(&mut self) {
+        self.moving.take();
+    }
+
+    /// The attributes that the plan changes.
+    pub fn deltas(&self) -> &[Delta<'p>] {
+        let moving = self.moving();
+        &moving.deltas[..moving.planned]
+    }
+
+    pub fn delta(&self, name: &str) -> Option<&Delta<'p>> {
+        self.deltas().iter().find(|delta| delta.name == name)
+    }
+
+    /// Every attribute that a reader sees change: those, and the ones that changed outside Terraform.
+    pub fn moving_values(&self) -> &[Delta<'p>] {
+        &self.moving().deltas
+    }
+}

@@ -1,0 +1,193 @@
+//! The instances that change, arranged as the configuration is: by module instance, then by resource.
+
+mod dependencies;
+mod group;
+mod instance;
+mod scopes;
+
+use std::cell::RefCell;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use tfcause_model::action::{Action, Reason};
+use tfcause_model::address::{Address, Mode};
+use tfcause_model::estate::Workspace;
+use tfcause_model::plan::{Entry, EntryId, Plan};
+use tfcause_model::stored::Stored;
+
+pub(super) use self::group::{BlockId, Group, GroupId, Relevance};
+pub(super) use self::instance::{Instance, InstanceId};
+pub(super) use self::scopes::{Caller, Scope, Scopes};
+use crate::renames::Rename;
+
+pub(super) struct Catalog<'p> {
+    pub plan: &'p Plan<'p>,
+    pub workspace: &'p Workspace<'p>,
+    /// The listed changes, in order, and then the unchanged objects that drifted.
+    pub instances: IndexVec<InstanceId, Instance<'p>>,
+    pub listed: usize,
+    pub groups: IndexVec<GroupId, Group<'p>>,
+    pub scopes: Scopes<'p>,
+    /// Data sources read while planning, by address.
+    pub read_data: FxHashMap<&'p str, DataResult<'p>>,
+    /// Each rename as its old and its new instance, under both.
+    renames: FxHashMap<InstanceId, [InstanceId; 2]>,
+    blocks: FxHashMap<String, BlockId>,
+    dependencies: RefCell<dependencies::Cache<'p>>,
+}
+
+pub(super) struct DataResult<'p> {
+    pub now: Stored<'p>,
+    /// Known only from a state.
+    pub at_last_apply: Option<Stored<'p>>,
+}
+
+type LastResults<'p> = FxHashMap<&'p str, Stored<'p>>;
+
+impl<'p> Catalog<'p> {
+    pub fn new(plan: &'p Plan<'p>, workspace: &'p Workspace<'p>, renames: &[Rename]) -> Self {
+        let mut catalog = Self {
+            plan,
+            workspace,
+            instances: IndexVec::new(),
+            listed: 0,
+            groups: IndexVec::new(),
+            scopes: Scopes::new(workspace.config()),
+            read_data: FxHashMap::default(),
+            renames: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            dependencies: RefCell::default(),
+        };
+        let last_results = last_results(workspace);
+        catalog.add_instances(&last_results);
+        catalog.note_prior_objects(&last_results);
+        catalog.note_renames(renames);
+        catalog.note_relevance();
+        if catalog.has_sources() {
+            catalog.note_sizes();
+        }
+        catalog
+    }
+
+    pub fn has_sources(&self) -> bool {
+        self.workspace.sources.is_some()
+    }
+
+    pub fn group_of(&self, instance: InstanceId) -> &Group<'p> {
+        &self.groups[self.instances[instance].group]
+    }
+
+    /// The old and the new instance, if this is either.
+    pub fn rename_of(&self, instance: InstanceId) -> Option<[InstanceId; 2]> {
+        self.renames.get(&instance).copied()
+    }
+
+    /// Frees what can be worked out again.
+    pub fn forget_values(&mut self) {
+        for instance in &mut self.instances {
+            instance.forget_values();
+        }
+        self.dependencies.take();
+    }
+
+    fn add_instances(&mut self, last_results: &LastResults<'p>) {
+        let plan = self.plan;
+        for (id, _) in plan.listed() {
+            self.add(id, last_results);
+        }
+        self.listed = self.instances.len();
+        // An unchanged object that drifted still hands new values to what reads it.
+        for (id, entry) in plan.changes.iter_enumerated() {
+            if !entry.is_listed() && plan.drift.of(entry.address()).is_some() {
+                self.add(id, last_results);
+            }
+        }
+    }
+
+    fn add(&mut self, entry_id: EntryId, last_results: &LastResults<'p>) {
+        let entry = &self.plan.changes[entry_id];
+        let group = self.group_for(entry.parts());
+        let drift = self.plan.drift.of(entry.address()).filter(|_| entry.is_current());
+        let earlier = last_results.get(entry.address()).copied();
+        let id = self
+            .instances
+            .push(Instance::new(entry_id, entry, group, drift, earlier));
+        if entry.is_current() {
+            let group = &mut self.groups[group];
+            group.members.push(id);
+            // After count gives way to a single instance, only the doomed ones still have keys.
+            group.keyed |= self.instances[id].key.is_some() && entry.reason != Reason::WrongRepetition;
+        }
+    }
+
+    /// The group that an address belongs in, made if it is the first.
+    fn group_for(&mut self, address: Address<'p>) -> GroupId {
+        let scope = self.scopes.enter(address.module);
+        if let Some(known) = self.scopes.group(&scope, address.resource) {
+            return known;
+        }
+        let next_block = BlockId::new(self.blocks.len());
+        let block_id = *self.blocks.entry(address.block()).or_insert(next_block);
+        self.scopes.add_group(&scope, address.resource, self.groups.next_idx());
+        self.groups.push(Group::new(scope, address.resource, block_id))
+    }
+
+    fn note_prior_objects(&mut self, last_results: &LastResults<'p>) {
+        let current = self
+            .instances
+            .iter_enumerated()
+            .filter(|(_, instance)| instance.entry.is_current());
+        let by_address: FxHashMap<&str, InstanceId> =
+            current.map(|(id, instance)| (instance.entry.address(), id)).collect();
+        for object in self.plan.prior_objects().iter().filter(|object| object.is_current()) {
+            let address = &*object.address;
+            if let Some(&id) = by_address.get(address) {
+                self.instances[id].prior = Some(object);
+            } else if address.contains("data.") && object.parts().mode() == Mode::Data {
+                let result = DataResult {
+                    now: object.attributes,
+                    at_last_apply: last_results.get(address).copied(),
+                };
+                self.read_data.insert(address, result);
+            }
+        }
+    }
+
+    fn note_renames(&mut self, renames: &[Rename]) {
+        let listed = &self.instances.raw[..self.listed];
+        let instance = |entry| InstanceId::new(listed.partition_point(|instance| instance.entry_id < entry));
+        for rename in renames {
+            let pair = [instance(rename.from), instance(rename.to)];
+            self.renames.extend(pair.map(|id| (id, pair)));
+        }
+    }
+
+    fn note_relevance(&mut self) {
+        for relevant in self.plan.relevant.iter().flatten() {
+            if let Some(group) = self.scopes.group_at(Address::split(&relevant.resource)) {
+                self.groups[group].note_relevant(relevant.attribute);
+            }
+        }
+    }
+
+    fn note_sizes(&mut self) {
+        let will_exist = |entry: &&Entry<'_>| entry.action() != Action::Delete;
+        for address in self.plan.changes.iter().filter(will_exist).map(Entry::parts) {
+            if let Some(group) = self.scopes.group_at(address) {
+                self.groups[group].size += 1;
+            }
+            self.scopes.note_call_sizes(address);
+        }
+    }
+}
+
+/// What each data source gave at the last apply.
+fn last_results<'p>(workspace: &'p Workspace<'p>) -> LastResults<'p> {
+    let state = workspace
+        .saved_state
+        .as_ref()
+        .or(workspace.states.first().map(|state| &state.document));
+    let objects = state.into_iter().flat_map(|state| &state.objects);
+    let data = objects.filter(|object| !object.parts().is_managed());
+    data.map(|object| (&*object.address, object.attributes)).collect()
+}

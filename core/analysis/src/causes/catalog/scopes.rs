@@ -1,0 +1,168 @@
+//! The module instances that hold a change.
+
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use tfcause_model::address::{self, Address};
+use tfcause_model::config::{Call, Module};
+use tfcause_model::limits;
+use tfcause_model::path::{self, Step};
+
+use super::GroupId;
+
+index_vec::define_index_type! {
+    pub(crate) struct ScopeId = usize;
+}
+
+/// A module instance.
+pub(crate) struct Scope<'p> {
+    /// Only those that hold a change have one.
+    pub id: Option<ScopeId>,
+    pub address: &'p str,
+    pub module: Option<&'p Module>,
+    pub caller: Option<Caller<'p>>,
+}
+
+pub(crate) struct Caller<'p> {
+    pub scope: Rc<Scope<'p>>,
+    pub name: &'p str,
+    pub call: Option<&'p Call>,
+    pub key: Option<Step>,
+}
+
+#[derive(Default)]
+struct Contents<'p> {
+    groups: FxHashMap<&'p str, GroupId>,
+    calls: FxHashMap<&'p str, Vec<Rc<Scope<'p>>>>,
+}
+
+pub(crate) struct Scopes<'p> {
+    root: Rc<Scope<'p>>,
+    by_address: FxHashMap<&'p str, Rc<Scope<'p>>>,
+    contents: IndexVec<ScopeId, Contents<'p>>,
+    /// The `count` of module calls, by address. Known only when there are sources.
+    call_sizes: FxHashMap<&'p str, usize>,
+}
+
+impl<'p> Scope<'p> {
+    /// The calls that lead to it, innermost first.
+    pub fn callers(&self) -> impl Iterator<Item = &Caller<'p>> {
+        std::iter::successors(self.caller.as_ref(), |caller| caller.scope.caller.as_ref())
+    }
+}
+
+impl<'p> Scopes<'p> {
+    pub(super) fn new(module: Option<&'p Module>) -> Self {
+        let mut contents = IndexVec::new();
+        let root = Rc::new(Scope {
+            id: Some(contents.push(Contents::default())),
+            address: "",
+            module,
+            caller: None,
+        });
+        Self {
+            by_address: FxHashMap::from_iter([("", root.clone())]),
+            root,
+            contents,
+            call_sizes: FxHashMap::default(),
+        }
+    }
+
+    /// The scope with this address, made along with those around it if it is new.
+    pub(super) fn enter(&mut self, module: &'p str) -> Rc<Scope<'p>> {
+        if let Some(known) = self.by_address.get(module) {
+            return known.clone();
+        }
+        let mut scope = self.root.clone();
+        for call in address::calls(module).take(limits::NESTING) {
+            scope = match self.by_address.get(call.instance) {
+                Some(known) => known.clone(),
+                None => self.add_child(&scope, call),
+            };
+        }
+        scope
+    }
+
+    fn add_child(&mut self, parent: &Rc<Scope<'p>>, call: address::Call<'p>) -> Rc<Scope<'p>> {
+        let written = parent.module.and_then(|module| module.calls.get(call.name));
+        let child = Rc::new(Scope {
+            id: Some(self.contents.push(Contents::default())),
+            address: call.instance,
+            module: written.map(|written| &*written.module),
+            caller: Some(Caller {
+                scope: parent.clone(),
+                name: call.name,
+                call: written,
+                key: path::parse_key(call.key),
+            }),
+        });
+        self.by_address.insert(call.instance, child.clone());
+        if let Some(parent) = parent.id {
+            self.contents[parent]
+                .calls
+                .entry(call.name)
+                .or_default()
+                .push(child.clone());
+        }
+        child
+    }
+
+    pub(super) fn add_group(&mut self, scope: &Scope<'_>, resource: &'p str, group: GroupId) {
+        if let Some(id) = scope.id {
+            self.contents[id].groups.insert(resource, group);
+        }
+    }
+
+    pub(super) fn note_call_sizes(&mut self, address: Address<'p>) {
+        for call in address.calls() {
+            if let Some(Step::Index(index)) = path::parse_key(call.key) {
+                let size = self.call_sizes.entry(call.without_key()).or_default();
+                *size = index.saturating_add(1).max(*size);
+            }
+        }
+    }
+
+    pub fn group(&self, scope: &Scope<'_>, resource: &str) -> Option<GroupId> {
+        self.contents[scope.id?].groups.get(resource).copied()
+    }
+
+    pub(super) fn group_at(&self, address: Address<'_>) -> Option<GroupId> {
+        self.group(self.by_address.get(address.module)?, address.resource)
+    }
+
+    /// The instances of a module call that hold a change.
+    pub fn children(&self, scope: &Scope<'_>, name: &str) -> &[Rc<Scope<'p>>] {
+        scope
+            .id
+            .and_then(|id| self.contents[id].calls.get(name))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn child(&self, scope: &Scope<'_>, name: &str, key: Option<&Step>) -> Option<Rc<Scope<'p>>> {
+        scope.id?;
+        let own = format!("module.{name}{}", key.map(Step::to_string).unwrap_or_default());
+        self.by_address
+            .get(address::join(scope.address, &own).as_str())
+            .cloned()
+    }
+
+    pub fn call_size(&self, scope: &Scope<'_>, name: &str) -> Option<usize> {
+        scope.id?;
+        self.call_sizes
+            .get(address::join(scope.address, &format!("module.{name}")).as_str())
+            .copied()
+    }
+
+    /// The groups in some module instances and all below them.
+    pub fn groups_within(&self, scopes: &[Rc<Scope<'p>>]) -> Vec<GroupId> {
+        let mut pending: Vec<_> = scopes.iter().filter_map(|scope| scope.id).collect();
+        let mut groups = Vec::new();
+        while let Some(id) = pending.pop() {
+            let contents = &self.contents[id];
+            groups.extend(contents.groups.values());
+            pending.extend(contents.calls.values().flatten().filter_map(|scope| scope.id));
+        }
+        tfcause_model::order::distinct(groups)
+    }
+}

@@ -1,0 +1,72 @@
+//! Data sources that are read late only because their module has `depends_on`.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::action::Action;
+use tfcause_model::plan::EntryId;
+
+use super::catalog::Catalog;
+use super::chains::{Chains, Node, NodeId};
+
+pub struct Deferral<'p> {
+    pub read: EntryId,
+    pub module: &'p str,
+    pub waits_for: EntryId,
+    /// Those that follow from it. One that follows from several is counted for the first.
+    pub replacements: usize,
+}
+
+/// Only those from which a replacement follows.
+pub(super) fn find<'p>(catalog: &Catalog<'p>, chains: &Chains<'p>) -> Vec<Deferral<'p>> {
+    let listed = chains.nodes.iter_enumerated().take(catalog.listed);
+    let deferred: Vec<_> = listed
+        .filter_map(|(id, node)| Some((id, deferral(catalog, node)?)))
+        .collect();
+    if deferred.is_empty() {
+        return Vec::new();
+    }
+    let below = nodes_below(chains);
+    let mut counted = FxHashSet::default();
+    let mut found = Vec::new();
+    for (id, mut deferral) in deferred {
+        let mut pending = vec![id];
+        while let Some(next) = pending.pop() {
+            let is_replaced = catalog.instances[chains.nodes[next].instance].action == Action::Replace;
+            deferral.replacements += usize::from(is_replaced && next < catalog.listed);
+            pending.extend(
+                below
+                    .get(&next)
+                    .into_iter()
+                    .flatten()
+                    .filter(|&&lower| counted.insert(lower)),
+            );
+        }
+        if deferral.replacements > 0 {
+            found.push(deferral);
+        }
+    }
+    found
+}
+
+fn deferral<'p>(catalog: &Catalog<'p>, node: &Node<'p>) -> Option<Deferral<'p>> {
+    let (_, first) = node.links.first()?;
+    let module = first.through_call?;
+    node.links
+        .iter()
+        .all(|(_, link)| link.through_call.is_some())
+        .then(|| Deferral {
+            read: catalog.instances[node.instance].entry_id,
+            module,
+            waits_for: catalog.instances[first.from].entry_id,
+            replacements: 0,
+        })
+}
+
+fn nodes_below(chains: &Chains<'_>) -> FxHashMap<NodeId, Vec<NodeId>> {
+    let mut below = FxHashMap::<_, Vec<_>>::default();
+    for (id, node) in chains.nodes.iter_enumerated() {
+        for (above, _) in &node.links {
+            below.entry(*above).or_default().push(id);
+        }
+    }
+    below
+}

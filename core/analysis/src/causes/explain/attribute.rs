@@ -1,0 +1,158 @@
+//! Accounts for each differing leaf of one attribute, by putting it to the rules for values.
+
+use std::rc::Rc;
+
+use tfcause_model::action::Action;
+use tfcause_model::change::Delta;
+use tfcause_model::config::Expr;
+use tfcause_model::order::Order;
+use tfcause_model::path::{self, Path};
+use tfcause_model::value::Value;
+
+use super::inquiry::Attribute;
+use super::{Answer, FoundEdit, Inquiry, Lead, Link, Question, Siblings, Subject, Unexplained, Verdict};
+use crate::causes::candidates::{self, Candidate};
+use crate::causes::chains::MOST_ROOTS;
+use crate::causes::resolve::{Resolved, resolve};
+use crate::causes::rules;
+use crate::diff::{self, Leaf};
+use crate::providers;
+
+/// Edits recorded for one attribute. The diff shows the rest.
+const MOST_EDITS: usize = 8;
+
+impl<'c, 'p> Subject<'c, 'p> {
+    /// Explains the leaves of `delta` that lie under `wanted`, or all of them if none does.
+    pub fn explain_attribute(self, delta: &Delta<'p>, wanted: &[Path], answer: &mut Answer<'p>) {
+        let (before, planned) = (delta.before.load(), delta.after.load());
+        let attribute = Attribute {
+            expr: self.group.block.and_then(|block| block.arguments.get(&*delta.name)),
+            planned: &planned,
+            holds_blocks: holds_objects(&before) || holds_objects(&planned),
+        };
+        let (leaves, asked) = real_leaves(diff::leaves(&delta.path(), &before, &planned), wanted);
+        let inquiries = self.inquire(&attribute, &leaves);
+        let siblings = rules::compare_siblings(&inquiries);
+        self.record(&inquiries[..asked], &siblings, answer);
+    }
+
+    fn inquire<'i>(self, attribute: &'i Attribute<'i, 'p>, leaves: &'i [Leaf<'i>]) -> Vec<Inquiry<'i, 'p>>
+    where
+        'c: 'i,
+    {
+        let for_all_leaves = self.resolve_whole(attribute).map(Rc::new);
+        let inquiry = |leaf: &'i Leaf<'i>| {
+            let resolved = match (&for_all_leaves, attribute.expr) {
+                (None, Some(expr)) => Rc::new(resolve(self.catalog, expr, &self.env(), &leaf.path[1..], false)),
+                (shared, _) => shared.clone().unwrap_or_default(),
+            };
+            Inquiry {
+                subject: self,
+                attribute,
+                leaf,
+                candidates: candidates::find(self.catalog, self.id, leaf, &resolved),
+                resolved,
+            }
+        };
+        leaves.iter().map(inquiry).collect()
+    }
+
+    /// What the attribute may read, where that cannot be told apart by leaf.
+    fn resolve_whole(self, attribute: &Attribute<'_, 'p>) -> Option<Resolved> {
+        match attribute.expr {
+            Some(expr @ Expr::References(_)) => Some(resolve(self.catalog, expr, &self.env(), &[], false)),
+            Some(_) => None,
+            None => Some(Resolved {
+                opaque: self.group.block.is_none() || (attribute.holds_blocks && !self.catalog.has_sources()),
+                ..Resolved::default()
+            }),
+        }
+    }
+
+    fn record(self, inquiries: &[Inquiry<'_, 'p>], siblings: &Siblings, answer: &mut Answer<'p>) {
+        let (earlier_links, earlier_origins) = (answer.links.len(), answer.origins.len());
+        let mut is_hidden = false;
+        for inquiry in inquiries {
+            match rules::judge_value(inquiry, siblings) {
+                Verdict::Follows(leads) => {
+                    for lead in leads {
+                        self.link(inquiry.leaf, lead, answer);
+                    }
+                }
+                Verdict::StartsHere(start, evidence) if answer.origins.len() - earlier_origins < MOST_EDITS => {
+                    answer.starts_with_edit(start, evidence, FoundEdit::of(inquiry));
+                }
+                Verdict::StartsHere(..) => {}
+                Verdict::Unexplained { was_seen_whole } => {
+                    is_hidden |= !was_seen_whole && inquiry.attribute.expr.is_some();
+                    // One that was not seen whole is kept, since it forbids concluding anything.
+                    if answer.unexplained.as_ref().is_none_or(|earlier| earlier.was_seen_whole) {
+                        let edit = FoundEdit::of(inquiry);
+                        answer.unexplained = Some(Unexplained { edit, was_seen_whole });
+                    }
+                }
+                Verdict::Hidden => is_hidden = true,
+            }
+        }
+        if is_hidden && answer.links.len() == earlier_links {
+            self.give_up(answer);
+        }
+    }
+
+    fn link(self, leaf: &Leaf<'_>, Lead { candidate, evidence }: Lead, answer: &mut Answer<'p>) {
+        for question in self.next_questions(&candidate) {
+            let is_same = |link: &Link<'_>| {
+                link.from == candidate.instance && link.question == question && link.attribute[0] == leaf.path[0]
+            };
+            if answer.links.len() < MOST_ROOTS && !answer.links.iter().any(is_same) {
+                answer.links.push(Link {
+                    from_attribute: candidate.attribute.clone(),
+                    question,
+                    sources: candidate.sources.clone(),
+                    ..Link::to_action(leaf.path.clone(), candidate.instance, evidence)
+                });
+            }
+        }
+    }
+
+    /// What to ask of the instance upstream. A value that it is configured with has a reason of its own; one that it
+    /// computes changes because the instance does.
+    fn next_questions(self, candidate: &Candidate) -> Vec<Question> {
+        let (from, name) = (&self.catalog.instances[candidate.instance], candidate.name());
+        if (from.action.alters() || from.action == Action::NoOp) && from.delta(name).is_none() {
+            return vec![Question::Drift(candidate.attribute.clone())];
+        }
+        if !from.action.alters() {
+            return vec![Question::Action];
+        }
+        let passed_on = providers::facts().passed_on_as(from.entry.parts().resource_type(), name);
+        match passed_on.filter(|argument| from.delta(argument).is_some()) {
+            Some(argument) if from.action == Action::Update => vec![Question::Value(vec![argument.into()])],
+            Some(argument) => vec![Question::Action, Question::Value(vec![argument.into()])],
+            None if self.catalog.group_of(candidate.instance).configures(name) => {
+                vec![Question::Value(candidate.attribute.clone())]
+            }
+            None => vec![Question::Action],
+        }
+    }
+}
+
+fn holds_objects(value: &Value<'_>) -> bool {
+    value.elements().iter().any(|element| !element.members().is_empty())
+}
+
+/// The leaves worth explaining, those under `wanted` first, and how many of them are asked about.
+fn real_leaves<'v>(mut leaves: Vec<Leaf<'v>>, wanted: &[Path]) -> (Vec<Leaf<'v>>, usize) {
+    // SDKv2 turns null into "", 0 or false, and back when it plans a replacement.
+    if leaves.iter().any(|leaf| !leaf.is_between_zeros()) {
+        leaves.retain(|leaf| !leaf.is_between_zeros());
+    }
+    let is_wanted = |leaf: &Leaf<'_>| path::overlaps_any(wanted, &leaf.path);
+    leaves.order_by_key(|leaf| !is_wanted(leaf));
+    leaves.truncate(MOST_ROOTS);
+    let asked = match leaves.iter().take_while(|leaf| is_wanted(leaf)).count() {
+        0 => leaves.len(),
+        some => some,
+    };
+    (leaves, asked)
+}

@@ -1,0 +1,98 @@
+//! An edit, with what feeds it and where it is used.
+
+use std::sync::Arc;
+
+use tfcause_model::address;
+use tfcause_model::config::{Expr, Source};
+use tfcause_model::order::distinct;
+use tfcause_model::path::{self, Path};
+
+use super::Inquiry;
+use crate::causes::{Edit, Feed};
+
+pub(crate) struct FoundEdit {
+    pub edit: Edit,
+    pub fed_by: Vec<Feed>,
+    pub sources: Vec<Arc<Source>>,
+}
+
+/// A root variable, with the expressions that lead to it.
+type Variable = (String, Vec<Arc<Source>>);
+
+impl FoundEdit {
+    pub(super) fn of(inquiry: &Inquiry<'_, '_>) -> Box<Self> {
+        let leaf = inquiry.leaf;
+        let variables = feeding_variables(inquiry);
+        let sources = match (variables.first(), inquiry.attribute.expr) {
+            (Some((_, sources)), _) => sources.clone(),
+            (None, Some(Expr::Located(source, _))) => vec![source.clone()],
+            _ => Vec::new(),
+        };
+        Box::new(Self {
+            edit: Edit {
+                instance: inquiry.subject.instance.entry_id,
+                path: leaf.path.clone(),
+                before: leaf.before.owned(),
+                after: leaf.after.owned(),
+            },
+            fed_by: feeds(inquiry, &variables),
+            sources,
+        })
+    }
+}
+
+/// Plan JSON cannot say which part of a map or list a variable feeds; there, the variable's value must show it.
+fn feeding_variables<'i>(inquiry: &'i Inquiry<'_, '_>) -> Vec<&'i Variable> {
+    let catalog = inquiry.subject.catalog;
+    let new_texts = inquiry.leaf.after.texts();
+    let holds_new_value = |(name, _): &&Variable| {
+        let mut is_in_leaf = |text: &str| !text.is_empty() && new_texts.iter().any(|new| new.contains(text));
+        catalog.plan.variable(name).any_text(&mut is_in_leaf)
+    };
+    let all = &inquiry.resolved.variables;
+    let shown: Vec<_> = all.iter().filter(holds_new_value).collect();
+    let all_reach_the_leaf = inquiry.leaf.path.len() == 1 || catalog.has_sources();
+    if shown.is_empty() && all_reach_the_leaf {
+        all.iter().collect()
+    } else {
+        shown
+    }
+}
+
+fn feeds(inquiry: &Inquiry<'_, '_>, variables: &[&Variable]) -> Vec<Feed> {
+    let named = |reference| Feed {
+        reference,
+        has_changed: false,
+    };
+    let mut feeds: Vec<_> = variables.iter().map(|(name, _)| named(format!("var.{name}"))).collect();
+    feeds.extend(
+        inquiry
+            .resolved
+            .data
+            .iter()
+            .filter_map(|(address, path)| data_feed(inquiry, address, path)),
+    );
+    if feeds.is_empty() && inquiry.leaf.path.len() == 1 {
+        feeds.extend(
+            inquiry
+                .resolved
+                .hidden_locals
+                .iter()
+                .map(|name| named(format!("local.{name}"))),
+        );
+    }
+    distinct(feeds)
+}
+
+/// Nothing if the result is known to be what it was.
+fn data_feed(inquiry: &Inquiry<'_, '_>, address: &str, path: &Path) -> Option<Feed> {
+    let result = inquiry.subject.catalog.read_data.get(address);
+    let both = result.and_then(|result| Some([result.at_last_apply?, result.now]));
+    if both.is_some_and(|[last, now]| last.load().at(path) == now.load().at(path)) {
+        return None;
+    }
+    Some(Feed {
+        reference: address::join(address, &path::show(path)).trim_end_matches('.').into(),
+        has_changed: both.is_some(),
+    })
+}

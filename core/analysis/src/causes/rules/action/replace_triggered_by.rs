@@ -1,0 +1,133 @@
+//! A replacement that `replace_triggered_by` asks for follows its trigger, which the plan does not name.
+//!
+//! Evidence: the reference in the sources; or else a debug log; or else, inferred, the state's dependencies.
+//! Near miss: if two dependencies could be the trigger, neither is taken.
+
+use tfcause_model::action::{Action, Reason};
+use tfcause_model::address::{self, Address};
+use tfcause_model::log::Topic;
+use tfcause_model::path;
+
+use crate::causes::catalog::InstanceId;
+use crate::causes::chains::MOST_ROOTS;
+use crate::causes::explain::{Answer, Link, Question, Subject};
+use crate::causes::resolve::{Certainty, Target, resolve};
+use crate::causes::{Evidence, Gap, Start};
+
+pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
+    if subject.instance.action != Action::Replace || subject.instance.entry.reason != Reason::Triggered {
+        return;
+    }
+    for expr in subject.group.block.iter().flat_map(|block| &block.replace_triggered_by) {
+        for target in resolve(subject.catalog, expr, &subject.env(), &[], false).targets {
+            answer.links.extend(written(subject, &target));
+        }
+    }
+    if answer.is_given() {
+        return;
+    }
+    if let Some(from) = logged(subject) {
+        answer.links.push(link(from, Evidence::Stated));
+    } else if let Some(from) = only_possible(subject) {
+        answer.links.push(link(from, Evidence::Inferred));
+    } else {
+        answer.starts(Start::Untraced(Gap::TriggerUnnamed), Evidence::Inferred);
+    }
+}
+
+fn link<'p>(from: InstanceId, evidence: Evidence) -> Link<'p> {
+    Link::to_action(vec!["replace_triggered_by".into()], from, evidence)
+}
+
+/// Those among `instances` that are updated or replaced. A create or a destroy triggers nothing.
+fn able_to_trigger(subject: Subject<'_, '_>, instances: &[InstanceId]) -> impl Iterator<Item = InstanceId> {
+    instances
+        .iter()
+        .copied()
+        .filter(move |&id| subject.catalog.instances[id].action.alters())
+}
+
+fn written<'p>(subject: Subject<'_, 'p>, target: &Target) -> Vec<Link<'p>> {
+    let catalog = subject.catalog;
+    let group = &catalog.groups[target.group];
+    let named = match &target.key {
+        Some(key) => Vec::from_iter(catalog.member(target.group, key)),
+        None => group.members.clone(),
+    };
+    let evidence = if target.certainty == Certainty::Sure {
+        Evidence::Referenced
+    } else {
+        Evidence::Inferred
+    };
+    let mut links = Vec::new();
+    for from in able_to_trigger(subject, &named).take(MOST_ROOTS) {
+        let question = match path::attribute(&target.attribute) {
+            Some(name) if catalog.instances[from].delta(name).is_none() => continue,
+            Some(name) if group.configures(name) => Question::Value(target.attribute.clone()),
+            _ => Question::Action,
+        };
+        links.push(Link {
+            question,
+            from_attribute: target.attribute.clone(),
+            sources: target.sources.clone(),
+            ..link(from, evidence)
+        });
+    }
+    links
+}
+
+fn logged(subject: Subject<'_, '_>) -> Option<InstanceId> {
+    let catalog = subject.catalog;
+    let messages = catalog.workspace.logs.iter().flat_map(|log| &log.messages);
+    let mut triggers = messages.filter(|message| message.topic == Topic::Trigger);
+    let message = triggers.find(|message| message.address.as_deref() == Some(subject.instance.entry.address()))?;
+    let named = Address::split(address::take(message.opening())?.0);
+    let group = catalog.scopes.group(&subject.group.scope, named.resource)?;
+    match named.instance_key() {
+        Some(key) => catalog.member(group, &key),
+        None => able_to_trigger(subject, &catalog.groups[group].members).next(),
+    }
+}
+
+/// The trigger is among the state's dependencies, in the same module.
+fn only_possible(subject: Subject<'_, '_>) -> Option<InstanceId> {
+    let dependencies = subject.catalog.dependencies(subject.id);
+    let groups = dependencies.iter().map(|&group| &subject.catalog.groups[group]);
+    let beside = groups.filter(|group| group.scope.id == subject.group.scope.id);
+    let mut possible = beside.flat_map(|group| able_to_trigger(subject, &group.members));
+    let first = possible.next()?;
+    possible.next().is_none().then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::scene::Scene;
+
+    fn depending_on(dependencies: &[&str]) -> Vec<String> {
+        Scene::default()
+            .updated("a_b.first", json!({"size": 1}), json!({"size": 2}))
+            .updated("a_b.second", json!({"size": 1}), json!({"size": 2}))
+            .replaced("a_b.c", json!({"id": "x"}), json!({"id": "?"}))
+            .because("replace_by_triggers")
+            .depends("a_b.c", dependencies)
+            .why("a_b.c")
+    }
+
+    #[test]
+    fn the_only_changing_dependency_is_the_trigger() {
+        assert_eq!(
+            depending_on(&["a_b.first"]),
+            ["replace_triggered_by <- a_b.first (Inferred)"]
+        );
+    }
+
+    #[test]
+    fn of_two_neither_is_named() {
+        assert_eq!(
+            depending_on(&["a_b.first", "a_b.second"]),
+            ["Untraced(TriggerUnnamed) (Inferred)"]
+        );
+    }
+}

@@ -1,0 +1,47 @@
+//! A create, a destroy, a forget or a requested replacement starts where it is, for the reason that the plan gives.
+//!
+//! Evidence: stated. Near miss: an object that is created because it was deleted outside Terraform is not new.
+
+use tfcause_model::action::{Action, Reason};
+
+use crate::causes::explain::{Answer, Subject};
+use crate::causes::{Evidence, Start};
+
+pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
+    let entry = subject.instance.entry;
+    let start = match entry.action() {
+        Action::Delete if !entry.is_current() => Start::Deposed,
+        Action::Delete => Start::Removed(entry.reason),
+        Action::Create if subject.catalog.plan.was_deleted_outside(entry.address()) => Start::DeletedOutside,
+        Action::Create => Start::Created,
+        Action::Forget => Start::Forgotten,
+        Action::Other => Start::UnknownAction,
+        Action::Replace if entry.reason == Reason::Requested => Start::Requested,
+        _ => return,
+    };
+    answer.starts(start, Evidence::Stated);
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::scene::Scene;
+
+    fn created() -> Scene {
+        Scene::default().change("a_b.c", "create", json!(null), json!({"size": 1}))
+    }
+
+    #[test]
+    fn a_create_starts_where_it_is() {
+        assert_eq!(created().why("a_b.c"), ["Created (Stated)"]);
+    }
+
+    #[test]
+    fn one_that_the_refresh_found_gone_is_drift() {
+        assert_eq!(
+            created().drifted("a_b.c", json!({"size": 1}), json!(null)).why("a_b.c"),
+            ["DeletedOutside (Stated)"]
+        );
+    }
+}

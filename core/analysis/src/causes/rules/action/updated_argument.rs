@@ -1,0 +1,54 @@
+//! An update is explained by each argument that differs.
+//!
+//! Evidence: that of each value. Near miss: what the provider computes, or fills from another attribute, differs too
+//! but is no reason.
+
+use tfcause_model::action::Action;
+
+use crate::causes::explain::{Answer, Subject};
+use crate::providers;
+
+pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
+    let instance = subject.instance;
+    if instance.action != Action::Update {
+        return;
+    }
+    for delta in instance.deltas() {
+        let original = providers::facts().mirrored_by(&delta.name);
+        let is_mirror = original.is_some_and(|original| instance.delta(original).is_some());
+        let is_computed =
+            !subject.group.configures(&delta.name) && delta.has_unknown() && !delta.after.known.is_collection();
+        if !is_mirror && !is_computed {
+            subject.explain_attribute(delta, &[], answer);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::scene::Scene;
+
+    fn edited_paths(before: serde_json::Value, after: serde_json::Value) -> Vec<String> {
+        Scene::default()
+            .updated("a_b.c", before, after)
+            .sets("a_b.c", "tags")
+            .edits()
+    }
+
+    #[test]
+    fn each_argument_is_an_edit() {
+        let paths = edited_paths(
+            json!({"size": 1, "tags": {"a": "x"}}),
+            json!({"size": 2, "tags": {"a": "y"}}),
+        );
+        assert_eq!(paths, ["size", r#"tags["a"]"#]);
+    }
+
+    #[test]
+    fn a_mirror_and_a_computed_value_are_not() {
+        let object = |tag, etag| json!({"tags": {"a": tag}, "tags_all": {"a": tag, "b": tag}, "etag": etag});
+        assert_eq!(edited_paths(object("x", "1"), object("y", "?")), [r#"tags["a"]"#]);
+    }
+}

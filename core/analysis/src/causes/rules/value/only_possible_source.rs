@@ -1,0 +1,94 @@
+//! An unknown or a digest must come from somewhere, so it follows the one upstream change that it can come from.
+//!
+//! Evidence: elimination, so at best inferred. A lone reference to a whole resource is a splat, and follows every
+//! instance. Near miss: with two sources left and no value to go by, neither is taken.
+
+use tfcause_model::order::Order;
+
+use crate::causes::candidates::Candidate;
+use crate::causes::catalog::Relevance;
+use crate::causes::explain::{Inquiry, Lead, Siblings};
+use crate::causes::resolve::Certainty;
+
+pub fn find(inquiry: &Inquiry<'_, '_>, siblings: &Siblings, found: &[Lead]) -> Vec<Lead> {
+    let needs_a_source = inquiry.is_unknown() || inquiry.is_digest();
+    if !needs_a_source || found.iter().any(|lead| lead.candidate.unknown == inquiry.is_unknown()) {
+        return Vec::new();
+    }
+    forced_choice(inquiry, siblings)
+        .into_iter()
+        .map(|candidate| inquiry.lead(candidate))
+        .collect()
+}
+
+pub fn forced_choice<'i>(inquiry: &'i Inquiry<'_, '_>, siblings: &Siblings) -> Vec<&'i Candidate> {
+    let catalog = inquiry.subject.catalog;
+    let unknown = inquiry.is_unknown();
+    let mut possible: Vec<_> = inquiry
+        .candidates
+        .iter()
+        .filter(|each| each.unknown == unknown)
+        .collect();
+    prefer(&mut possible, &|each| each.certainty != Certainty::Loose);
+    prefer(&mut possible, &|each| {
+        siblings
+            .spoken_for
+            .iter()
+            .all(|(instance, _)| *instance != each.instance)
+    });
+    prefer(&mut possible, &|each| {
+        catalog.group_of(each.instance).relevance(catalog.plan, each.name()) == Relevance::Named
+    });
+    prefer(&mut possible, &|each| inquiry.shares_key_with(each));
+    possible.order_by_key(|each| (each.instance, each.name() != "id"));
+    possible.dedup_by_key(|each| each.instance);
+
+    let resolved = &inquiry.resolved;
+    let is_splat =
+        resolved.targets.len() == 1 && !resolved.indexed && !resolved.opaque && resolved.variables.is_empty();
+    if possible.len() == 1 || is_splat {
+        possible
+    } else {
+        Vec::new()
+    }
+}
+
+/// Keeps only those that pass, unless none does.
+fn prefer(possible: &mut Vec<&Candidate>, passes: &dyn Fn(&Candidate) -> bool) {
+    if possible.iter().any(|each| passes(each)) {
+        possible.retain(|each| passes(each));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::scene::Scene;
+
+    fn hashed_through_a_local(dependencies: &[&str]) -> Vec<String> {
+        Scene::default()
+            .replaced("a_b.first", json!({"id": "one"}), json!({"id": "?"}))
+            .replaced("a_b.second", json!({"id": "two"}), json!({"id": "?"}))
+            .updated("a_b.reader", json!({"key": "hash"}), json!({"key": "?"}))
+            .reads("a_b.reader", "key", &["local.key"])
+            .depends("a_b.reader", dependencies)
+            .why("a_b.reader")
+    }
+
+    #[test]
+    fn the_only_changing_dependency_is_taken() {
+        assert_eq!(
+            hashed_through_a_local(&["a_b.first"]),
+            ["key <- a_b.first.id (Inferred)"]
+        );
+    }
+
+    #[test]
+    fn of_two_neither_is_taken() {
+        assert_eq!(
+            hashed_through_a_local(&["a_b.first", "a_b.second"]),
+            ["Untraced(NeedsSources) (Inferred)"]
+        );
+    }
+}

@@ -1,0 +1,86 @@
+//! The ways in which a chain of changes can start.
+
+use tfcause_model::action::Reason;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Start {
+    Edited,
+    /// An argument is unknown though it reads no changing resource, as with `timestamp()`.
+    Unsteady,
+    DriftReverted,
+    ChangedOutside,
+    DeletedOutside,
+    Tainted,
+    Requested,
+    Renamed,
+    Removed(Reason),
+    Deposed,
+    Created,
+    Forgotten,
+    Moved,
+    Imported,
+    /// The provider computes one attribute anew.
+    Recomputed,
+    /// The provider computes values anew though no argument changes.
+    RecomputedUnprompted,
+    OnlyMarksChange,
+    ForcedByAbsentValue,
+    ReadForCheck,
+    Untraced(Gap),
+    UnknownAction,
+}
+
+/// Why a chain could not be followed further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gap {
+    /// Plan JSON omits locals and dynamic blocks.
+    NeedsSources,
+    /// Plan JSON omits `replace_triggered_by`.
+    TriggerUnnamed,
+    NoEvidence,
+    Circular,
+}
+
+/// The starts as programs see them. Causes that are otherwise equal are listed in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CauseKind {
+    Edit,
+    Drift,
+    Tainted,
+    Requested,
+    Renamed,
+    Removed,
+    Deposed,
+    Created,
+    Forgotten,
+    Moved,
+    Imported,
+    Provider,
+    Untraced,
+    UnknownAction,
+}
+
+impl Start {
+    pub fn kind(self) -> CauseKind {
+        match self {
+            Start::Edited | Start::Unsteady => CauseKind::Edit,
+            Start::DriftReverted | Start::ChangedOutside | Start::DeletedOutside => CauseKind::Drift,
+            Start::Tainted => CauseKind::Tainted,
+            Start::Requested => CauseKind::Requested,
+            Start::Renamed => CauseKind::Renamed,
+            Start::Removed(_) => CauseKind::Removed,
+            Start::Deposed => CauseKind::Deposed,
+            Start::Created => CauseKind::Created,
+            Start::Forgotten => CauseKind::Forgotten,
+            Start::Moved => CauseKind::Moved,
+            Start::Imported => CauseKind::Imported,
+            Start::Recomputed
+            | Start::RecomputedUnprompted
+            | Start::OnlyMarksChange
+            | Start::ForcedByAbsentValue
+            | Start::ReadForCheck => CauseKind::Provider,
+            Start::Untraced(_) => CauseKind::Untraced,
+            Start::UnknownAction => CauseKind::UnknownAction,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+use tfcause_model::action::Action;
+use tfcause_model::path;
+use tfcause_model::plan::Entry;
+
+use crate::diff::equivalence::{Cosmetic, cosmetic};
+use crate::diff::{self, Leaf};
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding, Severity};
+
+pub(super) const CHECK: Check = Check {
+    code: "cosmetic-diff",
+    title: "A change may be only cosmetic",
+    meaning: "The old and new values differ only in case, JSON layout, order, surrounding whitespace, or null against empty. Often the API normalises the value and the change never settles; but case and order can matter.",
+    operator: "If the two mean the same, write the value in the form that comes back. Use jsonencode for JSON.",
+    author: Some([
+        "Add a DiffSuppressFunc, or a StateFunc that normalises. Use TypeSet where order means nothing.",
+        "Use a custom type with semantic equality, such as jsontypes.Normalized. Use a set where order means nothing, and have Read keep null and empty as they were configured.",
+    ]),
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let next = cx.workspace.replan.iter().flat_map(|replan| &replan.changes);
+    for entry in cx.changes().chain(next).filter(|entry| entry.action().alters()) {
+        inspect(entry, findings);
+    }
+}
+
+fn inspect<'e>(entry: &'e Entry<'e>, findings: &mut Vec<Finding<'e>>) {
+    let change = &entry.change;
+    let is_replaced = entry.action() == Action::Replace;
+    // An unknown is never cosmetic, and most replacements are forced by one: this spares loading them.
+    let mut forcing = change.replace_paths.iter().filter_map(|path| path::attribute(path));
+    if is_replaced && forcing.all(|name| change.after.is_unknown(name)) {
+        return;
+    }
+    let known = change.deltas().into_iter().filter(|delta| !delta.has_unknown());
+    let loaded: Vec<_> = known.map(|delta| (delta.path(), delta.before.load(), delta.after.load())).collect();
+    let mut leaves: Vec<_> = loaded.iter().flat_map(|(path, before, after)| diff::leaves(path, before, after)).collect();
+    if is_replaced {
+        leaves.retain(|leaf| path::overlaps_any(&change.replace_paths, &leaf.path));
+    }
+    // Null against empty rides along with real edits all the time. It matters only when nothing real changes.
+    if leaves.iter().any(|leaf| cosmetic(leaf).is_none()) {
+        leaves.retain(|leaf| !leaf.is_noise());
+    }
+    findings.extend(leaves.iter().filter_map(|leaf| finding(entry, leaf)));
+}
+
+fn finding<'e>(entry: &'e Entry<'e>, leaf: &Leaf<'_>) -> Option<Finding<'e>> {
+    let how = match cosmetic(leaf)? {
+        Cosmetic::NullAgainstEmpty => "null against empty",
+        Cosmetic::Order => "order",
+        Cosmetic::JsonLayout => "JSON layout",
+        Cosmetic::SurroundingWhitespace => "surrounding whitespace",
+        Cosmetic::Case => "case",
+    };
+    let (severity, effect) = match entry.action() {
+        Action::Replace => (Severity::Warning, ", yet it forces a replacement"),
+        _ => (Severity::Note, ""),
+    };
+    let statement = statement!(
+        "From {old} to {new} may be cosmetic: the only difference is {how}{effect}.",
+        old = Fact::value(leaf.before),
+        new = Fact::value(leaf.after),
+        how = Fact::Words(how),
+        effect = Fact::Words(effect),
+    );
+    Some(Finding::new(severity, statement).on(entry.key()).quoting(leaf, &entry.change.sides()))
+}

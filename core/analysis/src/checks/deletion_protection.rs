@@ -1,0 +1,25 @@
+use crate::providers::{self, Effect};
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "deletion-protection",
+    title: "Deletion protection will fail the apply",
+    meaning: "The plan destroys an object whose deletion protection is on. The delete runs against the old object, so switching protection off in the same plan does not help, and the apply stops halfway.",
+    operator: "If the destroy is intended, switch the protection off and apply that alone first. Otherwise undo the edit that causes it.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for entry in cx.changes().filter(|entry| entry.destroys()) {
+        let effects = providers::facts().destroy_effects(entry.change.before);
+        let Some(&(_, setting)) = effects.iter().find(|(effect, _)| *effect == Effect::Protected) else { continue };
+        let statement = statement!(
+            "It is {action} while {setting} is on.",
+            action = Fact::Action(entry.action()),
+            setting = Fact::Words(setting),
+        );
+        findings.push(Finding::error(statement).on(entry.key()).at(vec![setting.into()]));
+    }
+}

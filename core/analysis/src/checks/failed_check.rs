@@ -1,0 +1,23 @@
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding, Severity};
+
+pub(super) const CHECK: Check = Check {
+    code: "failed-check",
+    title: "A condition or check block failed",
+    meaning: "A check block, precondition, postcondition or validation did not hold. A failed check block only warns; the others stop the plan.",
+    operator: "Read its message, and fix the configuration or the infrastructure that it tests.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for check in cx.plan().iter().flat_map(|plan| &plan.failed_checks) {
+        let severity = if check.is_check_block { Severity::Warning } else { Severity::Error };
+        let statement = if check.messages.is_empty() {
+            statement!("It failed; the plan holds no message.")
+        } else {
+            statement!("{messages}", messages = Fact::Text(check.messages.join(" ")))
+        };
+        findings.push(Finding::new(severity, statement).on_address(check.address.as_deref()));
+    }
+}

@@ -1,0 +1,146 @@
+//! One thing that a check found.
+
+use tfcause_model::log::Message;
+use tfcause_model::path::Path;
+use tfcause_model::state::ObjectKey;
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use super::Statement;
+use crate::diff::Leaf;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+pub struct Finding<'e> {
+    pub severity: Severity,
+    pub statement: Statement<'e>,
+    pub subject: Option<ObjectKey<'e>>,
+    pub path: Path,
+    /// The whole objects that its values are parts of. A name beside a value can show that it is secret.
+    pub objects: Vec<Stored<'e>>,
+    pub contrast: Option<Box<Contrast>>,
+    pub fix: Option<Fix<'e>>,
+    /// The provider whose routine warnings this is one of.
+    pub tolerated_from: Option<Provider<'e>>,
+    /// The address of another instance that explains this finding, or that it explains.
+    pub related: Option<&'e str>,
+}
+
+/// Two values to show as a diff.
+pub struct Contrast {
+    pub before: Value<'static>,
+    pub after: Value<'static>,
+    /// Whether the statement quotes both, so that a diff is needed only if they do not fit there.
+    pub is_quoted: bool,
+}
+
+pub enum Fix<'e> {
+    MovedBlock {
+        from: &'e str,
+        to: &'e str,
+    },
+    /// The old and new index of each instance of `series` to move in the state, in an order that works.
+    StateMoves {
+        series: &'e str,
+        moves: Vec<(usize, usize)>,
+    },
+}
+
+/// Its source address, where the log gives it.
+pub struct Provider<'e>(pub Option<&'e str>);
+
+impl<'e> Finding<'e> {
+    pub(super) fn new(severity: Severity, statement: Statement<'e>) -> Self {
+        Self {
+            severity,
+            statement,
+            subject: None,
+            path: Path::new(),
+            objects: Vec::new(),
+            contrast: None,
+            fix: None,
+            tolerated_from: None,
+            related: None,
+        }
+    }
+
+    pub(super) fn error(statement: Statement<'e>) -> Self {
+        Self::new(Severity::Error, statement)
+    }
+
+    pub(super) fn warning(statement: Statement<'e>) -> Self {
+        Self::new(Severity::Warning, statement)
+    }
+
+    pub(super) fn note(statement: Statement<'e>) -> Self {
+        Self::new(Severity::Note, statement)
+    }
+
+    pub(super) fn on(mut self, subject: ObjectKey<'e>) -> Self {
+        self.subject = Some(subject);
+        self
+    }
+
+    /// For what only gives an address, if that.
+    pub(super) fn on_address(mut self, address: Option<&'e str>) -> Self {
+        self.subject = address.map(ObjectKey::current);
+        self
+    }
+
+    pub(super) fn at(mut self, path: Path) -> Self {
+        self.path = path;
+        self
+    }
+
+    pub(super) fn within(mut self, objects: &[Stored<'e>]) -> Self {
+        self.objects = objects.into();
+        self
+    }
+
+    /// Makes it about one leaf of `objects`, both sides of which the statement quotes.
+    pub(super) fn quoting(self, leaf: &Leaf<'_>, objects: &[Stored<'e>]) -> Self {
+        self.at(leaf.path.clone())
+            .within(objects)
+            .with_contrast([leaf.before, leaf.after], true)
+    }
+
+    pub(super) fn contrasting(self, values: [&Value<'_>; 2]) -> Self {
+        self.with_contrast(values, false)
+    }
+
+    fn with_contrast(mut self, [before, after]: [&Value<'_>; 2], is_quoted: bool) -> Self {
+        self.contrast = Some(Box::new(Contrast {
+            before: before.owned(),
+            after: after.owned(),
+            is_quoted,
+        }));
+        self
+    }
+
+    /// Takes the place and the values from something that Terraform said.
+    pub(super) fn about_message(mut self, message: &'e Message) -> Self {
+        if message.tolerated && self.severity == Severity::Note {
+            self.tolerated_from = Some(Provider(message.provider.as_deref()));
+        }
+        let placed = self.on_address(message.address.as_deref()).at(message.path.clone());
+        match message.compared() {
+            Some(values) => placed.contrasting(values),
+            None => placed,
+        }
+    }
+
+    pub(super) fn related_to(mut self, address: Option<&'e str>) -> Self {
+        self.related = address;
+        self
+    }
+
+    pub(super) fn fixed_by(mut self, fix: Option<Fix<'e>>) -> Self {
+        self.fix = fix;
+        self
+    }
+}

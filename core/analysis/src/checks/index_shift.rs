@@ -1,0 +1,121 @@
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::action::Action;
+use tfcause_model::order::{Order, distinct};
+use tfcause_model::path::{self, Step};
+use tfcause_model::plan::Entry;
+use tfcause_model::stored::Stored;
+
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding, Fix};
+
+pub(super) const CHECK: Check = Check {
+    code: "index-shift",
+    title: "An edit to a counted list shifts the other items",
+    meaning: "With count, an instance is known by its position. Inserting or removing an item gives each later instance its neighbour's values, so objects are replaced or rewritten although they did not change.",
+    operator: "Use for_each with a stable key, so that position no longer matters. To keep count, move the instances in the state and plan again. A moved block cannot do it, because the old indexes are still declared.",
+    author: None,
+    run,
+};
+
+/// Shifts named in the statement.
+const MOST_NAMED: usize = 5;
+
+/// The addresses that differ only in their last numeric index, as the text before that index and after it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Series<'e> {
+    head: &'e str,
+    tail: &'e str,
+}
+
+type Members<'e> = BTreeMap<usize, &'e Entry<'e>>;
+/// An old index and a new one.
+type Shift = (usize, usize);
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    // A command would take an address that starts with a dash for an option.
+    for (series, members) in resized(cx).into_iter().filter(|(series, _)| !series.head.starts_with('-')) {
+        let shifts = shifts(&members);
+        if shifts.is_empty() {
+            continue;
+        }
+        let clause = |&(from, to): &Shift| statement!("[{from}] → [{to}]", from = Fact::Number(from as u64), to = Fact::Number(to as u64));
+        let statement = statement!(
+            "Values pass from one index to another: {shifts}.",
+            shifts = Fact::Clauses(shifts.iter().map(clause).collect(), MOST_NAMED),
+        );
+        let fix = state_moves(&members, shifts).map(|moves| Fix::StateMoves { series: series.head, moves });
+        findings.push(Finding::warning(statement).on_address(Some(series.head)).fixed_by(fix));
+    }
+}
+
+/// Only a list that grows or shrinks can shift.
+fn resized<'e>(cx: &Context<'_, 'e>) -> Vec<(Series<'e>, Members<'e>)> {
+    let current = || cx.changes().filter(|entry| entry.is_current());
+    let comes_or_goes = current().filter(|entry| matches!(entry.action(), Action::Create | Action::Delete));
+    let mut all: FxHashMap<_, _> = comes_or_goes.filter_map(place).map(|(series, _)| (series, Members::new())).collect();
+    if all.is_empty() {
+        return Vec::new();
+    }
+    for entry in current() {
+        if let Some((series, index)) = place(entry)
+            && let Some(members) = all.get_mut(&series)
+        {
+            members.insert(index, entry);
+        }
+    }
+    let mut all: Vec<_> = all.into_iter().collect();
+    all.order_by_key(|(series, _)| *series);
+    all
+}
+
+fn place<'e>(entry: &'e Entry<'e>) -> Option<(Series<'e>, usize)> {
+    let (address, parts) = (entry.address(), entry.parts());
+    let key_ends = parts.calls().map(|call| (call.key, call.instance.len())).chain([(parts.key, address.len())]);
+    let indexed = key_ends.filter_map(|(key, end)| {
+        let Step::Index(index) = path::parse_key(key)? else { return None };
+        let (head, tail) = (&address[..end - key.len()], &address[end..]);
+        Some((Series { head, tail }, index))
+    });
+    indexed.last()
+}
+
+/// The instances whose changed values are exactly those that one other had.
+fn shifts(members: &Members<'_>) -> Vec<Shift> {
+    let deltas = members.values().filter(|entry| entry.action().alters()).flat_map(|entry| entry.change.deltas());
+    let names = distinct(deltas.filter(|delta| !delta.has_unknown() && !delta.after.known.is_null()).map(|delta| delta.name));
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let values = |object: Stored<'_>| names.iter().map(|name| object.get(name).load().into_owned()).collect::<Vec<_>>();
+    let mut holders = FxHashMap::<_, Vec<usize>>::default();
+    for (&index, entry) in members.iter().filter(|(_, entry)| !entry.change.before.is_null()) {
+        holders.entry(values(entry.change.before)).or_default().push(index);
+    }
+    let mut shifts = Vec::new();
+    for (&to, entry) in members.iter().filter(|(_, entry)| entry.action() != Action::Delete) {
+        if let Some(&[from]) = holders.get(&values(entry.change.after.known)).map(Vec::as_slice)
+            && from != to
+        {
+            shifts.push((from, to));
+        }
+    }
+    shifts
+}
+
+/// Moves in an order in which each target is free. An object that is displaced goes past the end of the list.
+fn state_moves(members: &Members<'_>, mut shifts: Vec<Shift>) -> Option<Vec<Shift>> {
+    let sources: FxHashSet<_> = shifts.iter().map(|(from, _)| *from).collect();
+    let targets = shifts.iter().map(|(_, to)| *to);
+    let displaced = targets.filter(|to| !sources.contains(to) && members[to].action() != Action::Create);
+    let first_free = members.keys().next_back()?.checked_add(1)?;
+    let mut moves: Vec<_> = displaced.zip(first_free..usize::MAX).collect();
+    if shifts.iter().all(|(from, to)| from < to) {
+        shifts.reverse();
+    } else if !shifts.iter().all(|(from, to)| from > to) {
+        return None;
+    }
+    moves.append(&mut shifts);
+    Some(moves)
+}

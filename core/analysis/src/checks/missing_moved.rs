@@ -1,0 +1,30 @@
+use crate::renames::Likeness;
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding, Fix};
+
+pub(super) const CHECK: Check = Check {
+    code: "missing-moved",
+    title: "A rename will destroy and recreate",
+    meaning: "One object is destroyed and another of the same type is created with the same values. That is how Terraform plans a rename, a move into a module, or a change from count to for_each, unless a moved block says that they are one object.",
+    operator: "If they are the same object, add the moved block to the root module and plan again.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let Some(analysis) = cx.analysis else { return };
+    for rename in &analysis.renames {
+        let (old, to) = (analysis.entry(rename.from), analysis.entry(rename.to).address());
+        let likeness = match rename.likeness {
+            Likeness::Identical => "nothing known to differ",
+            Likeness::SameName => "the same name and mostly the same values",
+        };
+        let statement = statement!(
+            "It is destroyed, and {to} is created with {likeness}.",
+            to = Fact::Address(to),
+            likeness = Fact::Words(likeness),
+        );
+        let fix = Fix::MovedBlock { from: old.address(), to };
+        findings.push(Finding::warning(statement).on(old.key()).related_to(Some(to)).fixed_by(Some(fix)));
+    }
+}

@@ -1,0 +1,136 @@
+//! The checks. Each has a file that holds its explanation and its logic, and a line in the list below.
+
+mod context;
+mod finding;
+mod outcomes;
+mod statement;
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use tfcause_model::estate::WorkspaceId;
+use tfcause_model::path::Path;
+use tfcause_model::state::ObjectKey;
+
+pub(crate) use self::context::Context;
+pub use self::finding::{Contrast, Finding, Fix, Provider, Severity};
+pub use self::statement::{Fact, Progress, Statement};
+
+/// Findings of one check that keep their diff.
+const MOST_DIFFS: usize = 500;
+
+macro_rules! checks {
+    ($($name:ident,)*) => {
+        $(mod $name;)*
+        static CHECKS: &[Check] = &[$($name::CHECK),*];
+    };
+}
+
+// In the order in which findings of one severity are listed.
+checks! {
+    foreign_state,
+    stale_state,
+    schema_downgrade,
+    prevent_destroy,
+    deletion_protection,
+    data_loss,
+    missing_moved,
+    index_shift,
+    needless_deferral,
+    name_collision,
+    failed_check,
+    invalid_plan,
+    inconsistent_result,
+    inconsistent_final_plan,
+    timeout,
+    terraform_error,
+    not_applied,
+    perpetual_diff,
+    cosmetic_diff,
+    tainted_object,
+    deposed_object,
+    schema_upgrade,
+    refresh_drift,
+}
+
+pub struct Check {
+    /// Stable: gates name it.
+    pub code: &'static str,
+    pub title: &'static str,
+    pub meaning: &'static str,
+    pub operator: &'static str,
+    /// Advice for a provider's author, for SDKv2 and for the Plugin Framework, where the provider has a part in it.
+    pub author: Option<[&'static str; 2]>,
+    run: for<'e> fn(&Context<'_, 'e>, &mut Vec<Finding<'e>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CheckId(usize);
+
+impl CheckId {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..CHECKS.len()).map(Self)
+    }
+
+    pub fn with_code(code: &str) -> Option<Self> {
+        Self::all().find(|id| id.check().code == code)
+    }
+
+    pub fn check(self) -> &'static Check {
+        &CHECKS[self.0]
+    }
+}
+
+pub struct ListedFinding<'e> {
+    pub check: CheckId,
+    pub workspace: WorkspaceId,
+    pub finding: Finding<'e>,
+}
+
+pub(crate) fn run<'e>(cx: &Context<'_, 'e>) -> Vec<ListedFinding<'e>> {
+    let mut listed = Vec::new();
+    for check in CheckId::all() {
+        let mut found = Vec::new();
+        (check.check().run)(cx, &mut found);
+        for (at, mut finding) in without_repeats(found).into_iter().enumerate() {
+            if at >= MOST_DIFFS {
+                finding.contrast = None;
+            }
+            listed.push(ListedFinding {
+                check,
+                workspace: cx.workspace_id,
+                finding,
+            });
+        }
+    }
+    listed
+}
+
+/// What makes two findings of one check the same finding. A log and a state often show the same fault.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'e> {
+    Place(Option<ObjectKey<'e>>, Path),
+    /// One that is about no place repeats only if all its facts do.
+    Facts(Statement<'e>),
+}
+
+/// Keeps the most severe of each, in the place of the first.
+fn without_repeats(found: Vec<Finding<'_>>) -> Vec<Finding<'_>> {
+    let mut kept = Vec::<Finding<'_>>::new();
+    let mut positions = FxHashMap::default();
+    for finding in found {
+        let identity = match finding.subject {
+            None if finding.path.is_empty() => Identity::Facts(finding.statement.clone()),
+            subject => Identity::Place(subject, finding.path.clone()),
+        };
+        match positions.entry(identity) {
+            Entry::Vacant(place) => {
+                place.insert(kept.len());
+                kept.push(finding);
+            }
+            Entry::Occupied(place) if finding.severity < kept[*place.get()].severity => kept[*place.get()] = finding,
+            Entry::Occupied(_) => {}
+        }
+    }
+    kept
+}

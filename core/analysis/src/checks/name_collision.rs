@@ -1,0 +1,31 @@
+use tfcause_model::path::Step;
+
+use crate::providers;
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "name-collision",
+    title: "A replacement is created under a name still in use",
+    meaning: "With create_before_destroy the new object is created while the old one exists. Its name does not change, and most clouds want names to be unique, so the create is likely to fail. The setting also spreads to everything that a resource with it depends on.",
+    operator: "Give the new object another name, or use name_prefix; or remove create_before_destroy from this resource and from those that depend on it.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let facts = providers::facts();
+    for entry in cx.changes().filter(|entry| entry.creates_first()) {
+        let [old, new] = entry.change.sides().map(|side| facts.unique_name_of(entry.parts().resource_type(), side));
+        let Some(name) = old.filter(|old| new.as_ref() == Some(old)) else { continue };
+        let mut forcing = entry.change.replace_paths.iter().flatten().filter_map(Step::name);
+        if forcing.any(|attribute| facts.is_name_scope(attribute)) {
+            continue;
+        }
+        let statement = statement!(
+            "The new object is created first, with the same {attribute} as the old one.",
+            attribute = Fact::Words(name.attribute),
+        );
+        findings.push(Finding::warning(statement).on(entry.key()).at(vec![name.attribute.into()]));
+    }
+}

@@ -1,0 +1,62 @@
+use rustc_hash::FxHashMap;
+use tfcause_model::action::{Action, Reason};
+use tfcause_model::path;
+use tfcause_model::plan::Entry;
+
+use super::outcomes::Outcomes;
+use crate::diff::{self, Leaf};
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "perpetual-diff",
+    title: "An applied change is planned again",
+    meaning: "The next plan asks for the same value as the one just applied, so the object does not keep it. Every later plan will show this change, and hide real ones behind it.",
+    operator: "Write the value in the form that comes back. If something else manages it, add it to ignore_changes.",
+    author: Some([
+        "Add a DiffSuppressFunc if the two forms are equivalent, or reject the value in a validator if the API cannot keep it. Check that ReadContext and the importer set what the configuration sets.",
+        "Use a custom type with semantic equality, or have Read keep the prior value when the API's is equivalent. Check that Read and ImportState set what the configuration sets.",
+    ]),
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let Some(replan) = &cx.workspace.replan else { return };
+    let outcomes = Outcomes::new(cx);
+    let applied = cx.changes().filter(|entry| entry.action().writes() && outcomes.failure(entry).is_none());
+    let applied: FxHashMap<_, _> = applied.map(|entry| (entry.key(), entry)).collect();
+    for again in replan.changes.iter().filter(|entry| entry.action().alters() && entry.reason != Reason::Tainted) {
+        if let Some(first) = applied.get(&again.key()) {
+            let surely_applied = outcomes.is_known(first) || first.action() == Action::Create;
+            compare(first, again, surely_applied, findings);
+        }
+    }
+}
+
+fn compare<'e>(first: &Entry<'_>, again: &'e Entry<'e>, surely_applied: bool, findings: &mut Vec<Finding<'e>>) {
+    let wanted_first = first.change.after.load();
+    let (found, wanted) = (again.change.before.load(), again.change.after.load());
+    for leaf in diff::leaves(&[], &found, &wanted) {
+        let is_asked_again = !leaf.path.is_empty() && wanted_first.at(&leaf.path) == wanted.at(&leaf.path);
+        if !is_asked_again || !is_a_reason(&leaf, first, again) {
+            continue;
+        }
+        let statement = statement!(
+            "It was applied as {wanted}, reads back as {found}, and is planned again.{doubt}",
+            wanted = Fact::value(leaf.after),
+            found = Fact::value(leaf.before),
+            doubt = Fact::Words(if surely_applied { "" } else { " If the apply failed here, that is why." }),
+        );
+        findings.push(Finding::warning(statement).on(again.key()).quoting(&leaf, &again.change.sides()));
+    }
+}
+
+/// On a replacement all but the forcing values are effects; and an unknown repeats only if it forces both times.
+fn is_a_reason(leaf: &Leaf<'_>, first: &Entry<'_>, again: &Entry<'_>) -> bool {
+    let forces = |entry: &Entry<'_>| path::overlaps_any(&entry.change.replace_paths, &leaf.path);
+    if leaf.after.has_unknown() {
+        forces(first) && forces(again)
+    } else {
+        again.change.replace_paths.is_empty() || forces(again)
+    }
+}

@@ -1,0 +1,20 @@
+use tfcause_model::log::Topic;
+
+use super::statement::statement;
+use super::{Check, Context, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "prevent-destroy",
+    title: "prevent_destroy stopped the plan",
+    meaning: "The plan would destroy or replace a resource that has lifecycle.prevent_destroy set, so Terraform refused it.",
+    operator: "Find the cause of the destroy and undo it. Remove prevent_destroy only if the destroy is intended.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for message in cx.messages(Topic::PreventDestroy) {
+        let statement = statement!("It has prevent_destroy set, and the plan would destroy it.");
+        findings.push(Finding::error(statement).on_address(message.address.as_deref()));
+    }
+}

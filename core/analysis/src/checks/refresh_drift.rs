@@ -1,0 +1,40 @@
+use tfcause_model::log::Topic;
+
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "refresh-drift",
+    title: "A refresh found a change made outside Terraform",
+    meaning: "The real object differs from the state. Some versions log this as \"produced an unexpected new value during refresh\", which sounds like a fault but is ordinary drift; the same words after apply are a provider bug.",
+    operator: "Nothing needs fixing. See whether the plan keeps or reverts the change; to keep it, put it in the configuration or in ignore_changes.",
+    author: Some([
+        "No fix is needed, unless nothing really changed. Then ReadContext is writing the same value in another form: normalise it there, or set DiffSuppressOnRefresh.",
+        "No fix is needed, unless nothing really changed. Then Read is writing the same value in another form: keep the prior one, or use a custom type with semantic equality.",
+    ]),
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for message in cx.messages(Topic::Refresh) {
+        let statement = statement!(
+            "Logged as an unexpected new value during refresh, which is only drift: {said}.",
+            said = Fact::Message(message),
+        );
+        findings.push(Finding::note(statement).about_message(message));
+    }
+    for outside in cx.analysis.iter().flat_map(|analysis| &analysis.drift.listed) {
+        let subject = outside.drift.key();
+        if outside.is_gone() {
+            findings.push(Finding::note(statement!("It no longer exists.")).on(subject));
+        }
+        for value in &outside.values {
+            let statement = statement!(
+                "Outside Terraform it went from {applied} to {found}.",
+                applied = Fact::value(&value.applied),
+                found = Fact::value(&value.found),
+            );
+            findings.push(Finding::note(statement).on(subject).at(value.path.clone()).within(&outside.objects()));
+        }
+    }
+}

@@ -1,0 +1,32 @@
+use tfcause_model::log::Topic;
+
+use super::schema_upgrade::mismatches;
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "schema-downgrade",
+    title: "The state is newer than the provider",
+    meaning: "An object was stored by a newer version of the provider. The installed one cannot read it, so planning fails.",
+    operator: "Go back to the newer provider: correct the version constraint or the lock file, then run terraform init -upgrade.",
+    author: Some([
+        "Never lower SchemaVersion; there is no way down.",
+        "Never lower the schema's Version; there is no way down.",
+    ]),
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for mismatch in mismatches(cx).into_iter().filter(|each| each.stored > each.current) {
+        let statement = statement!(
+            "It is stored at schema version {stored}, and the provider supports only {current}.",
+            stored = Fact::Number(mismatch.stored),
+            current = Fact::Number(mismatch.current),
+        );
+        findings.push(Finding::error(statement).on(mismatch.object.key()));
+    }
+    for message in cx.messages(Topic::NewerSchema) {
+        let statement = statement!("Terraform reported that a newer provider version stored it.");
+        findings.push(Finding::error(statement).on_address(message.address.as_deref()));
+    }
+}

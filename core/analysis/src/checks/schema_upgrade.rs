@@ -1,0 +1,82 @@
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use tfcause_model::state::Object;
+
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "schema-upgrade",
+    title: "The provider will migrate stored objects",
+    meaning: "An object is stored under an older schema version than the provider's, and is rewritten when the state is next saved, even by a plan with no changes. An older provider cannot read it afterwards.",
+    operator: "Nothing, if the provider upgrade is intended. Keep a copy of the state, and see that everyone who uses it has upgraded.",
+    author: Some([
+        "Raise SchemaVersion and add one StateUpgrader for each step; they run in a chain.",
+        "Raise the schema's Version, and have UpgradeState map every earlier version straight to the current one.",
+    ]),
+    run,
+};
+
+/// Attributes named as gained, and as lost.
+const MOST_NAMED: usize = 8;
+
+/// A stored object whose schema version is not the provider's.
+pub(super) struct Mismatch<'e> {
+    pub object: &'e Object<'e>,
+    pub stored: u64,
+    pub current: u64,
+    /// An object of the same type from the plan's prior state. All are upgraded alike, so one speaks for the provider.
+    upgraded: Option<&'e Object<'e>>,
+}
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for mismatch in mismatches(cx).into_iter().filter(|each| each.stored < each.current) {
+        let old = attributes(mismatch.object);
+        let new = match cx.schemas.block(mismatch.object.parts()) {
+            Some(block) => block.names().map(Cow::from).collect(),
+            None => mismatch.upgraded.map(attributes).unwrap_or_default(),
+        };
+        let statement = statement!(
+            "It goes from schema version {stored} to {current}.{gains}{loses}",
+            stored = Fact::Number(mismatch.stored),
+            current = Fact::Number(mismatch.current),
+            gains = only_in("gains", &new, &old),
+            loses = only_in("loses", &old, &new),
+        );
+        findings.push(Finding::note(statement).on(mismatch.object.key()));
+    }
+}
+
+pub(super) fn mismatches<'e>(cx: &Context<'_, 'e>) -> Vec<Mismatch<'e>> {
+    if cx.workspace.states.is_empty() {
+        return Vec::new();
+    }
+    let prior = cx.plan().and_then(|plan| plan.prior.as_ref()).into_iter().flat_map(|state| state.managed());
+    let current = prior.filter(|object| object.is_current());
+    let by_type: FxHashMap<_, _> = current.map(|object| (object.parts().resource_type(), object)).collect();
+    let mismatch = |object: &'e Object<'e>| {
+        let upgraded = by_type.get(object.parts().resource_type()).copied();
+        let stored = object.schema_version?;
+        let current = cx.schemas.version(object.parts()).or_else(|| upgraded?.schema_version)?;
+        (stored != current).then_some(Mismatch {
+            object,
+            stored,
+            current,
+            upgraded,
+        })
+    };
+    cx.workspace.states.iter().flat_map(|state| state.managed()).filter_map(mismatch).collect()
+}
+
+fn attributes<'e>(object: &Object<'e>) -> Vec<Cow<'e, str>> {
+    object.attributes.members().map(|(name, _)| name).collect()
+}
+
+fn only_in<'e>(verb: &'static str, all: &[Cow<'e, str>], others: &[Cow<'e, str>]) -> Fact<'e> {
+    let names = all.iter().filter(|name| !others.contains(name));
+    let names: Vec<_> = names.map(|name| statement!("{name}", name = Fact::name(name.clone()))).collect();
+    Fact::optional((!names.is_empty()).then(|| {
+        statement!(" It {verb} {names}.", verb = Fact::Words(verb), names = Fact::Clauses(names, MOST_NAMED))
+    }))
+}

@@ -1,0 +1,100 @@
+use rustc_hash::FxHashMap;
+use tfcause_model::log::Topic;
+use tfcause_model::path;
+use tfcause_model::plan::Entry;
+use tfcause_model::state::{Object, ObjectKey, unwrap_dynamic};
+
+use crate::diff::{self, Leaf};
+use crate::state_match::{Disagreement, Expectation};
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "stale-state",
+    title: "The state changed after the plan was made",
+    meaning: "The state does not hold what the plan started from, once drift, moves, imports and upgrades are undone. Terraform refuses a saved plan that is stale, and a new plan will not be the one you reviewed.",
+    operator: "Plan again and review the new plan. If nothing was applied in between, check that this is the current state and not a backup.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    if cx.messages(Topic::StalePlan).next().is_some() {
+        findings.push(Finding::error(statement!(
+            "Terraform refused the saved plan, because another operation changed the state after it was made."
+        )));
+    }
+    let Some(plan) = cx.plan().filter(|_| !cx.workspace.states.is_empty()) else { return };
+    let expectation = Expectation::of(plan);
+    let saved = cx.workspace.saved_state.as_ref();
+    let changes: FxHashMap<_, _> = cx.changes().map(|entry| (entry.key(), entry)).collect();
+    for state in cx.workspace.states.iter().filter(|state| expectation.foreign(saved, state).is_none()) {
+        let planned_serial = saved.filter(|saved| saved.lineage == state.lineage).and_then(|saved| saved.serial);
+        match planned_serial.zip(state.serial) {
+            Some((then, now)) if then == now => continue,
+            Some((then, now)) => findings.push(Finding::error(statement!(
+                "The plan was made from serial {then}; {state} is at serial {now}.",
+                then = Fact::Number(then),
+                state = Fact::name(&state.name),
+                now = Fact::Number(now),
+            ))),
+            None => {}
+        }
+        findings.extend(expectation.disagreements(state).into_iter().map(|each| finding(each, &changes)));
+    }
+}
+
+fn finding<'e>(disagreement: Disagreement<'e>, changes: &FxHashMap<ObjectKey<'e>, &'e Entry<'e>>) -> Finding<'e> {
+    match disagreement {
+        Disagreement::Added(object) => {
+            let effect = effect(changes.get(&object.key()).copied(), Some(object));
+            let statement = statement!("It is in the state, but was not when the plan was made. {effect}", effect = effect);
+            Finding::error(statement).on(object.key())
+        }
+        Disagreement::Removed { key, change } => {
+            let statement = statement!("It has left the state since the plan was made. {effect}", effect = effect(change, None));
+            Finding::error(statement).on(key)
+        }
+        Disagreement::Changed { object, expected, change } => {
+            let effect = effect(change, Some(object));
+            let statement = statement!("It has changed in the state since the plan was made. {effect}", effect = effect);
+            Finding::error(statement).on(object.key()).contrasting([&unwrap_dynamic(expected.load()), &object.values()])
+        }
+        Disagreement::Taint(object) => {
+            let what = Fact::Words(if object.tainted { "tainted" } else { "untainted" });
+            Finding::error(statement!("It has been {what} since the plan was made.", what = what)).on(object.key())
+        }
+    }
+}
+
+/// What the plan does to an object, against what it would do given what the state really holds.
+fn effect<'e>(change: Option<&Entry<'_>>, object: Option<&Object<'_>>) -> Fact<'e> {
+    let planned = match change {
+        Some(entry) => statement!("has it {action}", action = Fact::Action(entry.action())),
+        None => statement!("does not mention it"),
+    };
+    let would = match (change.filter(|entry| !entry.change.after.known.is_null()), object) {
+        (None, None) => "need nothing",
+        (None, Some(_)) => "be destroyed, unless the configuration has gained it too",
+        (Some(_), None) => "be created",
+        (Some(entry), Some(object)) => needed_change(entry, object),
+    };
+    Fact::Clause(statement!(
+        "The plan {planned}; by this state it would {would}.",
+        planned = Fact::Clause(planned),
+        would = Fact::Words(would),
+    ))
+}
+
+fn needed_change(entry: &Entry<'_>, object: &Object<'_>) -> &'static str {
+    let (held, wanted) = (object.values(), entry.change.after.load());
+    let mut differing = diff::leaves(&[], &held, &wanted);
+    differing.retain(Leaf::is_a_known_change);
+    if differing.is_empty() {
+        "need no change"
+    } else if differing.iter().any(|leaf| path::overlaps_any(&entry.change.replace_paths, &leaf.path)) {
+        "be replaced"
+    } else {
+        "be updated or replaced"
+    }
+}

@@ -1,0 +1,100 @@
+//! What a finding says: fixed wording, and the facts that go in it.
+//!
+//! A check never puts a user's text into a string. It names each fact by its kind, so that `tfcause-present` can mask
+//! it as that kind needs, and write the sentence.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use tfcause_model::action::Action;
+use tfcause_model::log::{Message, Status};
+use tfcause_model::value::Value;
+
+use crate::timeline::Timed;
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Statement<'e> {
+    /// With `{name}` where each fact goes.
+    pub wording: &'static str,
+    pub facts: Vec<(&'static str, Fact<'e>)>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Fact<'e> {
+    /// Words of our own.
+    Words(&'static str),
+    Clause(Statement<'e>),
+    /// Several clauses, of which this many are listed.
+    Clauses(Vec<Statement<'e>>, usize),
+    Number(u64),
+    /// A number of things, and their noun in the singular.
+    Count(usize, &'static str),
+    Duration(Duration),
+    /// Told as its past participle: "destroyed".
+    Action(Action),
+    Progress(Progress),
+    Address(&'e str),
+    /// The name of a file, an attribute or a step.
+    Name(Cow<'e, str>),
+    /// A value at the finding's path.
+    Value(Value<'static>),
+    /// Free text, such as the message of a failed condition.
+    Text(String),
+    /// What Terraform said.
+    Message(&'e Message),
+}
+
+/// How far an operation got.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Progress {
+    pub status: Status,
+    pub took: Duration,
+    pub timeout: Option<Duration>,
+    pub waits: u32,
+    pub retries: u32,
+}
+
+/// `statement!("It is {action}.", action = Fact::Action(action))`. The compiler checks the names against the wording.
+macro_rules! statement {
+    ($wording:literal $(, $name:ident = $fact:expr)* $(,)?) => {{
+        let _ = || format!(concat!($wording) $(, $name = "")*);
+        $crate::checks::Statement {
+            wording: $wording,
+            facts: vec![$((stringify!($name), $fact)),*],
+        }
+    }};
+}
+pub(super) use statement;
+
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or_default()
+}
+
+impl<'e> Fact<'e> {
+    pub(super) fn name(name: impl Into<Cow<'e, str>>) -> Self {
+        Fact::Name(name.into())
+    }
+
+    pub(super) fn value(value: &Value<'_>) -> Self {
+        Fact::Value(value.owned())
+    }
+
+    pub(super) fn seconds(seconds: f64) -> Self {
+        Fact::Duration(duration(seconds))
+    }
+
+    /// A clause that is left out if there is none.
+    pub(super) fn optional(clause: Option<Statement<'e>>) -> Self {
+        Fact::Clause(clause.unwrap_or_default())
+    }
+
+    pub(super) fn progress(timed: &Timed<'_>) -> Self {
+        Fact::Progress(Progress {
+            status: timed.status,
+            took: duration(timed.seconds),
+            timeout: timed.timeout.map(duration),
+            waits: timed.waits,
+            retries: timed.retries,
+        })
+    }
+}

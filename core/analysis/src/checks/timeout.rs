@@ -1,0 +1,36 @@
+use tfcause_model::log::Topic;
+
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "timeout",
+    title: "An operation ran out of time, or nearly",
+    meaning: "An operation passed its timeout, or used 90% of it. The cloud often finishes the work anyway, leaving an object that is tainted or unknown to Terraform.",
+    operator: "Raise the limit in the resource's timeouts block. After a timeout, check whether the object exists before applying again.",
+    author: Some([
+        "Declare Timeouts on the resource, and give d.Timeout to every waiter and retry. The default is 20 minutes.",
+        "There are no built-in timeouts: add terraform-plugin-framework-timeouts, and put the deadline on the context.",
+    ]),
+    run,
+};
+
+/// The share of its timeout from which an operation is close to it.
+const NEARLY: f64 = 0.9;
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for message in cx.messages(Topic::Timeout) {
+        let statement = statement!("It timed out: {said}.", said = Fact::Message(message));
+        findings.push(Finding::error(statement).about_message(message));
+    }
+    for timed in cx.operations() {
+        let Some(timeout) = timed.timeout.filter(|timeout| timed.seconds >= NEARLY * timeout) else { continue };
+        let statement = statement!(
+            "Its {verb} took {took}, against a timeout of {timeout}.",
+            verb = Fact::name(timed.verb.name()),
+            took = Fact::seconds(timed.seconds),
+            timeout = Fact::seconds(timeout),
+        );
+        findings.push(Finding::warning(statement).on_address(Some(timed.address)));
+    }
+}

@@ -1,0 +1,70 @@
+//! How many changes there are of each kind.
+
+use std::cmp::Reverse;
+
+use tfcause_model::action::Action;
+use tfcause_model::plan::Entry;
+
+/// Every action that is counted, the most dangerous first.
+const ACTIONS: [Action; 7] = [
+    Action::Delete,
+    Action::Replace,
+    Action::Other,
+    Action::Forget,
+    Action::Update,
+    Action::Create,
+    Action::Read,
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Counts {
+    by_action: [usize; ACTIONS.len()],
+    /// Moves and imports are counted beside whatever else happens to the object.
+    pub moved: usize,
+    pub imported: usize,
+    pub data_loss: usize,
+}
+
+impl Counts {
+    pub(crate) fn add(&mut self, entry: &Entry<'_>, loses_data: bool) {
+        if let Some(count) = self.by_action.get_mut(entry.action() as usize) {
+            *count += 1;
+        }
+        self.moved += usize::from(entry.is_moved());
+        self.imported += usize::from(entry.is_imported());
+        self.data_loss += usize::from(loses_data);
+    }
+
+    pub(crate) fn add_all(&mut self, other: &Counts) {
+        for (sum, more) in self.by_action.iter_mut().zip(other.by_action) {
+            *sum += more;
+        }
+        self.moved += other.moved;
+        self.imported += other.imported;
+        self.data_loss += other.data_loss;
+    }
+
+    pub fn of(&self, action: Action) -> usize {
+        self.by_action.get(action as usize).copied().unwrap_or_default()
+    }
+
+    pub fn total(&self) -> usize {
+        self.by_action.iter().sum::<usize>() + self.moved + self.imported
+    }
+
+    pub fn destructive(&self) -> usize {
+        self.of(Action::Delete) + self.of(Action::Replace)
+    }
+
+    pub fn worst(&self) -> Action {
+        ACTIONS
+            .into_iter()
+            .find(|&action| self.of(action) > 0)
+            .unwrap_or(Action::NoOp)
+    }
+
+    /// Sorts the worst first.
+    pub(crate) fn danger(&self) -> impl Ord + use<> {
+        (self.data_loss == 0, Reverse(self.destructive()), self.worst())
+    }
+}

@@ -1,0 +1,84 @@
+//! Ways in which two values can differ and still mean the same.
+
+use tfcause_model::order::Order;
+use tfcause_model::path;
+use tfcause_model::state::unwrap_dynamic;
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use super::{Leaf, embedded, leaves};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cosmetic {
+    NullAgainstEmpty,
+    Order,
+    JsonLayout,
+    SurroundingWhitespace,
+    Case,
+}
+
+/// How a leaf's two sides differ, if only on the surface.
+pub(crate) fn cosmetic(leaf: &Leaf<'_>) -> Option<Cosmetic> {
+    match (leaf.before, leaf.after) {
+        _ if leaf.is_noise() => Some(Cosmetic::NullAgainstEmpty),
+        (Value::Array(old), Value::Array(new)) => (sorted(old) == sorted(new)).then_some(Cosmetic::Order),
+        (Value::String(old), Value::String(new)) => cosmetic_text(old, new),
+        _ => None,
+    }
+}
+
+fn sorted<'v>(elements: &'v [Value<'v>]) -> Vec<&'v Value<'v>> {
+    let mut sorted: Vec<_> = elements.iter().collect();
+    sorted.order();
+    sorted
+}
+
+fn cosmetic_text(old: &str, new: &str) -> Option<Cosmetic> {
+    if let Some((old, new)) = embedded::json(old).zip(embedded::json(new)) {
+        (old == new).then_some(Cosmetic::JsonLayout)
+    } else if old.trim() == new.trim() {
+        Some(Cosmetic::SurroundingWhitespace)
+    } else {
+        (old.len() == new.len() && old.to_lowercase() == new.to_lowercase()).then_some(Cosmetic::Case)
+    }
+}
+
+/// Whether two scalars are one value written in two ways: `1`, `1.0` and `"1"`.
+pub(crate) fn same_scalar(a: &Value<'_>, b: &Value<'_>) -> bool {
+    let Some((a, b)) = scalar_text(a).zip(scalar_text(b)) else {
+        return false;
+    };
+    // Long whole numbers that differ can be equal as floats.
+    let is_fraction = |text: &str| text.contains(['.', 'e', 'E']);
+    a == b || ((is_fraction(a) || is_fraction(b)) && a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a)))
+}
+
+fn scalar_text<'v>(value: &'v Value<'_>) -> Option<&'v str> {
+    match value {
+        Value::Bool(true) => Some("true"),
+        Value::Bool(false) => Some("false"),
+        other => other.text(),
+    }
+}
+
+/// Whether two records of one object agree. A provider upgrade adds and drops attributes, turns null into a zero value
+/// and re-sorts sets, all without a trace in the plan, so none of those counts.
+pub(crate) fn same_object(a: Stored<'_>, b: Stored<'_>) -> bool {
+    if a == b {
+        return true;
+    }
+    let (a, b) = (unwrap_dynamic(a.load()), unwrap_dynamic(b.load()));
+    let is_in_both =
+        |leaf: &&Leaf<'_>| path::attribute(&leaf.path).is_some_and(|name| a.member(name).and(b.member(name)).is_some());
+    leaves(&[], &a, &b).iter().filter(is_in_both).all(means_the_same)
+}
+
+fn means_the_same(leaf: &Leaf<'_>) -> bool {
+    let gains_a_default = leaf.is_between_zeros() && [leaf.before, leaf.after].contains(&&Value::Null);
+    gains_a_default
+        || same_scalar(leaf.before, leaf.after)
+        || matches!(
+            cosmetic(leaf),
+            Some(Cosmetic::Order | Cosmetic::NullAgainstEmpty | Cosmetic::JsonLayout)
+        )
+}

@@ -1,0 +1,28 @@
+//! Text as words, and the ends that two sequences share.
+
+/// Runs of letters and digits; any other character stands alone.
+pub fn split(text: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let run = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len());
+        let (word, tail) = rest.split_at(run.max(first.len_utf8()));
+        words.push(word);
+        rest = tail;
+    }
+    words
+}
+
+/// How many items two sequences share at their start, and how many more at their end.
+pub fn shared_ends(old: &[&str], new: &[&str]) -> (usize, usize) {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let backwards = old[head..].iter().rev().zip(new[head..].iter().rev());
+    (head, backwards.take_while(|(a, b)| a == b).count())
+}
+
+/// The old and the new text without the words that they share at either end.
+pub fn replaced(old: &str, new: &str) -> [String; 2] {
+    let (old, new) = (split(old), split(new));
+    let (head, tail) = shared_ends(&old, &new);
+    [old, new].map(|words| words[head..words.len() - tail].concat())
+}

@@ -1,0 +1,78 @@
+//! What a gate can fail on.
+
+use tfcause_model::action::Action;
+
+use super::{ChangeRecord, FindingRecord};
+use crate::checks::{CheckId, Severity};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Condition {
+    /// A delete or a replacement.
+    Destroy,
+    Action(Action),
+    Move,
+    Import,
+    /// A finding of this severity or a higher one.
+    Severity(Severity),
+    Finding(CheckId),
+}
+
+pub const ACTION_NAMES: [(&str, Condition); 10] = [
+    ("destroy", Condition::Destroy),
+    ("delete", Condition::Action(Action::Delete)),
+    ("replace", Condition::Action(Action::Replace)),
+    ("update", Condition::Action(Action::Update)),
+    ("create", Condition::Action(Action::Create)),
+    ("forget", Condition::Action(Action::Forget)),
+    ("read", Condition::Action(Action::Read)),
+    ("move", Condition::Move),
+    ("import", Condition::Import),
+    ("other", Condition::Action(Action::Other)),
+];
+
+const SEVERITY_NAMES: [(&str, Condition); 3] = [
+    ("error", Condition::Severity(Severity::Error)),
+    ("warning", Condition::Severity(Severity::Warning)),
+    ("note", Condition::Severity(Severity::Note)),
+];
+
+fn all() -> impl Iterator<Item = (&'static str, Condition)> {
+    let codes = CheckId::all().map(|id| (id.check().code, Condition::Finding(id)));
+    ACTION_NAMES.into_iter().chain(SEVERITY_NAMES).chain(codes)
+}
+
+impl Condition {
+    pub fn named(wanted: &str) -> Option<Self> {
+        all().find(|(name, _)| *name == wanted).map(|(_, condition)| condition)
+    }
+
+    pub fn name(self) -> &'static str {
+        all()
+            .find(|(_, condition)| *condition == self)
+            .map_or("", |(name, _)| name)
+    }
+
+    pub(super) fn is_on_changes(self) -> bool {
+        !matches!(self, Condition::Severity(_) | Condition::Finding(_))
+    }
+
+    /// An unknown action could be destructive, so it meets any condition on destruction.
+    pub(super) fn is_met_by_change(self, change: &ChangeRecord) -> bool {
+        match self {
+            Condition::Destroy => matches!(change.action, Action::Delete | Action::Replace | Action::Other),
+            Condition::Action(Action::Delete | Action::Replace) if change.action == Action::Other => true,
+            Condition::Action(action) => change.action == action,
+            Condition::Move => change.moved,
+            Condition::Import => change.imported,
+            Condition::Severity(_) | Condition::Finding(_) => false,
+        }
+    }
+
+    pub(super) fn is_met_by_finding(self, finding: &FindingRecord) -> bool {
+        match self {
+            Condition::Severity(level) => finding.severity <= level,
+            Condition::Finding(check) => finding.check == Some(check),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! All that a gate tests. It is in the order of the report, and can be made from a shared report too.
+
+use tfcause_model::action::Action;
+
+use crate::Analysis;
+use crate::checks::{CheckId, ListedFinding, Severity};
+use crate::plan::PlanAnalysis;
+
+#[derive(Default)]
+pub struct Ledger {
+    pub plans: Vec<PlanRecord>,
+    pub findings: Vec<FindingRecord>,
+}
+
+pub struct PlanRecord {
+    pub errored: bool,
+    pub changes: Vec<ChangeRecord>,
+}
+
+pub struct ChangeRecord {
+    pub address: Box<str>,
+    pub action: Action,
+    pub moved: bool,
+    pub imported: bool,
+}
+
+pub struct FindingRecord {
+    /// Nothing for a code from a later release.
+    pub check: Option<CheckId>,
+    pub severity: Severity,
+    pub address: Option<Box<str>>,
+}
+
+impl Ledger {
+    pub fn of(analysis: &Analysis<'_>) -> Self {
+        Self {
+            plans: analysis.plans.iter().map(plan_record).collect(),
+            findings: analysis.findings.iter().map(finding_record).collect(),
+        }
+    }
+}
+
+fn plan_record(analysis: &PlanAnalysis<'_>) -> PlanRecord {
+    let changes = analysis.entries().map(|(_, entry)| ChangeRecord {
+        address: entry.address().into(),
+        action: entry.action(),
+        moved: entry.is_moved(),
+        imported: entry.is_imported(),
+    });
+    PlanRecord {
+        errored: analysis.plan.errored,
+        changes: changes.collect(),
+    }
+}
+
+fn finding_record(listed: &ListedFinding<'_>) -> FindingRecord {
+    FindingRecord {
+        check: Some(listed.check),
+        severity: listed.finding.severity,
+        address: listed.finding.subject.map(|subject| subject.address.into()),
+    }
+}

@@ -1,0 +1,79 @@
+//! Works out what a plan does, why, and whether it can be trusted.
+//!
+//! The result is ids, enums and values, all unmasked. This crate cannot name a report's types, so nothing in it can
+//! reach a reader except through `tfcause-present`.
+
+pub mod across;
+pub mod causes;
+pub mod checks;
+pub mod compare;
+pub mod counts;
+pub mod diff;
+pub mod drift;
+pub mod gate;
+pub mod lifecycle;
+mod missing;
+pub mod plan;
+pub mod providers;
+pub mod renames;
+#[cfg(test)]
+mod scene;
+mod settle;
+mod state_match;
+pub mod timeline;
+
+use index_vec::IndexVec;
+use tfcause_model::estate::Estate;
+use tfcause_model::order::Order;
+
+use self::across::Across;
+use self::checks::{Context, ListedFinding};
+use self::compare::{Comparison, Incomparable};
+pub use self::missing::MissingInput;
+use self::plan::{PlanAnalysis, PlanId};
+pub use self::settle::settle;
+use self::timeline::Timeline;
+
+pub struct Analysis<'e> {
+    /// The most dangerous first.
+    pub plans: IndexVec<PlanId, PlanAnalysis<'e>>,
+    /// The most severe first.
+    pub findings: Vec<ListedFinding<'e>>,
+    pub timelines: Vec<Timeline<'e>>,
+    pub across: Across,
+    /// Nothing if there is no baseline.
+    pub comparison: Option<Result<Comparison<'e>, Incomparable<'e>>>,
+    pub missing: Vec<MissingInput>,
+}
+
+/// Analyses an estate that [`settle`] has been over.
+pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
+    let mut plans = Vec::new();
+    let mut findings = Vec::new();
+    let mut timelines = Vec::new();
+    for (workspace_id, workspace) in estate.workspaces.iter_enumerated() {
+        let plan = plan::analyse(workspace_id, workspace);
+        let applies = timeline::of_workspace(workspace);
+        findings.extend(checks::run(&Context {
+            workspace_id,
+            workspace,
+            schemas: &estate.schemas,
+            analysis: plan.as_ref(),
+            timelines: &applies,
+        }));
+        plans.extend(plan);
+        timelines.extend(applies.into_iter().filter(Timeline::records_ends));
+    }
+    plans.order_by_key(PlanAnalysis::danger);
+    findings.order_by_key(|listed| listed.finding.severity);
+
+    let plans = IndexVec::from_vec(plans);
+    Analysis {
+        across: across::relate(&plans),
+        plans,
+        findings,
+        timelines,
+        comparison: (!estate.baseline.is_empty()).then(|| compare::run(estate)),
+        missing: missing::inputs(estate),
+    }
+}

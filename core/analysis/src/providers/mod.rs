@@ -1,0 +1,157 @@
+//! What we know about providers' types. The facts are data, in `providers/*.toml`; this only looks them up.
+
+mod file;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use tfcause_model::plan::Entry;
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+pub use self::file::Effect;
+use self::file::{Attributes, DestroySetting, Passes, ProviderFile, Setting, Tags, UniqueNames};
+
+static FACTS: LazyLock<Facts> = LazyLock::new(|| {
+    let packed = include_str!(concat!(env!("OUT_DIR"), "/providers.json"));
+    Facts::new(serde_json::from_str(packed).expect("the build script wrote these very types"))
+});
+
+pub fn facts() -> &'static Facts {
+    &FACTS
+}
+
+#[derive(Default)]
+pub struct Facts {
+    holds: FxHashMap<String, String>,
+    destroy_settings: Vec<DestroySetting>,
+    names: Vec<String>,
+    unique_names: Vec<UniqueNames>,
+    name_scopes: Vec<String>,
+    element_keys: Vec<String>,
+    tags: Vec<Tags>,
+    passes: Vec<Passes>,
+}
+
+/// What an object is called in its cloud.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct CloudName<'v> {
+    pub attribute: &'static str,
+    value: Cow<'v, str>,
+}
+
+impl Facts {
+    fn new(files: Vec<ProviderFile>) -> Self {
+        let attributes = |lists: Vec<Attributes>| lists.into_iter().flat_map(|list| list.attributes);
+        let mut facts = Self::default();
+        for file in files {
+            for stores in file.stores {
+                facts
+                    .holds
+                    .extend(stores.types.into_iter().map(|name| (name, stores.holds.clone())));
+            }
+            facts.destroy_settings.extend(file.destroy_settings);
+            facts.names.extend(attributes(file.names));
+            facts.unique_names.extend(file.unique_names);
+            facts.name_scopes.extend(attributes(file.name_scopes));
+            // A plain name tells more than any provider's own key, and the common file comes last.
+            facts.element_keys.splice(..0, attributes(file.element_keys));
+            facts.tags.extend(file.tags);
+            facts.passes.extend(file.passes);
+        }
+        facts
+    }
+
+    /// What is lost, if the change destroys something that holds data.
+    pub(crate) fn data_lost_by(&self, entry: &Entry<'_>) -> Option<&str> {
+        if !entry.destroys() {
+            return None;
+        }
+        let holds = self.holds.get(entry.parts().resource_type())?;
+        let is_spared = self
+            .destroy_effects(entry.change.before)
+            .iter()
+            .any(|(effect, _)| *effect == Effect::Spared);
+        (!is_spared).then_some(holds)
+    }
+
+    /// What an object's settings do to its delete, each with the attribute that says so.
+    pub(crate) fn destroy_effects(&self, object: Stored<'_>) -> Vec<(Effect, &str)> {
+        let mut effects = Vec::new();
+        for (name, value) in object.members() {
+            for setting in &self.destroy_settings {
+                if let Some(attribute) = setting.attributes.iter().find(|attribute| **attribute == name)
+                    && setting.values.iter().any(|wanted| is_set_to(value, wanted))
+                {
+                    effects.push((setting.effect, attribute.as_str()));
+                }
+            }
+        }
+        effects
+    }
+
+    pub(crate) fn name_of<'v>(&'static self, object: Stored<'v>) -> Option<CloudName<'v>> {
+        let ranked = |(key, value): (Cow<'v, str>, Stored<'v>)| {
+            let rank = self.names.iter().position(|name| *name == key)?;
+            Some((rank, value.scalar().filter(|name| !name.is_empty())?))
+        };
+        let (rank, value) = object.members().filter_map(ranked).min()?;
+        let attribute = &self.names[rank];
+        Some(CloudName { attribute, value })
+    }
+
+    /// The object's name, if no other of its type can have it at the same time.
+    pub(crate) fn unique_name_of<'v>(&'static self, resource_type: &str, object: Stored<'v>) -> Option<CloudName<'v>> {
+        let unique = self
+            .unique_names
+            .iter()
+            .find(|unique| resource_type.starts_with(&unique.type_prefix))?;
+        self.name_of(object)
+            .or_else(|| self.name_of(object.get(unique.block.as_ref()?).elements().next()?))
+    }
+
+    pub(crate) fn is_name_scope(&self, attribute: &str) -> bool {
+        self.name_scopes.iter().any(|scope| scope == attribute)
+    }
+
+    pub(crate) fn element_keys(&self) -> &[String] {
+        &self.element_keys
+    }
+
+    /// Whether the attribute holds tags, or mirrors one that does.
+    pub(crate) fn is_tags(&self, attribute: &str) -> bool {
+        self.tags.iter().any(|tags| tags.attribute == attribute) || self.mirrored_by(attribute).is_some()
+    }
+
+    /// The attribute that `mirror` is filled from.
+    pub fn mirrored_by(&self, mirror: &str) -> Option<&str> {
+        let tags = self
+            .tags
+            .iter()
+            .find(|tags| tags.mirrors.iter().any(|each| each == mirror))?;
+        Some(&tags.attribute)
+    }
+
+    /// The tags that an object has, under whichever attribute.
+    pub(crate) fn tags_of<'v>(&self, object: Stored<'v>) -> Option<Stored<'v>> {
+        let mut all = self.tags.iter().map(|tags| object.get(&tags.attribute));
+        all.find(|tags| !tags.load().is_empty())
+    }
+
+    /// The argument that a type hands on as `attribute`.
+    pub(crate) fn passed_on_as(&self, resource_type: &str, attribute: &str) -> Option<&str> {
+        let passes = self
+            .passes
+            .iter()
+            .find(|each| each.resource_type == resource_type && each.to == attribute)?;
+        Some(&passes.from)
+    }
+}
+
+fn is_set_to(value: Stored<'_>, wanted: &Setting) -> bool {
+    match wanted {
+        Setting::Flag(flag) => value.load() == Value::Bool(*flag),
+        Setting::Word(word) => value.string().is_some_and(|text| text == *word),
+    }
+}

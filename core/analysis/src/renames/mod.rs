@@ -1,0 +1,154 @@
+//! Pairs a destroyed object with a created one that is the same thing under a new address.
+//!
+//! Pairs are found by looking values up, never by comparing each with each, and only where just one is possible.
+
+mod by_name;
+mod by_values;
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::action::Action;
+use tfcause_model::order::Order;
+use tfcause_model::path::{Path, Step};
+use tfcause_model::plan::{Entry, EntryId, Plan};
+use tfcause_model::value::Value;
+
+use crate::providers;
+
+pub struct Rename {
+    pub from: EntryId,
+    pub to: EntryId,
+    pub likeness: Likeness,
+}
+
+#[derive(Clone, Copy)]
+pub enum Likeness {
+    /// Every value that is known now is equal.
+    Identical,
+    SameName,
+}
+
+#[derive(Clone, Copy)]
+struct Side<'p> {
+    id: EntryId,
+    entry: &'p Entry<'p>,
+}
+
+/// A destroyed object and a created one.
+type Pair<'p> = (Side<'p>, Side<'p>);
+
+/// Objects that may be renames of each other.
+#[derive(Default)]
+struct Pool<'p> {
+    gone: Vec<Side<'p>>,
+    new: Vec<Side<'p>>,
+}
+
+/// The changes to one resource type.
+#[derive(Default)]
+struct OfType<'p> {
+    pool: Pool<'p>,
+    /// Attributes that are seen to force replacement elsewhere in the plan.
+    forcing: FxHashSet<&'p Step>,
+}
+
+pub(crate) fn find<'p>(plan: &'p Plan<'p>) -> Vec<Rename> {
+    let mut renames = Vec::new();
+    for OfType { pool, forcing } in by_type(plan).values().filter(|each| !each.pool.new.is_empty()) {
+        let identical = by_values::pairs(plan, pool);
+        let paired: FxHashSet<_> = identical.iter().flat_map(|(from, to)| [from.id, to.id]).collect();
+        let mut named = by_name::pairs(pool, forcing);
+        named.retain(|(from, to)| !paired.contains(&from.id) && !paired.contains(&to.id));
+        for (pairs, likeness) in [(identical, Likeness::Identical), (named, Likeness::SameName)] {
+            renames.extend(pairs.into_iter().map(|(from, to)| Rename {
+                from: from.id,
+                to: to.id,
+                likeness,
+            }));
+        }
+    }
+    renames.order_by_key(|rename| rename.from);
+    renames
+}
+
+/// Only for the types of which something is destroyed.
+fn by_type<'p>(plan: &'p Plan<'p>) -> FxHashMap<&'p str, OfType<'p>> {
+    let mut types = FxHashMap::<_, OfType<'_>>::default();
+    for (id, entry) in plan.listed() {
+        if entry.action() == Action::Delete && entry.is_current() && entry.destroys() {
+            types
+                .entry(entry.parts().resource_type())
+                .or_default()
+                .pool
+                .gone
+                .push(Side { id, entry });
+        }
+    }
+    for (id, entry) in plan.listed() {
+        let Some(of_type) = types.get_mut(entry.parts().resource_type()) else {
+            continue;
+        };
+        match entry.action() {
+            Action::Create if plan.drift.of(entry.address()).is_none() => of_type.pool.new.push(Side { id, entry }),
+            Action::Replace => of_type
+                .forcing
+                .extend(entry.change.replace_paths.iter().filter_map(|path| path.first())),
+            _ => {}
+        }
+    }
+    types
+}
+
+impl<'p> Pool<'p> {
+    /// The pairs whose key occurs just once on each side.
+    fn unique_pairs<K: Hash + Eq>(
+        &self,
+        old_key: impl Fn(&'p Entry<'p>) -> Option<K>,
+        new_key: impl Fn(&'p Entry<'p>) -> Option<K>,
+    ) -> Vec<Pair<'p>> {
+        let mut pools = FxHashMap::<K, Pool<'p>>::default();
+        for &side in &self.gone {
+            if let Some(key) = old_key(side.entry) {
+                pools.entry(key).or_default().gone.push(side);
+            }
+        }
+        for &side in &self.new {
+            if let Some(pool) = new_key(side.entry).and_then(|key| pools.get_mut(&key)) {
+                pool.new.push(side);
+            }
+        }
+        pools.values().filter_map(Pool::only_pair).collect()
+    }
+
+    fn only_pair(&self) -> Option<Pair<'p>> {
+        match (&self.gone[..], &self.new[..]) {
+            (&[from], &[to]) => Some((from, to)),
+            _ => None,
+        }
+    }
+}
+
+/// The paths of the scalars that are known and set. Tags are left out, since a rename often changes them.
+fn known_leaves(object: &Value<'_>) -> Vec<Path> {
+    let mut found = Vec::new();
+    for (name, value) in object
+        .members()
+        .iter()
+        .filter(|(name, _)| !providers::facts().is_tags(name))
+    {
+        collect_known(value, &mut vec![Step::from(&**name)], &mut found);
+    }
+    found
+}
+
+fn collect_known(value: &Value<'_>, path: &mut Path, found: &mut Vec<Path>) {
+    if !value.is_collection() && !value.is_zero() && *value != Value::Unknown {
+        found.push(path.clone());
+    }
+    for (step, child) in value.steps() {
+        path.push(step);
+        collect_known(child, path, found);
+        path.pop();
+    }
+}
