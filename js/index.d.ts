@@ -1,3 +1,5 @@
+// Written by core/report/src/typescript.rs from entry-points.txt and the Rust types. Do not edit.
+
 /**
  * Reviews a plan, or files that go together. The result is what `tfcause review --format json` prints.
  *
@@ -15,146 +17,208 @@ export interface InputFile {
   key?: string;
 }
 
-export type ErrorKind =
-  | "empty"
-  | "cut-short"
-  | "encrypted"
-  | "newer-format"
-  | "plan-text"
-  | "saved-plan-alone"
-  | "damaged"
-  | "unrecognised"
-  | "wrong-key"
-  | "too-large"
-  | "unreadable"
-  | "usage";
-
 export class TfcauseError extends Error {
   readonly kind: ErrorKind;
   readonly file: string;
 }
 
-export interface Problem {
-  kind: ErrorKind;
-  file: string;
-  cause: string;
-  next: string;
-}
+export type Report = { 
+/**
+ * What each code among the findings means, and what to do.
+ */
+explanations: Array<Explanation>, format_version: string, 
+/**
+ * The most dangerous first.
+ */
+plans: Array<Plan>, states: Array<State>, 
+/**
+ * The most severe first.
+ */
+findings: Array<Finding>, timelines: Array<Timeline>, 
+/**
+ * The files that could not be read.
+ */
+problems: Array<Problem>, };
 
-export type Action = "create" | "update" | "replace" | "delete" | "read" | "forget" | "no-op" | "other";
-export type Severity = "error" | "warning" | "note";
-export type Evidence = "stated" | "referenced" | "inferred";
+export type Plan = { name: string, terraform_version?: string, errored: boolean, 
+/**
+ * What a reader must know before anything else.
+ */
+notices: Array<Notice>, counts: Counts, unchanged: number, 
+/**
+ * The worst first. Every change belongs to at least one.
+ */
+causes: Array<Cause>, changes: Array<Change>, outputs: Array<Change>, 
+/**
+ * Changes left for a later plan.
+ */
+deferred: Array<Change>, 
+/**
+ * Provider actions that the apply will invoke.
+ */
+invocations: Array<Change>, moves: Array<Move>, drift: Array<Drift>, };
+
+export type State = { name: string, instances: number, serial?: number, 
+/**
+ * Listed only for a state that goes with no plan.
+ */
+objects: Array<Change>, };
+
+export type Notice = { severity: Severity, text: string, };
+
+/**
+ * A count of zero is left out.
+ */
+export type Counts = { delete?: number, replace?: number, other?: number, forget?: number, update?: number, create?: number, read?: number, 
+/**
+ * Moves and imports are counted beside whatever else happens to the object.
+ */
+moved?: number, imported?: number, };
+
+/**
+ * In order of danger. An action we do not know could be anything, so it ranks just below the destructive ones.
+ */
+export type Action = "delete" | "replace" | "other" | "forget" | "update" | "create" | "read" | "no-op";
+
+export type Change = { address: string, deposed?: string, action: Action, previous_address?: string, imported: boolean, data_loss: boolean, why: string, 
+/**
+ * The instances where its chains start; none if untraced.
+ */
+roots: Array<string>, 
+/**
+ * Positions in the plan's `causes`.
+ */
+causes: Array<number>, 
+/**
+ * The changes that lead directly to this one.
+ */
+hops: Array<Hop>, 
+/**
+ * Built on request, since most are never looked at.
+ */
+detail?: Detail, };
+
+export type Detail = { diff: Array<Line>, import_id?: string, generated_config?: string, };
+
+export type Line = { depth: number, mark: Mark, key: string, 
+/**
+ * Runs of text, each marked as old, new or neither.
+ */
+text: Array<[Mark, string]>, 
+/**
+ * Whether this attribute forces the replacement.
+ */
+forces: boolean, note?: string, };
+
 export type Mark = "same" | "add" | "remove" | "change";
-/** A count of zero is left out. */
-export type Counts = Partial<Record<Exclude<Action, "no-op"> | "moved" | "imported", number>>;
 
-export interface Report {
-  format_version: string;
-  /** The most dangerous first. */
-  plans: Plan[];
-  states: { name: string; instances: number; serial?: number; objects?: Change[] }[];
-  findings: Finding[];
-  explanations: { code: string; title: string; meaning: string; operator: string; sdk?: string; framework?: string }[];
-  timelines?: { name: string; seconds: number; operations: Operation[] }[];
-  problems?: Problem[];
-}
+/**
+ * One link of a chain: `attribute` of this change takes its value from `from_attribute` of `from`.
+ */
+export type Hop = { attribute: string, from: string, from_attribute: string, evidence: Evidence, 
+/**
+ * The causes that act through this hop.
+ */
+causes: Array<number>, 
+/**
+ * The expressions on the way, when sources were given.
+ */
+sources: Array<Source>, };
 
-export interface Plan {
-  name: string;
-  terraform_version?: string;
-  errored?: boolean;
-  notices?: { severity: Severity; text: string }[];
-  counts: Counts;
-  unchanged: number;
-  causes: Cause[];
-  changes: Change[];
-  outputs?: Change[];
-  deferred?: Change[];
-  invocations?: Change[];
-  moves: { from: string; to: string }[];
-  drift: Drift[];
-}
+export type Source = { file: string, line: number, expression: string, };
 
-export interface Change {
-  address: string;
-  deposed?: string;
-  action: Action;
-  previous_address?: string;
-  imported?: boolean;
-  data_loss?: boolean;
-  why: string;
-  /** The instances where its chains start; empty if untraced. */
-  roots: string[];
-  /** Positions in the plan's `causes`. */
-  causes?: number[];
-  hops?: Hop[];
-  /** For a resource, only with `diffs`. */
-  detail?: { diff: Line[]; import_id?: string; generated_config?: string };
-}
+/**
+ * How we know, from best to worst.
+ */
+export type Evidence = "stated" | "referenced" | "inferred";
 
-export interface Hop {
-  attribute: string;
-  from: string;
-  from_attribute?: string;
-  evidence: Evidence;
-  causes: number[];
-  sources?: Source[];
-}
+export type Cause = { 
+/**
+ * Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created` or `untraced`.
+ */
+kind: string, 
+/**
+ * The instance or instances where it starts.
+ */
+subject: string, 
+/**
+ * What happened there.
+ */
+summary: string, edits?: Array<Edit>, 
+/**
+ * Variables and data sources that the edited values read. A plan cannot show that a variable changed.
+ */
+fed_by?: Array<string>, sources?: Array<Source>, 
+/**
+ * The weakest evidence for its start or for any hop.
+ */
+evidence: Evidence, 
+/**
+ * All its changes, the roots included.
+ */
+counts: Counts, data_loss?: number, };
 
-export interface Source {
-  file: string;
-  line: number;
-  expression: string;
-}
+export type Edit = { path: string, before: string, after: string, };
 
-export interface Cause {
-  /** Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created` or `untraced`. */
-  kind: string;
-  subject: string;
-  summary: string;
-  edits?: { path: string; before: string; after: string }[];
-  fed_by?: string[];
-  sources?: Source[];
-  evidence: Evidence;
-  counts: Counts;
-  data_loss?: number;
-}
+export type Move = { from: string, to: string, };
 
-export interface Drift {
-  address: string;
-  outcome: "reverted" | "recreated" | "kept" | "destroyed";
-  gone?: boolean;
-  values?: { path: string; applied: string; found: string; planned: string }[];
-}
+/**
+ * A change made outside Terraform, and what the plan does about it.
+ */
+export type Drift = { address: string, outcome: Outcome, 
+/**
+ * Whether the object itself was deleted.
+ */
+gone?: boolean, values?: Array<DriftedValue>, };
 
-export interface Finding {
-  code: string;
-  severity: Severity;
-  plan?: string;
-  address?: string;
-  path?: string;
-  message: string;
-  diff?: Line[];
-  fix?: string;
-  related?: string;
-}
+export type Outcome = "destroyed" | "recreated" | "reverted" | "kept";
 
-export interface Operation {
-  address: string;
-  action: string;
-  status: "complete" | "failed" | "unfinished" | "never-started";
-  start: number;
-  seconds: number;
-  timeout?: number;
-  waits?: number;
-  retries?: number;
-}
+export type DriftedValue = { path: string, applied: string, found: string, planned: string, };
 
-export interface Line {
-  depth?: number;
-  mark?: Mark;
-  key?: string;
-  text?: [Mark, string][];
-  forces?: boolean;
-  note?: string;
-}
+export type Finding = { code: string, severity: Severity, 
+/**
+ * The name of the plan it is about.
+ */
+plan?: string, address?: string, path?: string, 
+/**
+ * The evidence, in a sentence.
+ */
+message: string, diff: Array<Line>, 
+/**
+ * Configuration or commands to copy.
+ */
+fix?: string, 
+/**
+ * Another instance that explains this finding, or that it explains.
+ */
+related?: string, };
+
+export type Severity = "error" | "warning" | "note";
+
+/**
+ * What a finding's code means, and what to do about it.
+ */
+export type Explanation = { code: string, title: string, meaning: string, operator: string, sdk?: string, framework?: string, };
+
+/**
+ * The operations of one apply, in the order they began.
+ */
+export type Timeline = { name: string, seconds: number, operations: Array<Operation>, };
+
+export type Operation = { address: string, action: string, status: Status, 
+/**
+ * Seconds after the first operation began.
+ */
+start: number, seconds: number, timeout?: number, waits: number, retries: number, };
+
+export type Status = "complete" | "failed" | "unfinished" | "never-started";
+
+/**
+ * A problem with one input. It prints as the file, the cause and the next step.
+ */
+export type Problem = { kind: ErrorKind, file: string, cause: string, next: string, };
+
+/**
+ * The kind of an [`Error`], for programs to match on.
+ */
+export type ErrorKind = "empty" | "cut-short" | "encrypted" | "newer-format" | "plan-text" | "saved-plan-alone" | "damaged" | "unrecognised" | "wrong-key" | "too-large" | "unreadable" | "usage";

@@ -1,0 +1,78 @@
+//! What the page needs at once.
+
+use super::places::Places;
+use super::{GroupSummary, PlanSummary, Summary};
+use crate::{FindingGroup, Plan, Report, Severity, View};
+
+/// Groups of findings, and remarks across plans.
+const MOST_LISTED: usize = 100;
+
+pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
+    let report = view.report;
+    let total = |size: fn(&Plan) -> usize| report.plans.iter().map(size).fold(0, usize::saturating_add);
+    let groups = report.finding_groups().into_iter().take(MOST_LISTED);
+    let remarks = report
+        .across
+        .transfers
+        .iter()
+        .chain(&report.across.outliers)
+        .take(MOST_LISTED);
+    Summary {
+        verdict: report.verdict(),
+        counts: report.counts(),
+        unchanged: total(|plan| plan.unchanged),
+        plans: report.plans.iter().map(plan_summary).collect(),
+        causes: report.causes(None).len(),
+        items: report.items().count(),
+        groups: groups.map(|group| group_summary(report, group)).collect(),
+        serious: report
+            .findings
+            .iter()
+            .filter(|finding| finding.severity != Severity::Note)
+            .count(),
+        drift: total(|plan| plan.drift.len()),
+        drift_noise: total(|plan| plan.drift_noise),
+        timelines: report
+            .timelines
+            .iter()
+            .map(|timeline| (timeline.name.clone(), timeline.seconds))
+            .collect(),
+        comparison: report
+            .comparison
+            .as_ref()
+            .map(|it| (it.verdict(), it.old.clone(), it.new.clone())),
+        remarks: remarks
+            .map(|remark| (remark.clone(), places.get(remark.change)))
+            .collect(),
+        files: report.files.clone(),
+        problems: report.problems.clone(),
+        hints: report.hints.clone(),
+        omitted: report.omitted.clone(),
+        live: view.details.is_some(),
+    }
+}
+
+fn plan_summary(plan: &Plan) -> PlanSummary {
+    PlanSummary {
+        name: plan.name.clone(),
+        verdict: plan.verdict(),
+        counts: plan.counts,
+        notices: plan.notices.clone(),
+        quiet: plan.is_quiet(),
+    }
+}
+
+fn group_summary(report: &Report, group: FindingGroup<'_>) -> GroupSummary {
+    GroupSummary {
+        severity: group.severity,
+        title: group.title,
+        count: group.findings.len(),
+        example: group.findings[0].address.clone(),
+        explanations: group
+            .codes
+            .iter()
+            .filter_map(|code| report.explanation(code))
+            .cloned()
+            .collect(),
+    }
+}

@@ -1,0 +1,56 @@
+//! Which files to hand over for a review. The CLI and the page both ask, before they read anything.
+
+use crate::{Error, ErrorKind};
+
+/// Bytes in one input file.
+pub const FILE_BYTES: u64 = 4_000_000_000;
+/// Bytes in all files opened in a browser. WebAssembly addresses 4 GB, and no one allocation may pass 2 GB.
+pub const BROWSER_BYTES: u64 = 1_500_000_000;
+
+const SOURCE_ENDINGS: [&str; 5] = [
+    ".tf",
+    ".tofu",
+    ".tf.json",
+    ".tofu.json",
+    ".terraform/modules/modules.json",
+];
+const OTHER_EXTENSIONS: [&str; 8] = ["json", "jsonl", "tfstate", "tfplan", "plan", "out", "log", "txt"];
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether a folder can hold anything to review. `path` is relative to the folder that was chosen.
+pub fn worth_entering(path: &str) -> bool {
+    !matches!(last_part(path), ".git" | "node_modules") && !path.ends_with(".terraform/providers")
+}
+
+/// Whether a file found in a folder is worth reading. `path` is relative to the folder that was chosen.
+pub fn worth_reading(path: &str) -> bool {
+    if !path.split('/').all(worth_entering) {
+        return false;
+    }
+    let is_source = SOURCE_ENDINGS.iter().any(|ending| path.ends_with(ending));
+    let extension = last_part(path).rsplit('.').next().unwrap_or_default();
+    // What lies in `.terraform` belongs to installed modules, or records the backend under the name of a state.
+    let is_internal = path.split('/').any(|part| part == ".terraform");
+    is_source || (OTHER_EXTENSIONS.contains(&extension) && !is_internal)
+}
+
+/// Refuses, before it is read, a file past `most` bytes.
+pub fn check_size(name: &str, bytes: u64, most: u64) -> Result<(), Error> {
+    if bytes <= most {
+        return Ok(());
+    }
+    let next = if most < FILE_BYTES {
+        "Use the command line instead: `tfcause review plan.json --format report --out review.tfcause` writes a file that opens here."
+    } else {
+        "Plan a part of the estate with `-target`."
+    };
+    let cause = format!(
+        "{:.1} GB is more than the limit of {} GB",
+        bytes as f64 / 1e9,
+        most as f64 / 1e9
+    );
+    Err(Error::new(ErrorKind::TooLarge, name, cause, next))
+}

@@ -1,0 +1,23 @@
+//! A review as plain, masked data, and all that is done with one: printing it, packing it into links and files, and
+//! answering the dashboard.
+//!
+//! This crate cannot name a plan, a state or a value, so nothing in it can leak one. A report may have come from a
+//! link, which is untrusted, so nothing here relies on its positions or counts being right.
+
+mod address;
+pub mod dashboard;
+mod error;
+pub mod intake;
+pub mod render;
+pub mod share;
+mod types;
+#[cfg(test)]
+mod typescript;
+mod view;
+
+pub use tfcause_shown::{Shown, say, text};
+
+pub use self::address::AddressParts;
+pub use self::error::{Error, ErrorKind};
+pub use self::types::*;
+pub use self::view::{Details, View};

@@ -1,0 +1,125 @@
+//! What is printed, in no format yet.
+
+use super::budget::Budget;
+use crate::text::{clip, count};
+use crate::{Action, Error, Line, Mark, Severity, Shown, folded, say};
+
+/// Characters of an address or a value.
+const LONGEST_CODE: usize = 300;
+/// Characters of the message about one unreadable file.
+const LONGEST_PROBLEM: usize = 500;
+
+pub(super) enum Span {
+    Plain(String),
+    Code(String),
+    Strong(String),
+    Faint(String),
+    Action(Action, String),
+    Severity(Severity),
+}
+
+pub(super) type Text = Vec<Span>;
+
+pub(super) enum Block {
+    Title(String),
+    Heading(String),
+    Paragraph(Text),
+    Alert(Severity, String),
+    /// A numbered or bulleted item, and the lines under it.
+    Item(Option<usize>, Text, Vec<Text>),
+    /// Text to copy, and its language.
+    Snippet(&'static str, String),
+    /// A diff under a title; folded where the format can.
+    Diff(Text, Vec<Line>),
+    Link(String),
+}
+
+pub(super) fn plain(text: impl Into<String>) -> Span {
+    Span::Plain(text.into())
+}
+
+pub(super) fn faint(text: impl Into<String>) -> Span {
+    Span::Faint(text.into())
+}
+
+pub(super) fn code(text: &str) -> Span {
+    Span::Code(clip(text, LONGEST_CODE).into())
+}
+
+pub(super) fn bullet(text: Text) -> Block {
+    Block::Item(None, text, Vec::new())
+}
+
+pub(super) fn aside(text: impl Into<String>) -> Block {
+    Block::Paragraph(vec![faint(text)])
+}
+
+/// A sentence that counts what a limit kept out, if it kept anything out.
+pub(super) fn left_out(total: usize, shown: usize, noun: &str) -> Option<String> {
+    let left = total.checked_sub(shown).filter(|left| *left > 0)?;
+    let noun = if shown == 0 {
+        noun.into()
+    } else {
+        format!("more {noun}")
+    };
+    Some(format!("{} not shown.", count(left, &noun)))
+}
+
+pub(super) fn more(total: usize, shown: usize, noun: &str) -> Option<Block> {
+    left_out(total, shown, noun).map(aside)
+}
+
+pub(super) fn problems(problems: &[Error], budget: &Budget) -> Vec<Block> {
+    let most = budget.plans.max(1);
+    let alert = |problem: &Error| {
+        Block::Alert(
+            Severity::Error,
+            format!("Not reviewed: {}", clip(&problem.to_string(), LONGEST_PROBLEM)),
+        )
+    };
+    problems
+        .iter()
+        .take(most)
+        .map(alert)
+        .chain(more(problems.len(), most, "unreadable file"))
+        .collect()
+}
+
+/// A diff with its unchanged lines folded; nothing if there is no room for one.
+pub(super) fn diff(title: Text, lines: &[Line], budget: &Budget) -> Option<Block> {
+    if budget.diff_lines == 0 || lines.is_empty() {
+        return None;
+    }
+    let mut lines = folded(lines);
+    if lines.len() > budget.diff_lines {
+        let rest = Shown::count(lines.len() - budget.diff_lines, "more line");
+        lines.truncate(budget.diff_lines);
+        lines.push(Line::remark(say!("{rest} not shown", rest)));
+    }
+    Some(Block::Diff(title, lines))
+}
+
+/// What follows the sign and the indent of a diff line: its key and each run, through `print`, and then its remarks.
+pub(super) fn line_parts(line: &Line, mut print: impl FnMut(Mark, &str) -> String) -> (String, Option<String>) {
+    let mut body = print(Mark::Same, &line.key);
+    if !line.key.is_empty() && !line.text.is_empty() {
+        body.push_str(" = ");
+    }
+    body.extend(line.text.iter().map(|(mark, text)| print(*mark, text)));
+
+    let remarks: Vec<_> = line
+        .forces
+        .then_some("forces replacement")
+        .into_iter()
+        .chain(line.note.as_deref())
+        .collect();
+    let gap = if body.is_empty() { "" } else { "  " };
+    (
+        body,
+        (!remarks.is_empty()).then(|| format!("{gap}# {}", remarks.join("; "))),
+    )
+}
+
+pub(super) fn indent(line: &Line) -> String {
+    "  ".repeat(line.depth.into())
+}

@@ -1,0 +1,54 @@
+//! What a printed comparison says.
+
+use super::blocks::{Block, Span, bullet, code, diff, faint, more, plain, problems};
+use super::budget::Budget;
+use crate::{Action, Comparison, Difference, Error};
+
+/// Differences listed in the terminal's short form.
+const BRIEF: usize = 40;
+
+pub(super) fn blocks(comparison: &Comparison, unreadable: &[Error], budget: &Budget) -> Vec<Block> {
+    let mut blocks = problems(unreadable, budget);
+    blocks.push(Block::Title(comparison.verdict()));
+
+    let limit = |most: usize| if budget.brief { BRIEF } else { most };
+    let (destructive, others): (Vec<_>, Vec<_>) =
+        comparison.differences.iter().partition(|each| each.newly_destructive);
+    let first_heading = if comparison.of_states {
+        "Destroyed"
+    } else {
+        "New destruction"
+    };
+    let lists = [
+        (first_heading, destructive, limit(budget.destructive)),
+        ("Other differences", others, limit(budget.others)),
+    ];
+    let mut diffs_left = limit(budget.diffs);
+    for (heading, list, most) in lists.into_iter().filter(|(_, list, _)| !list.is_empty()) {
+        blocks.push(Block::Heading(heading.into()));
+        for difference in list.iter().take(most) {
+            blocks.push(item(difference));
+            if diffs_left > 0 {
+                blocks.extend(diff(Vec::new(), &difference.diff, budget));
+                diffs_left -= 1;
+            }
+        }
+        blocks.extend(more(list.len(), most, "difference"));
+    }
+    blocks
+}
+
+fn item(difference: &Difference) -> Block {
+    let tone = if difference.newly_destructive {
+        Action::Delete
+    } else {
+        Action::NoOp
+    };
+    let mut text = vec![
+        code(&difference.address),
+        plain(" "),
+        Span::Action(tone, difference.summary.to_string()),
+    ];
+    text.extend(difference.plan.as_ref().map(|plan| faint(format!(" in {plan}"))));
+    bullet(text)
+}

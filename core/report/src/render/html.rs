@@ -1,0 +1,105 @@
+//! Prints blocks as one page that needs no script and loads nothing.
+
+use super::blocks::{Block, Span, Text, indent, line_parts};
+use crate::text::visible;
+use crate::{Line, Mark};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+pub(super) fn escape(text: &str) -> String {
+    visible(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+}
+
+pub(super) fn print(blocks: &[Block]) -> String {
+    let title = blocks.iter().find_map(|block| match block {
+        Block::Title(title) => Some(escape(title)),
+        _ => None,
+    });
+    let body: String = blocks.iter().map(|each| block(each) + "\n").collect();
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{} · tfcause</title>\n<style>\n{}</style>\n<main>\n{body}</main>\n</html>\n",
+        title.unwrap_or_default(),
+        include_str!("page.css"),
+    )
+}
+
+fn block(block: &Block) -> String {
+    match block {
+        Block::Title(title) => format!("<h1>{}</h1>", escape(title)),
+        Block::Heading(heading) => format!("<h2>{}</h2>", escape(heading)),
+        Block::Paragraph(spans) => format!("<p>{}</p>", text(spans)),
+        Block::Alert(severity, message) => {
+            format!(
+                "<p class=\"alert\">{} {}</p>",
+                text(&[Span::Severity(*severity)]),
+                escape(message)
+            )
+        }
+        Block::Item(number, title, lines) => item(*number, title, lines),
+        Block::Snippet(_, snippet) => format!(
+            "<pre>{}</pre>",
+            snippet.lines().map(escape).collect::<Vec<_>>().join("\n")
+        ),
+        Block::Diff(title, lines) => diff(title, lines),
+        Block::Link(url) => format!("<p><a href=\"{}\">Open the full review</a></p>", escape(url)),
+    }
+}
+
+fn item(number: Option<usize>, title: &[Span], lines: &[Text]) -> String {
+    let lines: String = lines
+        .iter()
+        .map(|line| format!("<div class=\"under\">{}</div>", text(line)))
+        .collect();
+    match number {
+        Some(number) => format!("<section><h3>{number}. {}</h3>{lines}</section>", text(title)),
+        None => format!("<div class=\"item\">{}{lines}</div>", text(title)),
+    }
+}
+
+fn diff(title: &[Span], lines: &[Line]) -> String {
+    let diff = format!("<pre>{}</pre>", lines.iter().map(diff_line).collect::<String>());
+    if title.is_empty() {
+        diff
+    } else {
+        format!("<details><summary>{}</summary>{diff}</details>", text(title))
+    }
+}
+
+fn text(spans: &[Span]) -> String {
+    let span = |span: &Span| match span {
+        Span::Plain(text) => escape(text),
+        Span::Code(text) => format!("<code>{}</code>", escape(text)),
+        Span::Strong(text) => format!("<strong>{}</strong>", escape(text)),
+        Span::Faint(text) => format!("<span class=\"faint\">{}</span>", escape(text)),
+        Span::Action(action, text) => format!("<b class=\"{}\">{}</b>", action.name(), escape(text)),
+        Span::Severity(severity) => format!("<b class=\"{0}\">{0}:</b>", severity.name()),
+    };
+    spans.iter().map(span).collect()
+}
+
+fn diff_line(line: &Line) -> String {
+    let (body, remark) = line_parts(line, |mark, text| match mark {
+        Mark::Add => format!("<ins>{}</ins>", escape(text)),
+        Mark::Remove => format!("<del>{}</del>", escape(text)),
+        _ => escape(text),
+    });
+    let remark = remark.map(|remark| {
+        format!(
+            "<span class=\"{}\">{}</span>",
+            if line.forces { "delete" } else { "faint" },
+            escape(&remark)
+        )
+    });
+    format!(
+        "<span class=\"line {}\">{} {}{body}{}</span>",
+        line.mark.name(),
+        line.mark.sign(),
+        indent(line),
+        remark.unwrap_or_default()
+    )
+}

@@ -1,0 +1,40 @@
+//! The data that the JSON format prints.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::{Comparison, Explanation, Report, View, share};
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Data<'r> {
+    Comparison(&'r Comparison),
+    Review(Box<Explained<'r>>),
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Report"))]
+pub(crate) struct Explained<'r> {
+    #[serde(flatten)]
+    report: Cow<'r, Report>,
+    /// What each code among the findings means, and what to do.
+    explanations: Vec<&'r Explanation>,
+}
+
+/// The review; or, if it has a baseline, the comparison.
+pub fn data(view: View<'_>, with_diffs: bool) -> impl Serialize {
+    let report = view.report;
+    if let Some(comparison) = &report.comparison {
+        return Data::Comparison(comparison);
+    }
+    let is_used = |each: &&Explanation| report.findings.iter().any(|finding| *finding.code == *each.code);
+    Data::Review(Box::new(Explained {
+        report: if with_diffs {
+            Cow::Owned(share::whole(view))
+        } else {
+            Cow::Borrowed(report)
+        },
+        explanations: report.explanations.iter().filter(is_used).collect(),
+    }))
+}

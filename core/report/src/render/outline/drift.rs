@@ -1,0 +1,58 @@
+//! The section on changes made outside Terraform.
+
+use super::Outline;
+use crate::render::blocks::{Block, Text, code, faint, more, plain};
+use crate::text::count;
+use crate::{Counts, Drift, DriftedValue, Outcome, Plan, Severity};
+
+impl Outline<'_> {
+    pub(super) fn drift(&mut self) {
+        let plans = self.report.plans.iter();
+        let mut listed: Vec<_> = plans
+            .flat_map(|plan| plan.drift.iter().map(move |drift| (plan, drift)))
+            .collect();
+        let total = listed.len();
+        // In the short form, drift that the plan leaves alone is only counted, unless there is nothing else to say.
+        if self.budget.brief && self.report.counts() != Counts::default() {
+            listed.retain(|(_, drift)| drift.gone || drift.outcome == Outcome::Reverted);
+        }
+        listed.truncate(self.budget.findings);
+        if total == 0 {
+            return;
+        }
+        if listed.is_empty() {
+            let objects = count(total, "object");
+            let note =
+                format!("The refresh found {objects} changed since the last apply. The plan reverts none of it.");
+            return self.blocks.push(Block::Alert(Severity::Note, note));
+        }
+        self.heading("Changed outside Terraform");
+        for (plan, drift) in &listed {
+            self.blocks.push(self.outside_change(plan, drift));
+        }
+        self.blocks.extend(more(total, listed.len(), "outside change"));
+    }
+
+    fn outside_change(&self, plan: &Plan, drift: &Drift) -> Block {
+        let mut title = vec![code(&drift.address)];
+        title.extend(self.in_plan(&plan.name));
+        title.push(plain(format!(": {}", drift.sentence())));
+        Block::Item(
+            None,
+            title,
+            drift.values.iter().take(self.budget.findings).map(value).collect(),
+        )
+    }
+}
+
+fn value(value: &DriftedValue) -> Text {
+    vec![
+        code(&value.path),
+        faint(" last applied "),
+        code(&value.applied),
+        faint(", found "),
+        code(&value.found),
+        faint(", planned "),
+        code(&value.planned),
+    ]
+}

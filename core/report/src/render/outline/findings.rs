@@ -1,0 +1,93 @@
+//! The section on findings.
+
+use super::Outline;
+use crate::render::blocks::{Block, Span, Text, aside, bullet, code, diff, faint, more, plain};
+use crate::text::number;
+use crate::{Finding, FindingGroup, Severity};
+
+const MOST_GROUPS: usize = 50;
+/// A snippet is shorter than its finding, and of use only beside the others.
+const SNIPPETS_PER_FINDING: usize = 4;
+
+impl Outline<'_> {
+    pub(super) fn findings(&mut self) {
+        let mut groups = self.report.finding_groups();
+        // The section on drift says the same, and more.
+        if self.report.plans.iter().any(|plan| !plan.drift.is_empty()) {
+            groups.retain(|group| group.codes != ["refresh-drift"]);
+        }
+        if !groups.is_empty() {
+            self.heading("Findings");
+        }
+        for group in groups.iter().take(MOST_GROUPS) {
+            self.finding_group(group);
+        }
+    }
+
+    fn finding_group(&mut self, group: &FindingGroup<'_>) {
+        let label = format!(" ({}, {})", group.codes.join(", "), number(group.findings.len()));
+        let title = vec![
+            Span::Severity(group.severity),
+            plain(" "),
+            Span::Strong(group.title.clone()),
+            faint(label),
+        ];
+        self.blocks.push(Block::Paragraph(title));
+
+        let most = self.room_for(group);
+        for finding in group.findings.iter().take(most) {
+            self.finding(finding);
+        }
+        if most > 0 {
+            self.blocks.extend(more(group.findings.len(), most, "finding"));
+            if let [code] = group.codes[..] {
+                self.blocks.extend(
+                    self.report
+                        .explanation(code)
+                        .map(|explanation| aside(&*explanation.operator)),
+                );
+            }
+            self.fixes(group, most.saturating_mul(SNIPPETS_PER_FINDING));
+        }
+    }
+
+    /// With no plan, notes other than routine warnings are all there is to read.
+    fn room_for(&self, group: &FindingGroup<'_>) -> usize {
+        let is_the_point = self.report.plans.is_empty() && group.findings[0].tolerated_from.is_none();
+        if group.severity == Severity::Note && !is_the_point {
+            self.budget.notes
+        } else {
+            self.budget.findings
+        }
+    }
+
+    fn finding(&mut self, finding: &Finding) {
+        let mut text: Text = finding.address.iter().map(|address| code(address)).collect();
+        if let Some(path) = &finding.path {
+            text.extend([plain(" "), code(path)]);
+        }
+        text.extend(finding.plan.as_deref().and_then(|plan| self.in_plan(plan)));
+        let separator = if text.is_empty() { "" } else { ": " };
+        text.push(plain(format!("{separator}{}", finding.message)));
+        self.blocks.push(bullet(text));
+        // A diff of one line at a path only repeats the message.
+        if finding.diff.len() > 1 || finding.path.is_none() {
+            self.blocks.extend(diff(Vec::new(), &finding.diff, self.budget));
+        }
+    }
+
+    fn fixes(&mut self, group: &FindingGroup<'_>, most: usize) {
+        let fixes: Vec<_> = group
+            .findings
+            .iter()
+            .filter_map(|finding| finding.fix.as_deref())
+            .collect();
+        if fixes.is_empty() {
+            return;
+        }
+        let language = if group.codes == ["missing-moved"] { "hcl" } else { "sh" };
+        self.blocks
+            .push(Block::Snippet(language, fixes[..most.min(fixes.len())].join("\n\n")));
+        self.blocks.extend(more(fixes.len(), most, "snippet"));
+    }
+}

@@ -1,0 +1,133 @@
+//! Prints blocks for a terminal. Every control character from the input is spelled out, so the only escape codes are ours.
+
+use super::blocks::{Block, Span, Text, indent, line_parts};
+use crate::text::visible;
+use crate::{Action, Line, Mark, Severity};
+
+const PLAIN: &str = "";
+const BOLD: &str = "1";
+const BOLD_RED: &str = "1;31";
+const BOLD_YELLOW: &str = "1;33";
+const FAINT: &str = "2";
+const RED: &str = "31";
+const GREEN: &str = "32";
+const YELLOW: &str = "33";
+const MAGENTA: &str = "35";
+const CYAN: &str = "36";
+
+struct Terminal {
+    colour: bool,
+}
+
+pub(super) fn print(blocks: &[Block], colour: bool) -> String {
+    let terminal = Terminal { colour };
+    let mut out = String::new();
+    for (at, block) in blocks.iter().enumerate() {
+        if at > 0 && !runs_on(&blocks[at - 1], block) {
+            out.push('\n');
+        }
+        for line in terminal.lines(block) {
+            out.extend([&line, "\n"]);
+        }
+    }
+    out
+}
+
+/// Whether two blocks go with no blank line between them.
+fn runs_on(before: &Block, block: &Block) -> bool {
+    let is_faint =
+        |block: &Block| matches!(block, Block::Paragraph(text) if matches!(text.first(), Some(Span::Faint(_))));
+    match (before, block) {
+        (Block::Heading(_), _) | (Block::Alert(..), Block::Alert(..)) | (_, Block::Item(None, ..)) => true,
+        (_, Block::Diff(title, _)) => title.is_empty(),
+        _ => is_faint(before) && is_faint(block),
+    }
+}
+
+fn action_style(action: Action) -> &'static str {
+    match action {
+        Action::Delete => RED,
+        Action::Replace | Action::Other => MAGENTA,
+        Action::Update => YELLOW,
+        Action::Create => GREEN,
+        _ => CYAN,
+    }
+}
+
+fn mark_style(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Add => GREEN,
+        Mark::Remove => RED,
+        Mark::Change => YELLOW,
+        Mark::Same => PLAIN,
+    }
+}
+
+impl Terminal {
+    fn paint(&self, style: &str, text: &str) -> String {
+        let text = visible(text);
+        if self.colour && style != PLAIN && !text.is_empty() {
+            format!("\u{1b}[{style}m{text}\u{1b}[0m")
+        } else {
+            text.into()
+        }
+    }
+
+    fn severity(&self, severity: Severity) -> String {
+        let style = match severity {
+            Severity::Error => BOLD_RED,
+            Severity::Warning => BOLD_YELLOW,
+            Severity::Note => CYAN,
+        };
+        self.paint(style, &format!("{}:", severity.name()))
+    }
+
+    fn text(&self, text: &[Span], code_style: &str) -> String {
+        let span = |span: &Span| match span {
+            Span::Plain(text) => self.paint(PLAIN, text),
+            Span::Code(text) => self.paint(code_style, text),
+            Span::Strong(text) => self.paint(BOLD, text),
+            Span::Faint(text) => self.paint(FAINT, text),
+            Span::Severity(severity) => self.severity(*severity),
+            Span::Action(action, text) => self.paint(action_style(*action), text),
+        };
+        text.iter().map(span).collect()
+    }
+
+    fn diff_line(&self, line: &Line) -> String {
+        let (body, remark) = line_parts(line, |mark, text| self.paint(mark_style(mark), text));
+        let remark = self.paint(if line.forces { RED } else { FAINT }, &remark.unwrap_or_default());
+        let sign = self.paint(mark_style(line.mark), &line.mark.sign().to_string());
+        format!("    {sign} {}{body}{remark}", indent(line))
+    }
+
+    fn item(&self, number: Option<usize>, title: &[Span], lines: &[Text]) -> Vec<String> {
+        let (first, indent) = match number {
+            Some(number) => (format!("{number:<2} {}", self.text(title, BOLD)), "   "),
+            None => (format!("  {}", self.text(title, PLAIN)), "    "),
+        };
+        let under = lines.iter().map(|line| format!("{indent}{}", self.text(line, PLAIN)));
+        [first].into_iter().chain(under).collect()
+    }
+
+    fn lines(&self, block: &Block) -> Vec<String> {
+        match block {
+            Block::Title(text) | Block::Heading(text) => vec![self.paint(BOLD, text)],
+            Block::Paragraph(text) => vec![self.text(text, PLAIN)],
+            Block::Alert(severity, text) => vec![format!("{} {}", self.severity(*severity), visible(text))],
+            Block::Item(number, title, lines) => self.item(*number, title, lines),
+            Block::Snippet(_, text) => text
+                .lines()
+                .map(|line| format!("    {}", visible(line)).trim_end().into())
+                .collect(),
+            Block::Diff(title, lines) => {
+                let title = (!title.is_empty()).then(|| self.text(title, BOLD));
+                title
+                    .into_iter()
+                    .chain(lines.iter().map(|line| self.diff_line(line)))
+                    .collect()
+            }
+            Block::Link(url) => vec![format!("Full review: {url}")],
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A report file is `TFCAUSE`, a version byte, a byte that says whether it is encrypted, and the payload. Encrypted,
+//! that is a 12-byte nonce and ChaCha20-Poly1305 over the payload, with the header as associated data.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use chacha20poly1305::aead::{Aead, KeyInit, Payload};
+use chacha20poly1305::{ChaCha20Poly1305, Nonce};
+
+use super::payload::{self, Carrier};
+use super::{UPGRADE, VERSION, trim};
+use crate::{Error, ErrorKind, Report, View};
+
+const MAGIC: &[u8] = b"TFCAUSE";
+const PLAIN: u8 = 0;
+const ENCRYPTED: u8 = 1;
+const NONCE_BYTES: usize = 12;
+/// Bytes of JSON that a report file may inflate to.
+const MOST_BYTES: usize = 512_000_000;
+
+/// The random bytes that encrypt one report. The caller supplies them, since this crate has no source of randomness.
+pub struct Seal {
+    pub key: [u8; 32],
+    pub nonce: [u8; NONCE_BYTES],
+}
+
+pub fn is_report_file(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
+
+pub fn report_file(view: View<'_>, seal: Option<&Seal>) -> Vec<u8> {
+    let mut attempts = trim::steps(view, usize::MAX).map(|report| payload::to_json(&report));
+    let deflated = payload::deflate(&attempts.find(|json| json.len() <= MOST_BYTES).unwrap_or_default());
+    let Some(seal) = seal else {
+        return [MAGIC, &[VERSION, PLAIN], &deflated].concat();
+    };
+    let header = [MAGIC, &[VERSION, ENCRYPTED]].concat();
+    let payload = Payload {
+        msg: &deflated,
+        aad: &header,
+    };
+    let sealed = ChaCha20Poly1305::new(&seal.key.into()).encrypt(&seal.nonce.into(), payload);
+    [&header, &seal.nonce[..], &sealed.unwrap_or_default()].concat()
+}
+
+pub fn read_report(name: &str, bytes: &[u8], key: Option<&str>) -> Result<Report, Error> {
+    let carrier = Carrier {
+        name,
+        most: MOST_BYTES,
+        next: "Fetch it again, or write it again with `tfcause review --format report`.",
+    };
+    let (header, body) = bytes.split_at_checked(MAGIC.len() + 2).unwrap_or_default();
+    match header.get(MAGIC.len()..) {
+        Some([VERSION, PLAIN]) => carrier.open(body),
+        Some([VERSION, ENCRYPTED]) => {
+            let key = key.ok_or_else(|| no_key(name))?;
+            carrier.open(&decrypt(header, body, key).ok_or_else(|| wrong_key(name))?)
+        }
+        Some([version, _]) if *version > VERSION => Err(Error::new(
+            ErrorKind::NewerFormat,
+            name,
+            "a newer tfcause wrote this report",
+            UPGRADE,
+        )),
+        _ => Err(Error::new(
+            ErrorKind::Damaged,
+            name,
+            "this report is damaged or cut short",
+            carrier.next,
+        )),
+    }
+}
+
+fn decrypt(header: &[u8], body: &[u8], key: &str) -> Option<Vec<u8>> {
+    let cipher = ChaCha20Poly1305::new_from_slice(&BASE64.decode(key).ok()?).ok()?;
+    let (nonce, msg) = body.split_at_checked(NONCE_BYTES)?;
+    cipher
+        .decrypt(Nonce::from_slice(nonce), Payload { msg, aad: header })
+        .ok()
+}
+
+fn no_key(name: &str) -> Error {
+    let next = "Open it through its link, which carries the key; for the CLI, set TFCAUSE_KEY.";
+    Error::new(ErrorKind::Encrypted, name, "this report is encrypted", next)
+}
+
+fn wrong_key(name: &str) -> Error {
+    let cause = "the key does not open this report, or the file was altered";
+    let next = "Copy the whole link again. A report that was written anew has a new key.";
+    Error::new(ErrorKind::WrongKey, name, cause, next)
+}

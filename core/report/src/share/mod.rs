@@ -1,0 +1,17 @@
+//! Links and report files: the masked report, compressed and versioned. Both must open in every later release.
+
+mod file;
+mod ids;
+mod link;
+mod payload;
+mod trim;
+mod url;
+
+pub use self::file::{Seal, is_report_file, read_report, report_file};
+pub use self::link::{COMMENT_LINK, FULL_LINK, Link, Target, file_link, link, read_link};
+pub(crate) use self::trim::whole;
+pub(crate) use self::url::safe_url;
+
+/// The format of what this release writes.
+const VERSION: u8 = 1;
+const UPGRADE: &str = "Upgrade tfcause, or the hosted dashboard, and open it again.";

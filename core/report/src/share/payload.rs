@@ -1,0 +1,57 @@
+//! What a link and a report file both carry: the report as deflated JSON.
+
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+
+use super::ids;
+use crate::{Error, ErrorKind, Report};
+
+/// Above this many bytes, the best compression takes longer than it is worth.
+const SMALL: usize = 1_000_000;
+
+pub(super) fn to_json(report: &Report) -> Vec<u8> {
+    serde_json::to_vec(report).unwrap_or_default()
+}
+
+pub(super) fn deflate(json: &[u8]) -> Vec<u8> {
+    compress_to_vec(json, if json.len() > SMALL { 4 } else { 9 })
+}
+
+/// Where a payload came from, for the messages about it.
+pub(super) struct Carrier<'c> {
+    pub name: &'c str,
+    /// Bytes of JSON that it may inflate to.
+    pub most: usize,
+    /// What to do if it is damaged.
+    pub next: &'static str,
+}
+
+impl Carrier<'_> {
+    pub fn damaged(&self) -> Error {
+        Error::new(ErrorKind::Damaged, self.name, "it is damaged or cut short", self.next)
+    }
+
+    pub fn open(&self, deflated: &[u8]) -> Result<Report, Error> {
+        let json = match decompress_to_vec_with_limit(deflated, self.most) {
+            Ok(json) => json,
+            Err(error) if error.status == TINFLStatus::HasMoreOutput => return Err(self.too_large()),
+            Err(_) => return Err(self.damaged()),
+        };
+        let mut report: Report = serde_json::from_slice(&json).map_err(|_| self.damaged())?;
+        if report.format_version.is_empty() {
+            return Err(self.damaged());
+        }
+        ids::restore(&mut report);
+        Ok(report)
+    }
+
+    fn too_large(&self) -> Error {
+        let cause = format!("it inflates past the limit of {} MB", self.most / 1_000_000);
+        Error::new(
+            ErrorKind::TooLarge,
+            self.name,
+            cause,
+            "Ask its sender for the plan itself.",
+        )
+    }
+}

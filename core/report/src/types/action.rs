@@ -1,0 +1,205 @@
+//! Actions, and counts of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::text::number;
+
+/// In order of danger. An action we do not know could be anything, so it ranks just below the destructive ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    Delete,
+    Replace,
+    Other,
+    Forget,
+    Update,
+    Create,
+    Read,
+    #[default]
+    NoOp,
+}
+
+impl Action {
+    pub fn is_destructive(self) -> bool {
+        self <= Action::Replace
+    }
+
+    /// The name in JSON, the sign, and the word after a count.
+    fn words(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Action::Delete => ("delete", "-", "destroyed"),
+            Action::Replace => ("replace", "±", "replaced"),
+            Action::Other => ("other", "?", "with an unknown action"),
+            Action::Forget => ("forget", "/", "forgotten"),
+            Action::Update => ("update", "~", "updated"),
+            Action::Create => ("create", "+", "created"),
+            Action::Read => ("read", "«", "read at apply"),
+            Action::NoOp => ("no-op", "=", "unchanged"),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    pub fn sign(self) -> &'static str {
+        self.words().1
+    }
+
+    pub fn past(self) -> &'static str {
+        self.words().2
+    }
+
+    /// The word on a badge.
+    pub fn label(self) -> &'static str {
+        match self {
+            Action::Delete => "destroy",
+            Action::Other => "unknown",
+            Action::NoOp => "keep",
+            other => other.name(),
+        }
+    }
+}
+
+/// A count of zero is left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Counts {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub delete: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replace: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub other: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forget: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub update: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub create: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub read: u32,
+    /// Moves and imports are counted beside whatever else happens to the object.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub moved: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imported: u32,
+}
+
+/// What changes are counted and filtered by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Facet {
+    Action(Action),
+    Move,
+    Import,
+}
+
+/// In the order in which they are told.
+const FACETS: [Facet; 9] = [
+    Facet::Action(Action::Delete),
+    Facet::Action(Action::Replace),
+    Facet::Action(Action::Other),
+    Facet::Action(Action::Forget),
+    Facet::Action(Action::Update),
+    Facet::Action(Action::Create),
+    Facet::Action(Action::Read),
+    Facet::Move,
+    Facet::Import,
+];
+
+impl Facet {
+    pub fn named(name: &str) -> Option<Self> {
+        FACETS.into_iter().find(|facet| facet.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Facet::Action(action) => action.name(),
+            Facet::Move => "move",
+            Facet::Import => "import",
+        }
+    }
+
+    /// The word after a count.
+    pub fn past(self) -> &'static str {
+        match self {
+            Facet::Action(action) => action.past(),
+            Facet::Move => "moved",
+            Facet::Import => "imported",
+        }
+    }
+
+    /// The action whose colour it takes.
+    pub fn action(self) -> Action {
+        match self {
+            Facet::Action(action) => action,
+            Facet::Move | Facet::Import => Action::NoOp,
+        }
+    }
+}
+
+/// One non-zero count.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    pub facet: Facet,
+    pub count: usize,
+}
+
+impl Counts {
+    /// In the order of [`FACETS`].
+    fn fields(&mut self) -> [&mut u32; FACETS.len()] {
+        [
+            &mut self.delete,
+            &mut self.replace,
+            &mut self.other,
+            &mut self.forget,
+            &mut self.update,
+            &mut self.create,
+            &mut self.read,
+            &mut self.moved,
+            &mut self.imported,
+        ]
+    }
+
+    fn values(mut self) -> [u32; FACETS.len()] {
+        self.fields().map(|count| *count)
+    }
+
+    pub fn plus(mut self, other: &Counts) -> Self {
+        for (sum, more) in self.fields().into_iter().zip(other.values()) {
+            *sum = sum.saturating_add(more);
+        }
+        self
+    }
+
+    /// The non-zero counts, destructive ones first.
+    pub fn tallies(&self) -> Vec<Tally> {
+        let counted = FACETS.into_iter().zip(self.values()).filter(|(_, count)| *count > 0);
+        counted
+            .map(|(facet, count)| Tally {
+                facet,
+                count: count as usize,
+            })
+            .collect()
+    }
+
+    pub fn destructive(&self) -> usize {
+        self.delete.saturating_add(self.replace) as usize
+    }
+
+    pub fn worst(&self) -> Action {
+        self.tallies()
+            .first()
+            .map_or(Action::NoOp, |tally| tally.facet.action())
+    }
+
+    /// "36 replaced, 16 updated", or nothing if all are zero.
+    pub fn sentence(&self) -> Option<String> {
+        let phrase = |tally: Tally| format!("{} {}", number(tally.count), tally.facet.past());
+        let phrases: Vec<_> = self.tallies().into_iter().map(phrase).collect();
+        (!phrases.is_empty()).then(|| phrases.join(", "))
+    }
+}

@@ -1,0 +1,206 @@
+//! Causes, and the hops that lead from them.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, ChangeId, Counts, is_default, is_implied};
+use crate::{Shown, say};
+
+/// Resource types named in one line.
+const MOST_TYPES: usize = 8;
+
+/// How we know, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    #[default]
+    Stated,
+    Referenced,
+    Inferred,
+}
+
+impl Evidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Evidence::Stated => "stated",
+            Evidence::Referenced => "referenced",
+            Evidence::Inferred => "inferred",
+        }
+    }
+}
+
+/// One link of a chain: `attribute` of this change takes its value from `from_attribute` of `from`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Hop {
+    pub attribute: Shown,
+    pub from: Shown,
+    #[serde(default, skip_serializing_if = "is_implied")]
+    #[cfg_attr(test, ts(skip))]
+    pub from_change: Option<ChangeId>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub from_attribute: Shown,
+    pub evidence: Evidence,
+    /// The causes that act through this hop.
+    pub causes: Vec<usize>,
+    /// The expressions on the way, when sources were given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: Vec<Arc<Source>>,
+}
+
+impl Hop {
+    /// The instance and attribute that it comes from.
+    pub fn source_name(&self) -> Shown {
+        if self.from_attribute.is_empty() {
+            self.from.clone()
+        } else {
+            Shown::join([&self.from, &self.from_attribute], ".")
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Source {
+    pub file: Shown,
+    pub line: usize,
+    pub expression: Shown,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CauseKind {
+    #[default]
+    Edit,
+    Drift,
+    Tainted,
+    Requested,
+    Renamed,
+    Removed,
+    Deposed,
+    Created,
+    Forgotten,
+    Moved,
+    Imported,
+    Provider,
+    Untraced,
+    UnknownAction,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Cause {
+    /// Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created` or `untraced`.
+    #[cfg_attr(test, ts(type = "string"))]
+    pub kind: CauseKind,
+    /// The instance or instances where it starts.
+    pub subject: Shown,
+    /// What happened there.
+    pub summary: Shown,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edits: Vec<Edit>,
+    /// Variables and data sources that the edited values read. A plan cannot show that a variable changed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fed_by: Vec<Shown>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: Vec<Arc<Source>>,
+    /// The weakest evidence for its start or for any hop.
+    pub evidence: Evidence,
+    /// All its changes, the roots included.
+    pub counts: Counts,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data_loss: usize,
+    /// What follows from it, nearest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub consequences: Vec<Consequence>,
+}
+
+impl Cause {
+    /// The summary of a cause whose edits speak for themselves.
+    pub const EDITED: &str = "edited";
+
+    /// Its one edit, if there is nothing else to say of it.
+    pub fn lone_edit(&self) -> Option<&Edit> {
+        match &self.edits[..] {
+            [only] if *self.summary == *Self::EDITED => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The consequences after the first `shown`, whatever attribute they come through.
+    pub fn further_on(&self, shown: usize) -> Option<String> {
+        let rest = self.consequences.get(shown..).filter(|rest| !rest.is_empty())?;
+        let phrases: Vec<_> = rest
+            .chunk_by(|a, b| a.action == b.action)
+            .map(Consequence::phrase)
+            .collect();
+        Some(phrases.join("; "))
+    }
+
+    /// How far the cause can be trusted, in a few words.
+    pub fn evidence_summary(&self) -> &'static str {
+        match self.evidence {
+            Evidence::Stated => "stated by the plan",
+            Evidence::Referenced => "traced by references",
+            Evidence::Inferred => "partly inferred",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Edit {
+    pub path: Shown,
+    pub before: Shown,
+    pub after: Shown,
+}
+
+/// Changes reached through one attribute, counted by resource type.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Consequence {
+    pub attribute: Shown,
+    pub action: Action,
+    pub types: Vec<(Shown, usize)>,
+}
+
+impl Consequence {
+    /// "6 aws_subnet, 3 aws_route_table replaced"
+    pub fn sentence(&self) -> String {
+        Self::phrase(std::slice::from_ref(self))
+    }
+
+    /// They must have one action.
+    fn phrase(steps: &[Consequence]) -> String {
+        let counts = steps.iter().flat_map(|step| step.types.iter().cloned());
+        format!("{} {}", by_type(counts, MOST_TYPES), steps[0].action.past())
+    }
+}
+
+/// "6 aws_subnet, 3 aws_route_table, 2 more types", the commonest first.
+pub fn by_type(counts: impl IntoIterator<Item = (Shown, usize)>, most: usize) -> Shown {
+    let mut totals = FxHashMap::<Shown, usize>::default();
+    for (name, more) in counts {
+        let total = totals.entry(name).or_default();
+        *total = total.saturating_add(more);
+    }
+    let mut totals: Vec<_> = totals.into_iter().map(|(name, total)| (Reverse(total), name)).collect();
+    totals.sort_unstable();
+    let mut phrases = Vec::new();
+    for (Reverse(total), name) in totals.iter().take(most) {
+        phrases.push(say!("{total} {name}", total = Shown::number(*total), name));
+    }
+    if totals.len() > most {
+        phrases.push(Shown::count(totals.len() - most, "more type"));
+    }
+    Shown::join(phrases, ", ")
+}

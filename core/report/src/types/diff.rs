@@ -1,0 +1,95 @@
+//! A diff as lines ready to print. They are flat, so no renderer recurses, even over a hostile link.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::Shown;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    #[default]
+    Same,
+    Add,
+    Remove,
+    Change,
+}
+
+impl Mark {
+    pub fn sign(self) -> char {
+        match self {
+            Mark::Same => ' ',
+            Mark::Add => '+',
+            Mark::Remove => '-',
+            Mark::Change => '~',
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Mark::Same => "same",
+            Mark::Add => "add",
+            Mark::Remove => "remove",
+            Mark::Change => "change",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Line {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub depth: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mark: Mark,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: Shown,
+    /// Runs of text, each marked as old, new or neither.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: Vec<(Mark, Shown)>,
+    /// Whether this attribute forces the replacement.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forces: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: Option<Shown>,
+}
+
+impl Line {
+    /// A line that is only a note.
+    pub fn remark(note: Shown) -> Self {
+        Self {
+            note: Some(note),
+            ..Self::default()
+        }
+    }
+
+    /// Whether it may be folded away.
+    pub fn is_unchanged(&self) -> bool {
+        self.mark == Mark::Same && !self.forces && (self.note.is_none() || !self.key.is_empty())
+    }
+}
+
+/// The lines in runs that are all unchanged or all not.
+pub fn runs(lines: &[Line]) -> impl Iterator<Item = &[Line]> {
+    lines.chunk_by(|a, b| a.is_unchanged() == b.is_unchanged())
+}
+
+/// The lines with each run of unchanged ones replaced by a count. A run of one or two gives context and stays.
+pub(crate) fn folded(lines: &[Line]) -> Vec<Line> {
+    let mut kept = Vec::new();
+    for run in runs(lines) {
+        if run.len() > 2 && run[0].is_unchanged() {
+            let note = Some(Shown::count(run.len(), "unchanged line"));
+            kept.push(Line {
+                depth: run[0].depth,
+                note,
+                ..Line::default()
+            });
+        } else {
+            kept.extend_from_slice(run);
+        }
+    }
+    kept
+}

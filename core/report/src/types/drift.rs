@@ -1,0 +1,63 @@
+//! Changes made outside Terraform.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::Shown;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Destroyed,
+    Recreated,
+    Reverted,
+    Kept,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Destroyed => "destroyed",
+            Outcome::Recreated => "recreated",
+            Outcome::Reverted => "reverted",
+            Outcome::Kept => "kept",
+        }
+    }
+}
+
+/// A change made outside Terraform, and what the plan does about it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Drift {
+    pub address: Shown,
+    pub outcome: Outcome,
+    /// Whether the object itself was deleted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gone: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub values: Vec<DriftedValue>,
+}
+
+impl Drift {
+    pub fn sentence(&self) -> &'static str {
+        match (self.gone, self.outcome) {
+            (true, Outcome::Recreated) => "deleted outside; the plan creates it again",
+            (true, _) => "deleted outside; the plan lets it stay gone",
+            (_, Outcome::Reverted) => "the plan reverts the change",
+            (_, Outcome::Recreated) => "the plan replaces the object",
+            (_, Outcome::Destroyed) => "the plan destroys the object",
+            (_, Outcome::Kept) => "the plan keeps the change",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct DriftedValue {
+    pub path: Shown,
+    pub applied: Shown,
+    pub found: Shown,
+    pub planned: Shown,
+}

@@ -1,0 +1,152 @@
+//! What the checks found.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{ChangeId, Line, Report, is_default, is_implied};
+use crate::Shown;
+
+/// Codes named in the heading of one group.
+const MOST_CODES: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+    #[default]
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Finding {
+    pub code: Shown,
+    pub severity: Severity,
+    /// The name of the plan it is about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub plan: Option<Shown>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub address: Option<Shown>,
+    #[serde(default, skip_serializing_if = "is_implied")]
+    #[cfg_attr(test, ts(skip))]
+    pub change: Option<ChangeId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub path: Option<Shown>,
+    /// The evidence, in a sentence.
+    pub message: Shown,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub diff: Vec<Line>,
+    /// Configuration or commands to copy.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fix: Option<Shown>,
+    /// The provider whose routine warnings this is one of.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub tolerated_from: Option<Shown>,
+    /// Another instance that explains this finding, or that it explains.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub related: Option<Shown>,
+}
+
+/// What a finding's code means, and what to do about it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Explanation {
+    pub code: Cow<'static, str>,
+    pub title: Cow<'static, str>,
+    pub meaning: Cow<'static, str>,
+    pub operator: Cow<'static, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sdk: Option<Cow<'static, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub framework: Option<Cow<'static, str>>,
+}
+
+impl Explanation {
+    /// Each piece of advice, with whom it is for.
+    pub fn advice(&self) -> Vec<(&'static str, &str)> {
+        let all = [
+            ("What to do", Some(&self.operator)),
+            ("Provider author, SDKv2", self.sdk.as_ref()),
+            ("Provider author, Plugin Framework", self.framework.as_ref()),
+        ];
+        all.into_iter()
+            .filter_map(|(reader, advice)| Some((reader, &**advice?)))
+            .collect()
+    }
+}
+
+/// Findings that are read together: those of one code and severity, or the routine warnings of one provider.
+pub(crate) struct FindingGroup<'r> {
+    pub severity: Severity,
+    pub title: String,
+    /// The codes in it; more than one only for routine warnings.
+    pub codes: Vec<&'r str>,
+    /// Never empty.
+    pub findings: Vec<&'r Finding>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Topic<'r> {
+    Code(&'r str),
+    ToleratedFrom(&'r str),
+}
+
+impl Report {
+    pub(crate) fn explanation(&self, code: &str) -> Option<&Explanation> {
+        self.explanations.iter().find(|each| each.code == code)
+    }
+
+    pub(crate) fn finding_groups(&self) -> Vec<FindingGroup<'_>> {
+        let mut groups = Vec::new();
+        let mut positions = FxHashMap::default();
+        for finding in &self.findings {
+            let code = &*finding.code;
+            let topic = finding
+                .tolerated_from
+                .as_deref()
+                .map_or(Topic::Code(code), Topic::ToleratedFrom);
+            let at = *positions.entry((finding.severity, topic)).or_insert(groups.len());
+            if at == groups.len() {
+                groups.push(self.group_for(finding));
+            }
+            let group = &mut groups[at];
+            group.findings.push(finding);
+            if group.codes.len() < MOST_CODES && !group.codes.contains(&code) {
+                group.codes.push(code);
+            }
+        }
+        groups
+    }
+
+    fn group_for(&self, finding: &Finding) -> FindingGroup<'_> {
+        let title = match (&finding.tolerated_from, self.explanation(&finding.code)) {
+            (Some(provider), _) => {
+                format!("Routine warnings from {provider}, tolerated because it uses the legacy SDK")
+            }
+            (None, Some(explanation)) => explanation.title.to_string(),
+            (None, None) => finding.code.to_string(),
+        };
+        FindingGroup {
+            severity: finding.severity,
+            title,
+            codes: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The ids of the things that have a row: changes, outputs, invocations, and the objects in a state.
+
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Report};
+
+/// Where an item stands in this copy of a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ItemId {
+    /// A plan or a state by its position in the report, plans first.
+    pub owner: usize,
+    pub position: usize,
+}
+
+/// What hops, findings and remarks know a change by. It stays the same when a link leaves other changes out.
+///
+/// Addresses can read the same, once masked or beside a deposed object. An id is written only for those, since for any
+/// other it is found again from the address when the report is opened.
+#[derive(Clone, Copy, Debug, Eq, Serialize, Deserialize)]
+#[serde(from = "u32", into = "u32")]
+pub struct ChangeId {
+    number: u32,
+    is_written: bool,
+}
+
+impl ChangeId {
+    pub fn new(number: u32, is_written: bool) -> Self {
+        Self { number, is_written }
+    }
+
+    /// Its number, if its address does not single it out.
+    pub fn written(self) -> Option<u32> {
+        self.is_written.then_some(self.number)
+    }
+}
+
+pub(super) fn is_implied(id: &Option<ChangeId>) -> bool {
+    id.and_then(ChangeId::written).is_none()
+}
+
+impl From<u32> for ChangeId {
+    fn from(number: u32) -> Self {
+        Self::new(number, true)
+    }
+}
+
+impl From<ChangeId> for u32 {
+    fn from(id: ChangeId) -> Self {
+        id.number
+    }
+}
+
+impl PartialEq for ChangeId {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Hash for ChangeId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ItemKind {
+    Resource,
+    Output,
+    Deferred,
+    Invocation,
+    /// An object in a state.
+    Stored,
+}
+
+impl Report {
+    /// The number of plans and states.
+    pub fn owners(&self) -> usize {
+        self.plans.len() + self.states.len()
+    }
+
+    /// An owner's lists of items, in the order of their positions.
+    pub(crate) fn lists(&self, owner: usize) -> Vec<(ItemKind, &[Change])> {
+        if let Some(plan) = self.plans.get(owner) {
+            return vec![
+                (ItemKind::Resource, &plan.changes),
+                (ItemKind::Output, &plan.outputs),
+                (ItemKind::Deferred, &plan.deferred),
+                (ItemKind::Invocation, &plan.invocations),
+            ];
+        }
+        let state = self.states.get(owner - self.plans.len());
+        Vec::from_iter(state.map(|state| (ItemKind::Stored, &state.objects[..])))
+    }
+
+    pub fn items_of(&self, owner: usize) -> impl Iterator<Item = (ItemId, ItemKind, &Change)> {
+        let lists = self.lists(owner).into_iter();
+        let items = lists.flat_map(|(kind, list)| list.iter().map(move |item| (kind, item)));
+        items
+            .enumerate()
+            .map(move |(position, (kind, item))| (ItemId { owner, position }, kind, item))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (ItemId, ItemKind, &Change)> {
+        (0..self.owners()).flat_map(|owner| self.items_of(owner))
+    }
+
+    pub fn item(&self, id: ItemId) -> Option<&Change> {
+        match self.plans.get(id.owner) {
+            Some(plan) => plan.items().nth(id.position),
+            None => self.states.get(id.owner - self.plans.len())?.objects.get(id.position),
+        }
+    }
+
+    /// The item that a link names: the one with the written id, or else the first with the address that needs none.
+    pub fn find(&self, address: &str, written_id: Option<u32>) -> Option<ItemId> {
+        let namesakes: Vec<_> = self.items().filter(|(_, _, item)| *item.address == *address).collect();
+        let exact = namesakes
+            .iter()
+            .find(|(_, _, item)| item.id.and_then(ChangeId::written) == written_id);
+        exact.or(namesakes.first()).map(|(id, ..)| *id)
+    }
+}

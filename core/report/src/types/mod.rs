@@ -1,0 +1,97 @@
+//! The report's types. They are the JSON output and the payload of links and report files, all of which later releases
+//! must keep reading: add fields with defaults, and rename or remove none.
+
+mod across;
+mod action;
+mod cause;
+mod comparison;
+mod diff;
+mod drift;
+mod file;
+mod finding;
+mod item;
+mod plan;
+mod timeline;
+mod verdict;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::across::*;
+pub use self::action::*;
+pub use self::cause::*;
+pub use self::comparison::*;
+pub use self::diff::*;
+pub use self::drift::*;
+pub use self::file::*;
+pub use self::finding::*;
+pub use self::item::*;
+pub use self::plan::*;
+pub use self::timeline::*;
+use crate::{Error, Shown};
+
+pub const FORMAT_VERSION: &str = "1.0";
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Report {
+    pub format_version: Shown,
+    /// The most dangerous first.
+    pub plans: Vec<Plan>,
+    pub states: Vec<State>,
+    /// The most severe first.
+    pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timelines: Vec<Timeline>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub across: Across,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub comparison: Option<Comparison>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub files: Vec<File>,
+    /// The files that could not be read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub problems: Vec<Error>,
+    /// What one more file would allow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub hints: Vec<Shown>,
+    /// What was dropped to fit a link.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub omitted: Vec<Shown>,
+    /// What every code means. It belongs to the release that opens the report, so it is never packed with one.
+    #[serde(skip)]
+    pub explanations: Vec<Explanation>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct State {
+    pub name: Shown,
+    pub instances: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub serial: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub terraform_version: Option<Shown>,
+    /// Listed only for a state that goes with no plan.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub objects: Vec<Change>,
+}
+
+impl Report {
+    pub fn counts(&self) -> Counts {
+        self.plans
+            .iter()
+            .fold(Counts::default(), |sum, plan| sum.plus(&plan.counts))
+    }
+}

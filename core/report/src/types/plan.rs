@@ -1,0 +1,166 @@
+//! The review of one plan.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Cause, ChangeId, Counts, Drift, Facet, Hop, Line, Severity, is_default, is_implied};
+use crate::{Shown, say};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Plan {
+    pub name: Shown,
+    /// In a link with no room for every plan, the number that this entry sums up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub stands_for: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terraform_version: Option<Shown>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub errored: bool,
+    /// What a reader must know before anything else.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notices: Vec<Notice>,
+    pub counts: Counts,
+    pub unchanged: usize,
+    /// How many causes there are; a link may list fewer.
+    #[cfg_attr(test, ts(skip))]
+    pub cause_count: usize,
+    /// The worst first. Every change belongs to at least one.
+    pub causes: Vec<Cause>,
+    pub changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outputs: Vec<Change>,
+    /// Changes left for a later plan.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deferred: Vec<Change>,
+    /// Provider actions that the apply will invoke.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub invocations: Vec<Change>,
+    pub moves: Vec<Move>,
+    pub drift: Vec<Drift>,
+    /// Objects whose only drift is between null and empty.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub drift_noise: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Notice {
+    pub severity: Severity,
+    pub text: Shown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Change {
+    #[serde(default, skip_serializing_if = "is_implied")]
+    #[cfg_attr(test, ts(skip))]
+    pub id: Option<ChangeId>,
+    pub address: Shown,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deposed: Option<Shown>,
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous_address: Option<Shown>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub imported: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data_loss: bool,
+    pub why: Shown,
+    /// The instances where its chains start; none if untraced.
+    pub roots: Vec<Shown>,
+    /// Positions in the plan's `causes`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub causes: Vec<usize>,
+    /// The changes that lead directly to this one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hops: Vec<Hop>,
+    /// Built on request, since most are never looked at.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub detail: Option<Box<Detail>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(default)]
+pub struct Detail {
+    pub diff: Vec<Line>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub steps: Vec<LifecycleStep>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub import_id: Option<Shown>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub generated_config: Option<Shown>,
+    /// Whether something was masked only because it looks secret.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub has_lookalikes: bool,
+}
+
+/// Something Terraform does for a change, and the provider code behind it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LifecycleStep {
+    pub name: Shown,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub at_apply: bool,
+    pub sdk: Shown,
+    pub framework: Shown,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timeout: Option<Shown>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Move {
+    pub from: Shown,
+    pub to: Shown,
+}
+
+impl Plan {
+    /// Everything with a row in the list. A position here identifies it.
+    pub fn items(&self) -> impl Iterator<Item = &Change> {
+        self.changes
+            .iter()
+            .chain(&self.outputs)
+            .chain(&self.deferred)
+            .chain(&self.invocations)
+    }
+
+    /// Whether there is nothing in it to review.
+    pub fn is_quiet(&self) -> bool {
+        let calm = self.notices.iter().all(|notice| notice.severity == Severity::Note);
+        self.counts == Counts::default() && self.items().next().is_none() && calm
+    }
+}
+
+impl Change {
+    /// The address, told apart from the current object's if it is deposed.
+    pub fn title(&self) -> Shown {
+        match &self.deposed {
+            Some(key) => say!("{address} (deposed {key})", address = &self.address, key),
+            None => self.address.clone(),
+        }
+    }
+
+    /// The word on its badge.
+    pub fn label(&self) -> &'static str {
+        match self.action {
+            Action::NoOp if self.imported => "import",
+            Action::NoOp if self.previous_address.is_some() => "move",
+            action => action.label(),
+        }
+    }
+
+    pub(crate) fn has(&self, facet: Facet) -> bool {
+        match facet {
+            Facet::Action(action) => self.action == action,
+            Facet::Move => self.previous_address.is_some(),
+            Facet::Import => self.imported,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Small helpers for sentences.
+
+use std::borrow::Cow;
+
+/// Characters that move the cursor, reorder text or take no space, and so could make one value pass for another.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(
+            c,
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+        )
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// One line of text with every hidden character spelled out.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_hidden) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' => shown.extend(c.escape_default()),
+            c if is_hidden(c) => shown.push_str(&format!("\\u{:04x}", c as u32)),
+            c => shown.push(c),
+        }
+    }
+    shown.into()
+}
+
+/// At most `most` characters, and an ellipsis if there were more.
+pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// `12,345`
+pub fn number(n: usize) -> String {
+    if n < 1000 {
+        n.to_string()
+    } else {
+        format!("{},{:03}", number(n / 1000), n % 1000)
+    }
+}
+
+/// `1 cause`, `3 causes`
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+}
+
+/// `a, b and 3 more`
+pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
+    let named = items
+        .iter()
+        .take(most)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if items.len() > most {
+        format!("{named} and {} more", number(items.len() - most))
+    } else {
+        named
+    }
+}
+
+/// `25 s`, `3 min 5 s`
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        0..10 if seconds.fract() > 0.05 => format!("{seconds:.1} s"),
+        whole @ 0..60 => format!("{whole} s"),
+        whole if whole % 60 == 0 => format!("{} min", whole / 60),
+        whole => format!("{} min {} s", whole / 60, whole % 60),
+    }
+}
