@@ -1,0 +1,84 @@
+//! What shows only when plans are put side by side.
+
+use tfcause_analysis::Analysis;
+use tfcause_analysis::across::{ChangeRef, Outlier, SharedCause, Transfer};
+use tfcause_model::plan::Entry;
+use tfcause_report::{self as report, CauseId, Remark, Shown, say};
+
+use crate::ids::Ids;
+use crate::{Secrets, vocabulary};
+
+pub(crate) fn present<'e>(analysis: &Analysis<'e>, secrets: &Secrets, ids: &Ids<'e>) -> report::Across {
+    let across = &analysis.across;
+    let remarks = Remarks { analysis, secrets, ids };
+    report::Across {
+        causes: across.causes.iter().map(shared_cause).collect(),
+        outliers: across.outliers.iter().map(|outlier| remarks.outlier(outlier)).collect(),
+        transfers: across
+            .transfers
+            .iter()
+            .map(|transfer| remarks.transfer(transfer))
+            .collect(),
+    }
+}
+
+fn shared_cause(shared: &SharedCause) -> report::SharedCause {
+    let members = shared.members.iter().map(|(plan, cause)| CauseId {
+        plan: plan.index(),
+        position: cause.index(),
+    });
+    report::SharedCause {
+        members: members.collect(),
+        counts: vocabulary::counts(&shared.counts),
+        data_loss: shared.counts.data_loss,
+    }
+}
+
+struct Remarks<'r, 'e> {
+    analysis: &'r Analysis<'e>,
+    secrets: &'r Secrets,
+    ids: &'r Ids<'e>,
+}
+
+impl<'e> Remarks<'_, 'e> {
+    fn entry(&self, change: ChangeRef) -> &'e Entry<'e> {
+        self.analysis.plans[change.plan].entry(change.entry)
+    }
+
+    fn plan_name(&self, change: ChangeRef) -> Shown {
+        self.secrets.name(&self.analysis.plans[change.plan].plan.name)
+    }
+
+    fn about(&self, change: ChangeRef, text: Shown) -> Remark {
+        let entry = self.entry(change);
+        Remark {
+            plan: change.plan.index(),
+            address: self.secrets.address(entry.address()),
+            change: self.ids.of(self.analysis.plans[change.plan].workspace, entry.key()),
+            text,
+        }
+    }
+
+    fn outlier(&self, outlier: &Outlier) -> Remark {
+        let names: Vec<_> = outlier.changes.iter().map(|change| self.plan_name(*change)).collect();
+        let text = say!(
+            "is {usual} in {most}, but {unusual} in {few}",
+            usual = vocabulary::past(outlier.usual_action),
+            most = Shown::count(outlier.usual_plans, "plan"),
+            unusual = vocabulary::past(outlier.action),
+            few = Shown::some_of(&names, 3),
+        );
+        self.about(outlier.changes[0], text)
+    }
+
+    fn transfer(&self, transfer: &Transfer) -> Remark {
+        let text = say!(
+            "is destroyed in {from}, and one with the same {attribute} is created in {to} as {address}. To hand it over instead, use a removed block with destroy = false, and an import block.",
+            from = self.plan_name(transfer.destroyed),
+            attribute = transfer.name_attribute,
+            to = self.plan_name(transfer.created),
+            address = self.secrets.address(self.entry(transfer.created).address()),
+        );
+        self.about(transfer.destroyed, text)
+    }
+}

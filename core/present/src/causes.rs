@@ -1,0 +1,233 @@
+//! Causes, and the trail from each change back to them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tfcause_analysis::causes::{Cause, Consequence, Edit, Feed, Gap, Hop, Start};
+use tfcause_analysis::plan::{ListedChange, PlanAnalysis};
+use tfcause_model::config::Source;
+use tfcause_model::path::Step;
+use tfcause_model::plan::EntryId;
+use tfcause_report::{self as report, AddressParts, Change, ChangeId, Shown, by_type, say};
+
+use crate::{Secrets, subject, vocabulary, why};
+
+/// Expressions shown for one hop.
+const MOST_SOURCES: usize = 8;
+/// Resource types named in a summary.
+const MOST_TYPES: usize = 6;
+/// From this many instances, it is worth saying that they all have one edit.
+const MANY: usize = 5;
+
+/// Masks each address, attribute and expression once, however many hops name it.
+pub(crate) struct Teller<'t> {
+    analysis: &'t PlanAnalysis<'t>,
+    secrets: &'t Secrets,
+    /// The address and id of each listed change.
+    listed: Vec<(Shown, Option<ChangeId>)>,
+    attributes: FxHashMap<&'t [Step], Shown>,
+    sources: FxHashMap<&'t Source, Arc<report::Source>>,
+}
+
+impl<'t> Teller<'t> {
+    pub fn new(analysis: &'t PlanAnalysis<'t>, secrets: &'t Secrets, changes: &[Change]) -> Self {
+        Self {
+            analysis,
+            secrets,
+            listed: changes
+                .iter()
+                .map(|change| (change.address.clone(), change.id))
+                .collect(),
+            attributes: FxHashMap::default(),
+            sources: FxHashMap::default(),
+        }
+    }
+
+    /// An unchanged object that drifted can start a chain too, and is not listed.
+    fn reference(&self, id: EntryId) -> (Shown, Option<ChangeId>) {
+        match self.analysis.changes.binary_search_by_key(&id, |change| change.entry) {
+            Ok(position) => self.listed[position].clone(),
+            Err(_) => (self.secrets.address(self.analysis.entry(id).address()), None),
+        }
+    }
+
+    pub fn address(&self, id: EntryId) -> Shown {
+        self.reference(id).0
+    }
+
+    fn addresses(&self, ids: &[EntryId]) -> Vec<Shown> {
+        ids.iter().map(|&id| self.address(id)).collect()
+    }
+
+    fn path(&mut self, instance: EntryId, path: &'t [Step]) -> Shown {
+        let show = || self.secrets.mask(self.analysis.entry(instance).address()).path(path);
+        // Only a key below the top can need masking, which differs from one instance to the next.
+        if path.len() > 1 {
+            show()
+        } else {
+            self.attributes.entry(path).or_insert_with(show).clone()
+        }
+    }
+
+    fn sources(&mut self, instance: EntryId, path: &[Step], sources: &'t [Arc<Source>]) -> Vec<Arc<report::Source>> {
+        let mut mask = self.secrets.mask(self.analysis.entry(instance).address());
+        let mut shown = Vec::new();
+        for source in sources.iter().take(MOST_SOURCES) {
+            shown.push(if mask.covers(path) {
+                mask.source(source, true).into()
+            } else {
+                self.sources
+                    .entry(source)
+                    .or_insert_with(|| mask.source(source, false).into())
+                    .clone()
+            });
+        }
+        shown
+    }
+
+    pub fn add_trail(&mut self, change: &mut Change, listed: &'t ListedChange) {
+        change.causes = listed.trail.causes.iter().map(|id| id.index()).collect();
+        change.roots = self.addresses(&listed.trail.roots);
+        change.hops = listed
+            .trail
+            .hops
+            .iter()
+            .map(|hop| self.hop(listed.entry, hop))
+            .collect();
+        change.hops.dedup();
+    }
+
+    fn hop(&mut self, instance: EntryId, hop: &'t Hop) -> report::Hop {
+        let (from, from_change) = self.reference(hop.from);
+        report::Hop {
+            attribute: self.path(instance, &hop.attribute),
+            from,
+            from_change,
+            from_attribute: self.path(hop.from, &hop.from_attribute),
+            evidence: vocabulary::evidence(hop.evidence),
+            causes: hop.causes.iter().map(|id| id.index()).collect(),
+            sources: self.sources(instance, &hop.attribute, &hop.sources),
+        }
+    }
+
+    pub fn cause(&mut self, cause: &'t Cause<'t>) -> report::Cause {
+        let addresses = self.addresses(&cause.instances);
+        let usage = cause.usage.as_ref();
+        report::Cause {
+            kind: vocabulary::cause_kind(cause.start.kind()),
+            subject: subject::of(&addresses),
+            summary: self.summary(cause, &addresses),
+            edits: self.edits(&cause.edits),
+            fed_by: cause.fed_by.iter().map(|feed| self.feed(feed)).collect(),
+            sources: usage
+                .map(|it| self.sources(it.instance, &it.path, &it.sources))
+                .unwrap_or_default(),
+            evidence: vocabulary::evidence(cause.evidence),
+            counts: vocabulary::counts(&cause.counts),
+            data_loss: cause.counts.data_loss,
+            consequences: cause.consequences.iter().map(|each| self.consequence(each)).collect(),
+        }
+    }
+
+    fn summary(&self, cause: &Cause<'_>, addresses: &[Shown]) -> Shown {
+        match (cause.start, cause.distinct_edits) {
+            (Start::Edited, edits) if edits > cause.edits.len() => {
+                say!("{edits}, such as", edits = Shown::count(edits, "edit"))
+            }
+            (Start::Edited, 1) if addresses.len() >= MANY => say!("the same edit on each"),
+            (Start::Renamed, _) => say!(
+                "likely renamed to {new}, with no moved block",
+                new = subject::of(&self.addresses(&cause.renamed_to)),
+            ),
+            (start, 0) => with_types(what_happened(start), addresses),
+            (start, _) => what_happened(start).into(),
+        }
+    }
+
+    /// Edits that read the same once masked are told once.
+    fn edits(&self, edits: &[Edit]) -> Vec<report::Edit> {
+        let mut told = Vec::new();
+        for edit in edits {
+            let entry = self.analysis.entry(edit.instance);
+            let mut mask = self.secrets.mask(entry.address());
+            mask.learn(&entry.change.sides(), &edit.path);
+            let [before, after] = mask.gist(&edit.path, [&edit.before, &edit.after]);
+            let path = mask.path(&edit.path);
+            let shown = report::Edit { path, before, after };
+            if !told.contains(&shown) {
+                told.push(shown);
+            }
+        }
+        told
+    }
+
+    fn feed(&self, feed: &Feed) -> Shown {
+        let reference = self.secrets.address(&feed.reference);
+        if feed.has_changed {
+            say!("{reference} (its result changed)", reference)
+        } else {
+            reference
+        }
+    }
+
+    fn consequence(&self, consequence: &Consequence<'_>) -> report::Consequence {
+        report::Consequence {
+            attribute: self.secrets.name(&consequence.attribute),
+            action: vocabulary::action(consequence.action),
+            types: consequence
+                .types
+                .iter()
+                .map(|(name, count)| (self.secrets.address(name), *count))
+                .collect(),
+        }
+    }
+}
+
+/// Names the resource types, where the subject cannot because there are several.
+fn with_types(summary: &'static str, addresses: &[Shown]) -> Shown {
+    let types: Vec<_> = addresses
+        .iter()
+        .map(|address| address.part(|it| AddressParts::of(it).resource_type()))
+        .collect();
+    if types.iter().all(|each| *each == types[0]) {
+        return summary.into();
+    }
+    say!(
+        "{summary}: {types}",
+        summary,
+        types = by_type(types.into_iter().map(|name| (name, 1)), MOST_TYPES)
+    )
+}
+
+fn what_happened(start: Start) -> &'static str {
+    match start {
+        Start::Edited => report::Cause::EDITED,
+        Start::Unsteady => "unknown until apply though it reads no changing resource, as with timestamp()",
+        Start::DriftReverted => "changed outside Terraform, and put back",
+        Start::ChangedOutside => "changed outside Terraform",
+        Start::DeletedOutside => "deleted outside Terraform",
+        Start::Tainted => "marked as tainted",
+        Start::Requested => "named in -replace",
+        Start::Renamed => "likely renamed, with no moved block",
+        Start::Removed(reason) => why::removed(reason),
+        Start::Deposed => "left over from a replacement that stopped halfway",
+        Start::Created => "in the configuration but not in the state",
+        Start::Forgotten => "dropped from the state but not destroyed",
+        Start::Moved => "moved to a new address",
+        Start::Imported => "imported into the state",
+        Start::Recomputed => "the provider computes it anew",
+        Start::RecomputedUnprompted => "no argument changes, but the provider computes values anew",
+        Start::OnlyMarksChange => "no value changes, only what is marked sensitive",
+        Start::ForcedByAbsentValue => "forced by an attribute whose value the plan does not hold",
+        Start::ReadForCheck => "read again at apply for a check block",
+        Start::UnknownAction => "planned with an action that tfcause does not know",
+        Start::Untraced(Gap::NeedsSources) => {
+            "untraced: plan JSON omits locals and dynamic blocks; add the folder of sources or the saved plan"
+        }
+        Start::Untraced(Gap::TriggerUnnamed) => {
+            "untraced: plan JSON omits replace_triggered_by; add the folder of sources or the saved plan"
+        }
+        Start::Untraced(Gap::NoEvidence) => "untraced: no reference or value in the plan shows where it starts",
+        Start::Untraced(Gap::Circular) => "untraced: the chain runs in a circle",
+    }
+}

@@ -1,0 +1,130 @@
+//! How a newer plan or state differs from an older one.
+
+use tfcause_analysis::compare::{Comparison, Difference, How, Incomparable, Subject};
+use tfcause_model::path::Path;
+use tfcause_model::state::ObjectKey;
+use tfcause_report::{self as report, DifferenceKind, Error, ErrorKind, FORMAT_VERSION, Line, Shown, say};
+
+use crate::Secrets;
+use crate::masking::DiffOptions;
+use crate::vocabulary::{self, past};
+
+/// Differences that carry a diff.
+const MOST_DIFFS: usize = 2_000;
+
+pub(crate) fn present(comparison: &Comparison<'_>, secrets: &Secrets) -> report::Comparison {
+    let of_states = comparison.of_states;
+    let differences = comparison
+        .differences
+        .iter()
+        .enumerate()
+        .map(|(at, found)| report::Difference {
+            plan: found.plan.map(|name| secrets.name(name)),
+            address: title(found.subject, secrets),
+            kind: match found.how {
+                How::New => DifferenceKind::New,
+                How::Gone => DifferenceKind::Gone,
+                _ => DifferenceKind::Different,
+            },
+            action: vocabulary::action(found.action),
+            old_action: found
+                .old
+                .filter(|_| !of_states)
+                .map(|old| vocabulary::action(old.action)),
+            newly_destructive: found.newly_destructive,
+            summary: if of_states {
+                between_states(found.how).into()
+            } else {
+                between_plans(found)
+            },
+            diff: if at < MOST_DIFFS {
+                diff(found, secrets)
+            } else {
+                Vec::new()
+            },
+        });
+    report::Comparison {
+        format_version: FORMAT_VERSION.into(),
+        old: names(&comparison.old, secrets),
+        new: names(&comparison.new, secrets),
+        of_states,
+        same: comparison.differences.is_empty(),
+        differences: differences.collect(),
+    }
+}
+
+pub(crate) fn refusal(Incomparable(side): &Incomparable<'_>, secrets: &Secrets) -> Error {
+    let next = "Give two plans, two folders of plans, or two states.";
+    Error::new(
+        ErrorKind::Usage,
+        &names(side, secrets),
+        "the two sides are not of one kind",
+        next,
+    )
+}
+
+fn names(side: &[&str], secrets: &Secrets) -> Shown {
+    Shown::some_of(&side.iter().map(|name| secrets.name(name)).collect::<Vec<_>>(), 2)
+}
+
+fn title(subject: Subject<'_>, secrets: &Secrets) -> Shown {
+    match subject {
+        Subject::Object(key) => object(key, secrets),
+        Subject::Deferred(key) => say!("{object} (deferred)", object = object(key, secrets)),
+        Subject::Drift(address) => say!("{address} (drift)", address = secrets.address(address)),
+        Subject::Output(name) => say!("output.{name}", name = secrets.name(name)),
+        Subject::Invocation(address, trigger) => {
+            let trigger = trigger
+                .into_iter()
+                .flat_map(|trigger| [&trigger.resource].into_iter().chain(&trigger.event));
+            let parts = [address].into_iter().chain(trigger.map(String::as_str));
+            Shown::join(parts.map(|part| secrets.address(part)), " ")
+        }
+        Subject::Incomplete => say!("(plan incomplete)"),
+        Subject::Failed => say!("(planning failed)"),
+    }
+}
+
+fn object(key: ObjectKey<'_>, secrets: &Secrets) -> Shown {
+    let address = secrets.address(key.address);
+    match key.deposed {
+        Some(key) => say!("{address} (deposed {key})", address, key = secrets.name(key)),
+        None => address,
+    }
+}
+
+fn between_states(how: How) -> &'static str {
+    match how {
+        How::New => "was created",
+        How::Gone => "was destroyed, or removed from the state",
+        How::Manner => "was tainted or untainted",
+        How::Action | How::NewValues | How::OldValues => "changed",
+    }
+}
+
+fn between_plans(found: &Difference<'_>) -> Shown {
+    let action = past(found.action);
+    match (found.how, found.old) {
+        (How::New, _) => say!("is now {action}", action),
+        (How::Action, Some(old)) => say!("was to be {old}, and is now {action}", old = past(old.action), action),
+        (How::Gone | How::Action, _) => say!("is no longer {action}", action),
+        (How::NewValues, _) => say!("has other planned values"),
+        (How::OldValues, _) => say!("starts from other values"),
+        (How::Manner, _) => say!("differs in its order of steps, move or import"),
+    }
+}
+
+fn diff(found: &Difference<'_>, secrets: &Secrets) -> Vec<Line> {
+    let Some(sides) = found.contrast() else {
+        return Vec::new();
+    };
+    let is_sensitive_output = matches!(found.subject, Subject::Output(name) if secrets.is_sensitive_output(name));
+    let is_sensitive = is_sensitive_output || found.old.iter().chain(&found.new).any(|item| item.is_sensitive);
+    let everything = [Path::new()];
+    let mut mask = match found.subject.owner() {
+        _ if is_sensitive => secrets.plain_mask().with_marks(&everything),
+        Some(address) => secrets.mask(address),
+        None => secrets.plain_mask(),
+    };
+    mask.diff(&[], sides, DiffOptions::CHANGES_ONLY)
+}

@@ -1,0 +1,158 @@
+//! The diff and the steps of one item, built when someone asks.
+
+use tfcause_analysis::plan::PlanAnalysis;
+use tfcause_model::action::Action;
+use tfcause_model::config::Block;
+use tfcause_model::estate::{Estate, Workspace, WorkspaceId};
+use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
+use tfcause_model::state::Object;
+use tfcause_model::value::Value;
+use tfcause_report::{Detail, Details, ItemId};
+
+use crate::masking::{DiffOptions, Mask};
+use crate::{Secrets, steps};
+
+/// Where each of a report's plans, and then each of its states, came from.
+#[derive(Default)]
+pub struct Owners(Vec<Owner>);
+
+pub(crate) enum Owner {
+    Plan {
+        workspace: WorkspaceId,
+        listed: Vec<EntryId>,
+    },
+    State {
+        workspace: WorkspaceId,
+        position: usize,
+    },
+}
+
+impl Owners {
+    pub(crate) fn push(&mut self, owner: Owner) {
+        self.0.push(owner);
+    }
+}
+
+impl Owner {
+    pub(crate) fn of_plan(analysis: &PlanAnalysis<'_>) -> Self {
+        Owner::Plan {
+            workspace: analysis.workspace,
+            listed: analysis.changes.iter().map(|change| change.entry).collect(),
+        }
+    }
+}
+
+/// What a review keeps of its files.
+pub struct Live<'a> {
+    pub estate: Estate<'a>,
+    pub secrets: Secrets,
+    pub owners: Owners,
+}
+
+enum Item<'i> {
+    Change(&'i Workspace<'i>, &'i Entry<'i>),
+    Stored(&'i Object<'i>),
+}
+
+impl Live<'_> {
+    /// Nothing for an output, a deferred change or an invocation, whose details are in the report.
+    fn item(&self, id: ItemId) -> Option<Item<'_>> {
+        match self.owners.0.get(id.owner)? {
+            Owner::Plan { workspace, listed } => {
+                let workspace = &self.estate.workspaces[*workspace];
+                Some(Item::Change(
+                    workspace,
+                    &workspace.plan.as_ref()?.changes[*listed.get(id.position)?],
+                ))
+            }
+            Owner::State { workspace, position } => {
+                let state = self.estate.workspaces[*workspace].given_states().nth(*position)?;
+                state.objects.get(id.position).map(Item::Stored)
+            }
+        }
+    }
+}
+
+impl Details for Live<'_> {
+    fn detail(&self, id: ItemId, reveal: bool) -> Option<Detail> {
+        Some(match self.item(id)? {
+            Item::Change(workspace, entry) => {
+                let block = workspace.config().and_then(|config| config.block(entry.parts()));
+                of_entry(entry, block, &self.secrets, reveal)
+            }
+            Item::Stored(object) => {
+                let mask = self.secrets.mask(&object.address).revealing(reveal);
+                of_values([object.values(), object.values()], mask, DiffOptions::default())
+            }
+        })
+    }
+
+    fn may_mention(&self, id: ItemId, text: &str) -> Option<bool> {
+        Some(match self.item(id)? {
+            Item::Change(_, entry) => entry.change.sides().iter().any(|side| side.may_mention(text)),
+            Item::Stored(object) => object.attributes.may_mention(text),
+        })
+    }
+
+    fn is_secret(&self, text: &str) -> bool {
+        *self.secrets.text(text) != *text
+    }
+}
+
+fn of_values(sides: [Value<'_>; 2], mut mask: Mask<'_>, options: DiffOptions<'_>) -> Detail {
+    Detail {
+        diff: mask.diff(&[], sides, options),
+        has_lookalikes: mask.found_lookalike,
+        ..Detail::default()
+    }
+}
+
+pub(crate) fn of_entry(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secrets, reveal: bool) -> Detail {
+    let change = &entry.change;
+    let mut mask = secrets.mask(entry.address()).revealing(reveal);
+    // A forgotten object stays as it is.
+    let after = if entry.action() == Action::Forget {
+        change.before.load()
+    } else {
+        change.after.load()
+    };
+    let options = DiffOptions {
+        replace_paths: &change.replace_paths,
+        changes_only: false,
+    };
+    // The diff comes first, so that the mask has seen the object's own secrets.
+    let diff = mask.diff(&[], [change.before.load(), after], options);
+    let import = change.import.as_deref();
+    Detail {
+        diff,
+        steps: steps::present(entry, block, secrets),
+        import_id: import.and_then(|import| import.id.as_deref()).map(|id| mask.text(id)),
+        generated_config: import
+            .and_then(|import| import.generated_config.as_deref())
+            .map(|text| mask.generated_config(text)),
+        has_lookalikes: mask.found_lookalike,
+    }
+}
+
+pub(crate) fn of_output(Output { name, change }: &Output<'_>, secrets: &Secrets) -> Detail {
+    let whole = [vec![name.as_str().into()]];
+    let mask = secrets
+        .plain_mask()
+        .with_marks(if secrets.is_sensitive_output(name) { &whole } else { &[] });
+    let sides = [change.before.load(), change.after.load()].map(|side| Value::object([(name.as_str().into(), side)]));
+    not_revealable(of_values(sides, mask, DiffOptions::default()))
+}
+
+pub(crate) fn of_invocation(invocation: &Invocation<'_>, secrets: &Secrets) -> Detail {
+    let mask = secrets.plain_mask().with_marks(&invocation.sensitive);
+    let arguments = invocation.arguments.load();
+    not_revealable(of_values([arguments.clone(), arguments], mask, DiffOptions::default()))
+}
+
+/// A detail that is built beforehand cannot be built again to reveal anything.
+fn not_revealable(detail: Detail) -> Detail {
+    Detail {
+        has_lookalikes: false,
+        ..detail
+    }
+}

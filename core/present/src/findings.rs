@@ -1,0 +1,183 @@
+//! Writes each finding's sentence from its wording and its facts, masking each fact as its kind needs.
+
+use tfcause_analysis::checks::{CheckId, Contrast, Fact, Finding, Fix, ListedFinding, Progress, Provider, Statement};
+use tfcause_model::address;
+use tfcause_model::estate::Estate;
+use tfcause_model::log::{Message, Part};
+use tfcause_model::path::Step;
+use tfcause_report::{self as report, Explanation, Line, Operation, Shown, say};
+
+use crate::ids::Ids;
+use crate::masking::{DiffOptions, Mask};
+use crate::{Secrets, vocabulary};
+
+/// Lines in a finding's diff.
+const MOST_LINES: usize = 60;
+/// Characters of free text.
+const LONGEST_TEXT: usize = 600;
+
+/// What every code means.
+pub fn explanations() -> Vec<Explanation> {
+    let explained = CheckId::all().map(CheckId::check).map(|check| Explanation {
+        code: check.code.into(),
+        title: check.title.into(),
+        meaning: check.meaning.into(),
+        operator: check.operator.into(),
+        sdk: check.author.map(|[sdk, _]| sdk.into()),
+        framework: check.author.map(|[_, framework]| framework.into()),
+    });
+    explained.collect()
+}
+
+pub(crate) fn present<'e>(
+    listed: &ListedFinding<'e>,
+    estate: &Estate<'_>,
+    secrets: &Secrets,
+    ids: &Ids<'e>,
+) -> report::Finding {
+    let finding = &listed.finding;
+    let mut writer = Writer::new(finding, secrets);
+    let plan = estate.workspaces[listed.workspace].plan.as_ref();
+    report::Finding {
+        code: listed.check.check().code.into(),
+        severity: vocabulary::severity(finding.severity),
+        plan: plan.map(|plan| secrets.name(&plan.name)),
+        address: finding.subject.map(|subject| secrets.address(subject.address)),
+        change: finding.subject.and_then(|subject| ids.of(listed.workspace, subject)),
+        message: writer.statement(&finding.statement),
+        path: (!finding.path.is_empty()).then(|| writer.mask.path(&finding.path)),
+        diff: finding
+            .contrast
+            .as_deref()
+            .map(|contrast| writer.diff(contrast))
+            .unwrap_or_default(),
+        fix: finding.fix.as_ref().and_then(|each| fix(each, secrets)),
+        tolerated_from: finding.tolerated_from.as_ref().map(|each| provider(each, secrets)),
+        related: finding.related.map(|address| secrets.address(address)),
+    }
+}
+
+struct Writer<'w> {
+    secrets: &'w Secrets,
+    mask: Mask<'w>,
+    path: &'w [Step],
+}
+
+impl<'w> Writer<'w> {
+    fn new(finding: &'w Finding<'w>, secrets: &'w Secrets) -> Self {
+        let mut mask = finding
+            .subject
+            .map_or(secrets.plain_mask(), |subject| secrets.mask(subject.address));
+        mask.learn(&finding.objects, &finding.path);
+        let path = &finding.path;
+        Self { secrets, mask, path }
+    }
+
+    fn statement(&mut self, statement: &Statement<'_>) -> Shown {
+        let facts: Vec<_> = statement
+            .facts
+            .iter()
+            .map(|(name, fact)| (*name, self.fact(fact)))
+            .collect();
+        Shown::fill(statement.wording, &facts)
+    }
+
+    fn fact(&mut self, fact: &Fact<'_>) -> Shown {
+        match fact {
+            Fact::Words(words) => Shown::from(*words),
+            Fact::Clause(clause) => self.statement(clause),
+            Fact::Clauses(clauses, most) => {
+                let clauses: Vec<_> = clauses.iter().map(|clause| self.statement(clause)).collect();
+                Shown::some_of(&clauses, *most)
+            }
+            Fact::Number(number) => Shown::digits(*number),
+            Fact::Count(count, noun) => Shown::count(*count, noun),
+            Fact::Duration(duration) => Shown::duration(duration.as_secs_f64()),
+            Fact::Action(action) => vocabulary::past(*action).into(),
+            Fact::Progress(made) => progress(made),
+            Fact::Address(address) => self.secrets.address(address),
+            Fact::Name(name) => self.secrets.name(name),
+            Fact::Value(value) => self.mask.brief(self.path, value).text,
+            Fact::Text(text) => self.mask.text(text).clip(LONGEST_TEXT),
+            Fact::Message(message) => self.message(message),
+        }
+    }
+
+    fn message(&mut self, message: &Message) -> Shown {
+        let parts = message.parts.iter().map(|part| match part {
+            Part::Words(words) => self.mask.text(words),
+            Part::Value(value) => self.mask.brief(self.path, value).text,
+            Part::Unreadable => "(a value that cannot be read)".into(),
+        });
+        Shown::join(parts, "")
+            .part(|text| text.trim_end_matches('.'))
+            .clip(LONGEST_TEXT)
+    }
+
+    fn diff(&mut self, contrast: &Contrast) -> Vec<Line> {
+        if contrast.is_quoted && self.quotes_show_the_difference(contrast) {
+            return Vec::new();
+        }
+        let sides = [contrast.before.clone(), contrast.after.clone()];
+        let mut lines = self.mask.diff(self.path, sides, DiffOptions::CHANGES_ONLY);
+        if let Some(first) = lines.first_mut().filter(|first| first.key.is_empty()) {
+            first.key = self.mask.path(self.path);
+        }
+        if lines.len() > MOST_LINES {
+            let rest = Shown::count(lines.len() - MOST_LINES, "more line");
+            lines.truncate(MOST_LINES);
+            lines.push(Line::remark(rest));
+        }
+        lines
+    }
+
+    fn quotes_show_the_difference(&mut self, contrast: &Contrast) -> bool {
+        let [before, after] = [&contrast.before, &contrast.after].map(|side| self.mask.brief(self.path, side));
+        before.text != after.text && !before.is_cut && !after.is_cut
+    }
+}
+
+fn progress(progress: &Progress) -> Shown {
+    let operation = Operation {
+        status: vocabulary::status(progress.status),
+        seconds: progress.took.as_secs_f64(),
+        timeout: progress.timeout.map(|timeout| timeout.as_secs_f64()),
+        waits: progress.waits,
+        retries: progress.retries,
+        ..Operation::default()
+    };
+    operation.outcome()
+}
+
+fn provider(Provider(source): &Provider<'_>, secrets: &Secrets) -> Shown {
+    source.map_or("a provider".into(), |source| secrets.name(source))
+}
+
+fn fix(fix: &Fix<'_>, secrets: &Secrets) -> Option<Shown> {
+    match fix {
+        Fix::MovedBlock { from, to } => Some(say!(
+            "moved {{\n  from = {from}\n  to   = {to}\n}}",
+            from = secrets.address(&address::canonical(from)?),
+            to = secrets.address(&address::canonical(to)?),
+        )),
+        Fix::StateMoves { series, moves } => {
+            let series = secrets.address(series);
+            let word = |index: usize| {
+                shell_word(&say!(
+                    "{series}[{index}]",
+                    series = &series,
+                    index = Shown::digits(index as u64)
+                ))
+            };
+            let commands = moves
+                .iter()
+                .map(|&(from, to)| say!("terraform state mv {from} {to}", from = word(from), to = word(to)));
+            Some(Shown::join(commands, "\n"))
+        }
+    }
+}
+
+/// One word of a POSIX shell command.
+pub(crate) fn shell_word(text: &Shown) -> Shown {
+    say!("'{text}'", text = text.replace("'", r"'\''"))
+}

@@ -1,0 +1,83 @@
+//! What a gate says, and the ledger of a report that came without its files.
+
+use tfcause_analysis::checks::CheckId;
+use tfcause_analysis::gate::{ACTION_NAMES, ChangeRecord, FindingRecord, Hit, Ledger, PlanRecord, Trip};
+use tfcause_report::{Error, ErrorKind, Finding, Plan, Report, Shown, say};
+
+use crate::vocabulary;
+
+/// Changes and findings named for one condition.
+const MOST_NAMED: usize = 5;
+
+pub fn unknown_condition(name: &str) -> Error {
+    let actions = ACTION_NAMES.map(|(name, _)| name).join(", ");
+    let next =
+        format!("Use an action ({actions}), a severity (error, warning, note), or a code from `tfcause explain`.");
+    Error::new(
+        ErrorKind::Usage,
+        "--fail-on",
+        format!("`{name}` is not a condition"),
+        next,
+    )
+}
+
+/// `trip` must come from this report's ledger.
+pub fn trip(trip: &Trip, report: &Report) -> Shown {
+    match trip {
+        Trip::PlanningFailed { plan } => say!("planning failed: {plan}", plan = &report.plans[*plan].name),
+        Trip::MissingPlan => say!("a missing plan: give the output of `terraform show -json tfplan`"),
+        Trip::Met(condition, hits) => {
+            let hits: Vec<_> = hits.iter().map(|each| hit(each, report)).collect();
+            say!(
+                "{condition}: {hits}",
+                condition = condition.name(),
+                hits = Shown::some_of(&hits, MOST_NAMED)
+            )
+        }
+    }
+}
+
+fn hit(hit: &Hit, report: &Report) -> Shown {
+    let (what, plan) = match *hit {
+        Hit::Change { plan, change } => (
+            report.plans[plan].changes[change].title(),
+            Some(&report.plans[plan].name),
+        ),
+        Hit::Finding(at) => {
+            let Finding {
+                code, address, plan, ..
+            } = &report.findings[at];
+            (Shown::join([code].into_iter().chain(address), " on "), plan.as_ref())
+        }
+    };
+    match plan.filter(|_| report.plans.len() > 1) {
+        Some(plan) => say!("{what} in {plan}", what, plan),
+        None => what,
+    }
+}
+
+/// Its addresses are masked, so an allowance for a masked key exempts nothing.
+pub fn ledger(report: &Report) -> Ledger {
+    let findings = report.findings.iter().map(|finding| FindingRecord {
+        check: CheckId::with_code(&finding.code),
+        severity: vocabulary::severity_in_report(finding.severity),
+        address: finding.address.as_deref().map(Box::from),
+    });
+    Ledger {
+        plans: report.plans.iter().map(plan_record).collect(),
+        findings: findings.collect(),
+    }
+}
+
+fn plan_record(plan: &Plan) -> PlanRecord {
+    let changes = plan.changes.iter().map(|change| ChangeRecord {
+        address: Box::from(&*change.address),
+        action: vocabulary::action_in_report(change.action),
+        moved: change.previous_address.is_some(),
+        imported: change.imported,
+    });
+    PlanRecord {
+        errored: plan.errored,
+        changes: changes.collect(),
+    }
+}

@@ -1,0 +1,29 @@
+//! Gives each listed object the id by which the rest of the report refers to it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::estate::WorkspaceId;
+use tfcause_model::state::ObjectKey;
+use tfcause_report::{ChangeId, Shown};
+
+#[derive(Default)]
+pub(crate) struct Ids<'e> {
+    given: FxHashMap<(WorkspaceId, ObjectKey<'e>), ChangeId>,
+    /// The addresses, as they are shown, that already imply an id.
+    implying: FxHashSet<(WorkspaceId, Shown)>,
+    last_number: u32,
+}
+
+impl<'e> Ids<'e> {
+    /// An address implies the first current object that is shown with it. Any other id has to be written down.
+    pub fn give(&mut self, workspace: WorkspaceId, key: ObjectKey<'e>, address: &Shown) -> ChangeId {
+        let is_implied = key.deposed.is_none() && self.implying.insert((workspace, address.clone()));
+        self.last_number += 1;
+        let id = ChangeId::new(self.last_number, !is_implied);
+        self.given.entry((workspace, key)).or_insert(id);
+        id
+    }
+
+    pub fn of(&self, workspace: WorkspaceId, key: ObjectKey<'e>) -> Option<ChangeId> {
+        self.given.get(&(workspace, key)).copied()
+    }
+}

@@ -1,0 +1,77 @@
+//! Analysis in, report out. This layer finds secrets, masks them, and writes every sentence.
+//!
+//! A report holds only [`Shown`](tfcause_report::Shown) text, and `masking` is the one module that can make it from a
+//! user's. The rest put masked pieces into fixed wording with `say!`.
+
+mod across;
+mod causes;
+mod comparison;
+mod details;
+mod drift;
+mod findings;
+pub mod gate;
+mod ids;
+pub mod inputs;
+mod masking;
+mod notices;
+mod plan;
+mod states;
+mod steps;
+mod subject;
+mod timeline;
+mod vocabulary;
+mod why;
+
+use tfcause_analysis::Analysis;
+use tfcause_model::estate::Estate;
+use tfcause_report::{FORMAT_VERSION, Report};
+
+use self::details::Owner;
+pub use self::details::{Live, Owners};
+pub use self::findings::explanations;
+use self::ids::Ids;
+pub use self::masking::Secrets;
+
+/// The report, apart from its files and their problems, and where each of its items came from.
+pub fn report<'e>(estate: &'e Estate<'e>, analysis: &Analysis<'e>, secrets: &Secrets) -> (Report, Owners) {
+    let mut report = Report {
+        format_version: FORMAT_VERSION.into(),
+        hints: analysis.missing.iter().copied().map(inputs::hint).collect(),
+        explanations: explanations(),
+        ..Report::default()
+    };
+    let mut owners = Owners::default();
+    let mut ids = Ids::default();
+    for plan in &analysis.plans {
+        report.plans.push(plan::present(plan, secrets, &mut ids));
+        owners.push(Owner::of_plan(plan));
+    }
+    for (id, workspace) in estate.workspaces.iter_enumerated() {
+        for (position, state) in workspace.given_states().enumerate() {
+            report
+                .states
+                .push(states::present(id, workspace, state, secrets, &mut ids));
+            owners.push(Owner::State {
+                workspace: id,
+                position,
+            });
+        }
+    }
+    report.findings = analysis
+        .findings
+        .iter()
+        .map(|listed| findings::present(listed, estate, secrets, &ids))
+        .collect();
+    report.timelines = analysis
+        .timelines
+        .iter()
+        .map(|timeline| timeline::present(timeline, secrets))
+        .collect();
+    report.across = across::present(analysis, secrets, &ids);
+    match &analysis.comparison {
+        Some(Ok(comparison)) => report.comparison = Some(comparison::present(comparison, secrets)),
+        Some(Err(incomparable)) => report.problems.push(comparison::refusal(incomparable, secrets)),
+        None => {}
+    }
+    (report, owners)
+}

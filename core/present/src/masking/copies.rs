@@ -1,0 +1,162 @@
+//! Finds known secrets inside other text, as they are or as Terraform's functions encode them.
+//!
+//! The shorter a secret, the likelier that the same text elsewhere is chance, and masking every `1` or `admin` would
+//! blank out the plan. So length decides how far a secret is followed.
+
+use std::ops::Range;
+
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::noncontiguous::NFA;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::FxHashSet;
+use tfcause_model::order::Order;
+use tfcause_model::stored::Stored;
+
+use super::lookalike;
+
+/// From this length, a value equal to a secret is masked in any resource. Below it, only in the secret's own.
+const AS_VALUE: usize = 4;
+/// From this length, it is masked where it stands as a word in longer text.
+const AS_WORD: usize = 6;
+/// From this length, it is masked anywhere, and so are its encodings.
+const ANYWHERE: usize = 8;
+/// A longer secret is known by this much of its start, and masks all the text after it.
+const PREFIX: usize = 2048;
+/// Even at their longest, this many forms stay far below the 2³¹ states past which building an automaton fails.
+const FORMS_PER_AUTOMATON: usize = 100_000;
+/// A line of a secret travels alone from this length, as the lines of a key do.
+const AS_LINE: usize = 20;
+/// The deepest that `indent` or YAML is taken to push the later lines of a secret, in pairs of spaces.
+const MOST_INDENTS: usize = 6;
+/// What `urlencode` escapes.
+const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+#[derive(Default)]
+pub(super) struct Copies {
+    values: FxHashSet<String>,
+    /// One automaton holds only so many states, so a great many secrets take several.
+    automata: Vec<NFA>,
+}
+
+impl Copies {
+    pub fn new(mut values: FxHashSet<String>) -> Self {
+        let parts: Vec<_> = values.iter().flat_map(|secret| parts(secret)).collect();
+        values.extend(parts);
+        values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
+
+        let mut all_forms = FxHashSet::default();
+        for secret in values.iter().filter(|secret| secret.trim().len() >= AS_WORD) {
+            all_forms.extend(forms(prefix(secret)));
+            if secret.trim() != secret {
+                all_forms.extend(forms(prefix(secret.trim())));
+            }
+        }
+        let all_forms = Vec::from_iter(all_forms);
+        let automata = all_forms
+            .chunks(FORMS_PER_AUTOMATON)
+            .flat_map(|forms| NFA::builder().dense_depth(1).build(forms));
+        let automata = automata.collect();
+        Self { values, automata }
+    }
+
+    /// Where `text` holds secrets, in order and without overlaps.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut spans = Vec::new();
+        if self.values.contains(text) {
+            spans.push(0..text.len());
+            return spans;
+        }
+        for automaton in &self.automata {
+            for found in automaton.try_find_overlapping_iter(text.into()).into_iter().flatten() {
+                match found.len() {
+                    PREFIX.. => spans.push(found.start()..text.len()),
+                    ANYWHERE.. => spans.push(found.range()),
+                    _ if stands_as_a_word(text, found.range()) => spans.push(found.range()),
+                    _ => {}
+                }
+            }
+        }
+        merged(spans)
+    }
+}
+
+fn prefix(secret: &str) -> &str {
+    &secret[..secret.ceil_char_boundary(PREFIX)]
+}
+
+fn stands_as_a_word(text: &str, span: Range<usize>) -> bool {
+    !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+}
+
+fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    spans.order_by_key(|span| span.start);
+    let mut merged = Vec::<Range<usize>>::new();
+    for span in spans {
+        match merged.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => merged.push(span),
+        }
+    }
+    merged
+}
+
+/// Pieces of a secret that travel alone: the lines of a key, the password in a JSON document or a URL.
+fn parts(secret: &str) -> Vec<String> {
+    let lines = secret
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.len() >= AS_LINE && !line.contains(' '));
+    let lookalikes = lookalike::find(secret).into_iter().map(|span| &secret[span]);
+    let mut parts: Vec<_> = lines
+        .chain(lookalikes)
+        .filter(|part| part.len() < secret.len())
+        .map(String::from)
+        .collect();
+    if let Some(document) = Stored::from_json(secret) {
+        lookalike::visit(&mut document.load(), &mut |value| {
+            parts.extend(value.texts().into_iter().map(String::from))
+        });
+    }
+    parts
+}
+
+/// The ways in which a secret may be written.
+fn forms(secret: &str) -> Vec<String> {
+    let json = json_escaped(secret);
+    let go_json = json
+        .replace('<', "\\u003c")
+        .replace('>', "\\u003e")
+        .replace('&', "\\u0026");
+    let url = utf8_percent_encode(secret, URL_ESCAPED).to_string().replace("%20", "+");
+    let single_quoted = secret.replace('\'', "''");
+    let mut forms = vec![
+        secret.to_owned(),
+        json_escaped(&json),
+        json_escaped(&go_json),
+        json,
+        go_json,
+        url,
+        single_quoted,
+    ];
+    if secret.contains('\n') {
+        forms.extend((1..=MOST_INDENTS).map(|levels| secret.replace('\n', &format!("\n{}", "  ".repeat(levels)))));
+    }
+    if secret.len() >= ANYWHERE {
+        forms.extend(base64_forms(secret.as_bytes()));
+    }
+    forms.retain(|form| form.len() >= AS_WORD);
+    forms
+}
+
+fn json_escaped(text: &str) -> String {
+    let quoted = serde_json::to_string(text).unwrap_or_default();
+    quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().into()
+}
+
+/// Alone, and within longer text, where base64 spells the same bytes in three ways depending on where they start.
+fn base64_forms(secret: &[u8]) -> [String; 4] {
+    let whole_groups = |skip: usize| &secret[skip..][..(secret.len() - skip) / 3 * 3];
+    [secret, whole_groups(0), whole_groups(1), whole_groups(2)].map(|bytes| BASE64_STANDARD_NO_PAD.encode(bytes))
+}

@@ -1,0 +1,153 @@
+//! Lays a diff out as lines. It is a part of masking, since a string must be decoded before it can be masked.
+
+mod gist;
+mod strings;
+mod structure;
+mod text;
+
+use std::borrow::Cow;
+
+use tfcause_analysis::diff::compare;
+use tfcause_model::path::{self, Path, Step};
+use tfcause_model::value::Value;
+use tfcause_report::text::{clip, count};
+use tfcause_report::{Line, Mark, Shown, say};
+
+use self::structure::all_marked;
+use self::text::Runs;
+use super::Mask;
+use super::token::spell;
+
+/// Lines in one diff; a count stands for the rest.
+const MOST_LINES: usize = 5_000;
+/// Bytes in one run of text.
+const LONGEST_RUN: usize = 4_000;
+/// Characters in a key.
+const LONGEST_KEY: usize = 200;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct DiffOptions<'o> {
+    pub replace_paths: &'o [Path],
+    /// Whether to leave out what does not differ.
+    pub changes_only: bool,
+}
+
+impl DiffOptions<'_> {
+    pub const CHANGES_ONLY: Self = Self {
+        replace_paths: &[],
+        changes_only: true,
+    };
+}
+
+impl Mask<'_> {
+    /// The diff of the part of an object at `path`. Null stands for no object.
+    pub fn diff(&mut self, path: &[Step], sides: [Value<'_>; 2], options: DiffOptions<'_>) -> Vec<Line> {
+        let [before, after] = sides.map(|side| self.below(path, side));
+        let mut writer = Writer {
+            mask: self,
+            options,
+            lines: Vec::new(),
+            path: Path::new(),
+            depth: 0,
+            decodings: 0,
+            dropped: 0,
+        };
+        match (&before, &after) {
+            (Value::Null, Value::Null) => {}
+            (Value::Null, Value::Object(_)) => writer.children(&all_marked(&after, Mark::Add)),
+            (Value::Object(_), Value::Null) => writer.children(&all_marked(&before, Mark::Remove)),
+            (Value::Object(_), Value::Object(_)) if before == after => writer.children(&all_marked(&after, Mark::Same)),
+            (Value::Object(_), Value::Object(_)) => writer.children(&compare(&before, &after)),
+            _ => writer.node("", &compare(&before, &after)),
+        }
+        writer.note_absent_forcing(&before, &after);
+        writer.finish()
+    }
+}
+
+struct Writer<'w, 's> {
+    mask: &'w mut Mask<'s>,
+    options: DiffOptions<'w>,
+    lines: Vec<Line>,
+    path: Path,
+    depth: u8,
+    /// How many documents are being decoded, one inside another.
+    decodings: usize,
+    /// Changed lines that there was no room for.
+    dropped: usize,
+}
+
+impl Writer<'_, '_> {
+    /// `key` and `runs` must be masked.
+    fn push(&mut self, mark: Mark, key: &str, runs: Runs, note: Option<Shown>) {
+        // Unchanged lines give way first, so that they cannot crowd out a change.
+        let room = if mark == Mark::Same { MOST_LINES / 2 } else { MOST_LINES };
+        if self.lines.len() >= room {
+            self.dropped += usize::from(mark != Mark::Same);
+            return;
+        }
+        self.lines.push(Line {
+            depth: self.depth,
+            mark,
+            key: spell(&clip(key, LONGEST_KEY)),
+            text: runs
+                .into_iter()
+                .map(|(mark, run)| (mark, spell(&shortened(&run))))
+                .collect(),
+            forces: false,
+            note,
+        });
+    }
+
+    fn nested(&mut self, mark: Mark, key: &str, note: Option<Shown>, body: impl FnOnce(&mut Self)) {
+        self.push(mark, key, Vec::new(), note);
+        self.depth = self.depth.saturating_add(1);
+        body(self);
+        self.depth = self.depth.saturating_sub(1);
+    }
+
+    /// A write-only attribute can force a replacement though it is absent on both sides.
+    fn note_absent_forcing(&mut self, before: &Value<'_>, after: &Value<'_>) {
+        let is_absent = |name: &str| before.member(name).is_none() && after.member(name).is_none();
+        for path in self
+            .options
+            .replace_paths
+            .iter()
+            .filter(|path| path::attribute(path).is_some_and(is_absent))
+        {
+            let line = Line {
+                key: self.mask.path(path),
+                forces: true,
+                ..Line::remark("the plan holds no value for it".into())
+            };
+            self.lines.insert(0, line);
+        }
+    }
+
+    fn finish(mut self) -> Vec<Line> {
+        if self.dropped > 0 {
+            let lines = Shown::count(self.dropped, "more changed line");
+            self.lines.push(Line {
+                mark: Mark::Change,
+                ..Line::remark(say!("{lines} not shown: the diff is too long", lines))
+            });
+        }
+        self.lines
+    }
+}
+
+/// A very long run keeps both of its ends.
+fn shortened(run: &str) -> Cow<'_, str> {
+    if run.len() <= LONGEST_RUN {
+        return run.into();
+    }
+    let head = run.floor_char_boundary(LONGEST_RUN / 2);
+    let tail = run.ceil_char_boundary(run.len() - LONGEST_RUN / 2);
+    format!(
+        "{}… {} left out …{}",
+        &run[..head],
+        count(tail - head, "byte"),
+        &run[tail..]
+    )
+    .into()
+}

@@ -1,0 +1,209 @@
+//! The lines for objects, arrays and plain values.
+
+use tfcause_analysis::diff::{Diff, Elements, embedded};
+use tfcause_analysis::providers;
+use tfcause_model::order::Order;
+use tfcause_model::path::Step;
+use tfcause_model::value::{UNKNOWN, Value};
+use tfcause_report::{Mark, Shown, say};
+
+use super::Writer;
+use crate::masking::token::spell;
+
+type Member<'v> = (&'v str, Diff<'v>);
+
+/// A collection as a diff in which every child has the same mark.
+pub(super) fn all_marked<'v>(value: &'v Value<'v>, mark: Mark) -> Diff<'v> {
+    let marked = |child| match mark {
+        Mark::Add => Diff::Added(child),
+        Mark::Remove => Diff::Removed(child),
+        _ => Diff::Same(child),
+    };
+    match value {
+        Value::Object(members) => Diff::Object(members.iter().map(|(key, child)| (&**key, marked(child))).collect()),
+        _ => Diff::Array(Elements {
+            items: value.children().map(marked).enumerate().collect(),
+            reordered: false,
+            coarse: false,
+        }),
+    }
+}
+
+/// At the top, what someone changed comes before what the provider will compute again.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Interest {
+    Edited,
+    Recomputed,
+    BetweenZeros,
+    Unchanged,
+}
+
+fn interest(diff: &Diff<'_>) -> Interest {
+    match diff {
+        Diff::Changed(_, Value::Unknown) | Diff::Added(Value::Unknown) => Interest::Recomputed,
+        Diff::Changed(old, new) if old.is_zero() && new.is_zero() => Interest::BetweenZeros,
+        Diff::Same(_) => Interest::Unchanged,
+        _ => Interest::Edited,
+    }
+}
+
+impl Writer<'_, '_> {
+    pub(super) fn children(&mut self, diff: &Diff<'_>) {
+        match diff {
+            Diff::Object(members) => self.members(members),
+            Diff::Array(elements) => {
+                for (at, element) in &elements.items {
+                    self.child(Step::Index(*at), &format!("[{at}]"), element);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn members(&mut self, members: &[Member<'_>]) {
+        let is_top = self.path.is_empty();
+        let mut ordered: Vec<_> = members.iter().collect();
+        ordered.order_by_key(|(key, diff)| {
+            let path = [&self.path[..], &[Step::from(*key)]].concat();
+            (!self.leads_to_forcing(&path), is_top.then(|| interest(diff)))
+        });
+        for member @ (key, diff) in ordered {
+            if let Some(original) = mirrored(member, members).filter(|_| is_top) {
+                self.push(
+                    Mark::Change,
+                    key,
+                    Vec::new(),
+                    Some(say!("changes as {original} does", original)),
+                );
+                continue;
+            }
+            let masked = self.mask.copies(key);
+            self.child(Step::from(*key), if masked.is_empty() { "\"\"" } else { &masked }, diff);
+        }
+    }
+
+    fn leads_to_forcing(&self, path: &[Step]) -> bool {
+        self.options
+            .replace_paths
+            .iter()
+            .any(|forcing| forcing.starts_with(path))
+    }
+
+    fn child(&mut self, step: Step, key: &str, diff: &Diff<'_>) {
+        self.path.push(step);
+        let leads_to_forcing = self.decodings == 0 && self.leads_to_forcing(&self.path);
+        if leads_to_forcing || self.is_worth_a_line(diff) {
+            let first = self.lines.len();
+            self.node(key, diff);
+            if leads_to_forcing {
+                self.mark_forcing(first);
+            }
+        }
+        self.path.pop();
+    }
+
+    /// A null argument is an unset one, but a null inside a document or a list is content.
+    fn is_worth_a_line(&self, diff: &Diff<'_>) -> bool {
+        let is_content = self.decodings > 0 || matches!(self.path.last(), Some(Step::Index(_)));
+        match diff {
+            Diff::Same(Value::Null) | Diff::Added(Value::Null) | Diff::Removed(Value::Null) => {
+                is_content && !self.options.changes_only
+            }
+            Diff::Same(_) => !self.options.changes_only,
+            _ => true,
+        }
+    }
+
+    /// Marks the line at `first`, unless it only leads to one below it that is marked.
+    fn mark_forcing(&mut self, first: usize) {
+        let has_marked_child = self.lines[first..].iter().any(|line| line.forces);
+        if let Some(line) = self.lines.get_mut(first) {
+            line.forces = !has_marked_child || self.options.replace_paths.contains(&self.path);
+        }
+    }
+
+    pub(super) fn node(&mut self, key: &str, diff: &Diff<'_>) {
+        match diff {
+            Diff::Same(value) => self.one_sided(Mark::Same, key, value),
+            Diff::Added(value) => self.one_sided(Mark::Add, key, value),
+            Diff::Removed(value) => self.one_sided(Mark::Remove, key, value),
+            Diff::Changed(Value::String(old), Value::String(new)) => self.string(Mark::Change, key, [old, new]),
+            Diff::Changed(old, new) => self.changed(key, old, new),
+            Diff::Object(_) => self.nested(Mark::Change, key, None, |writer| writer.children(diff)),
+            Diff::Array(elements) => self.nested(Mark::Change, key, pairing_note(elements), |writer| {
+                writer.children(diff)
+            }),
+        }
+    }
+
+    fn one_sided(&mut self, mark: Mark, key: &str, value: &Value<'_>) {
+        match value {
+            Value::String(text) => self.string(mark, key, [text, text]),
+            _ if value.is_collection() && !value.is_empty() => {
+                self.nested(mark, key, None, |writer| writer.children(&all_marked(value, mark)));
+            }
+            _ => {
+                let masked = self.mask.scalar(value);
+                self.push(mark, key, vec![(Mark::Same, masked)], None);
+            }
+        }
+    }
+
+    /// Values of different kinds, or scalars that are not both strings.
+    fn changed(&mut self, key: &str, old: &Value<'_>, new: &Value<'_>) {
+        if *old == Value::Null && !new.is_empty() && *new != Value::Unknown {
+            self.one_sided(Mark::Add, key, new);
+        } else if *new == Value::Null && !old.is_zero() {
+            self.one_sided(Mark::Remove, key, old);
+        } else if fits_a_line(old) && fits_a_line(new) {
+            let note = (old.is_empty() && new.is_empty()).then(|| "null against empty".into());
+            let masked = [old, new].map(|side| self.mask.scalar(side));
+            self.arrow(key, masked, note);
+        } else {
+            self.one_sided(Mark::Remove, key, old);
+            self.one_sided(Mark::Add, key, new);
+        }
+    }
+
+    pub(super) fn arrow(&mut self, key: &str, [old, new]: [String; 2], note: Option<Shown>) {
+        let reads_the_same = spell(&old) == spell(&new);
+        let note = note.or(reads_the_same.then(|| "the masked value changed".into()));
+        // A value that is only computed again, or that says nothing, is not worth the colour of an edit.
+        let tone = |text: &str, mark| {
+            if ["null", "\"\"", "[]", "{}", UNKNOWN].contains(&text) {
+                Mark::Same
+            } else {
+                mark
+            }
+        };
+        let runs = vec![
+            (tone(&old, Mark::Remove), old),
+            (Mark::Same, " → ".into()),
+            (tone(&new, Mark::Add), new),
+        ];
+        self.push(Mark::Change, key, runs, note);
+    }
+}
+
+/// The attribute that a member only repeats, as `tags_all` repeats `tags` when the provider adds none.
+fn mirrored((key, diff): &Member<'_>, members: &[Member<'_>]) -> Option<&'static str> {
+    let original = providers::facts()
+        .mirrored_by(key)
+        .filter(|_| matches!(diff, Diff::Object(_)))?;
+    members
+        .iter()
+        .any(|(name, other)| *name == original && other == diff)
+        .then_some(original)
+}
+
+fn pairing_note(elements: &Elements<'_>) -> Option<Shown> {
+    if elements.coarse {
+        Some("too many elements changed to match them up; paired by position".into())
+    } else {
+        elements.reordered.then(|| "order changed".into())
+    }
+}
+
+fn fits_a_line(value: &Value<'_>) -> bool {
+    (!value.is_collection() || value.is_empty()) && value.text().and_then(embedded::kind).is_none()
+}

@@ -1,0 +1,213 @@
+//! Finds every secret in the inputs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::address::Address;
+use tfcause_model::config::{Call, Expr, Module};
+use tfcause_model::estate::{Estate, Workspace};
+use tfcause_model::order::distinct;
+use tfcause_model::path::{Path, Step};
+use tfcause_model::plan::{Entry, Plan};
+use tfcause_model::schema::Schemas;
+use tfcause_model::state::{Object, State};
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use super::Secrets;
+use super::copies::Copies;
+
+impl Secrets {
+    pub fn gather(estate: &Estate<'_>) -> Self {
+        let workspaces = || estate.workspaces.iter().chain(&estate.baseline);
+        let entries = || workspaces().flat_map(Workspace::plans).flat_map(all_entries);
+        let states = || workspaces().flat_map(Workspace::all_states);
+        let objects = || states().flat_map(|state| &state.objects);
+
+        // All marks are united before any value is read, since one side may lack a mark that another has.
+        let mut found = Gathering::default();
+        for entry in entries() {
+            found.mark_entry(entry, &estate.schemas);
+        }
+        for object in objects() {
+            found.mark_object(object, &estate.schemas);
+        }
+        if !found.marks.is_empty() {
+            for entry in entries() {
+                found.add_marked(entry.address(), || entry.change.before.load());
+                found.add_marked(entry.address(), || entry.change.after.known.load());
+            }
+            for object in objects() {
+                found.add_marked(&object.address, || object.values());
+            }
+        }
+        for state in states() {
+            found.add_stored_outputs(state);
+        }
+        for workspace in workspaces() {
+            found.add_workspace(workspace);
+        }
+        Self {
+            marks: found.marks,
+            outputs: found.outputs,
+            copies: Copies::new(found.values),
+        }
+    }
+}
+
+fn all_entries<'p, 'a>(plan: &'p Plan<'a>) -> impl Iterator<Item = &'p Entry<'a>> {
+    let deferred = plan.deferred.iter().map(|(_, entry)| entry);
+    plan.changes.iter().chain(plan.drift.entries()).chain(deferred)
+}
+
+fn marked_by_schema(schemas: &Schemas<'_>, address: &str, values: Stored<'_>) -> Vec<Path> {
+    if schemas.is_empty() {
+        return Vec::new();
+    }
+    let block = schemas.block(Address::split(address));
+    block
+        .map(|block| block.sensitive_paths(&values.load()))
+        .unwrap_or_default()
+}
+
+#[derive(Default)]
+struct Gathering {
+    marks: FxHashMap<String, Vec<Path>>,
+    outputs: FxHashSet<String>,
+    values: FxHashSet<String>,
+}
+
+impl Gathering {
+    fn mark(&mut self, address: &str, paths: &[Path]) {
+        if !paths.is_empty() {
+            let marks = self.marks.entry(address.into()).or_default();
+            *marks = distinct(marks.drain(..).chain(paths.iter().cloned()));
+        }
+    }
+
+    fn mark_entry(&mut self, entry: &Entry<'_>, schemas: &Schemas<'_>) {
+        let [before, after] = entry
+            .change
+            .sides()
+            .map(|side| marked_by_schema(schemas, entry.address(), side));
+        for address in [entry.address()].into_iter().chain(entry.previous_address.as_deref()) {
+            for paths in [&*entry.change.sensitive, &before, &after] {
+                self.mark(address, paths);
+            }
+        }
+    }
+
+    fn mark_object(&mut self, object: &Object<'_>, schemas: &Schemas<'_>) {
+        self.mark(&object.address, &object.sensitive);
+        self.mark(
+            &object.address,
+            &marked_by_schema(schemas, &object.address, object.attributes),
+        );
+    }
+
+    fn add(&mut self, value: &Value<'_>) {
+        self.values.extend(value.texts().into_iter().map(String::from));
+    }
+
+    fn add_marked<'v>(&mut self, address: &str, load: impl FnOnce() -> Value<'v>) {
+        let Some(paths) = self.marks.get(address) else { return };
+        let object = load();
+        self.values
+            .extend(paths.iter().flat_map(|path| object.at(path).texts()).map(String::from));
+    }
+
+    fn add_stored_outputs(&mut self, state: &State<'_>) {
+        for output in state.outputs.iter().filter(|output| output.sensitive) {
+            self.add(&output.value.load());
+            self.outputs.insert(output.name.clone());
+        }
+    }
+
+    fn add_workspace(&mut self, workspace: &Workspace<'_>) {
+        for plan in workspace.plans() {
+            self.add_planned_outputs(plan);
+            for invocation in &plan.invocations {
+                let arguments = invocation.arguments.known.load();
+                for path in &invocation.sensitive {
+                    self.add(arguments.at(path));
+                }
+            }
+            for module in plan.config.iter().chain(&workspace.sources) {
+                self.add_module(module, Some(plan));
+            }
+        }
+    }
+
+    fn add_planned_outputs(&mut self, plan: &Plan<'_>) {
+        for output in &plan.outputs {
+            let declared = plan.config.as_ref().and_then(|config| config.outputs.get(&output.name));
+            let is_marked = !output.change.sensitive.is_empty() || declared.is_some_and(|declared| declared.sensitive);
+            if is_marked || self.outputs.contains(&output.name) {
+                for side in output.change.sides() {
+                    self.add(&side.load());
+                }
+                self.outputs.insert(output.name.clone());
+            }
+        }
+    }
+
+    /// `root_of` is the plan that gives the module's variables their values, if it is the root module.
+    fn add_module(&mut self, module: &Module, root_of: Option<&Plan<'_>>) {
+        for (name, variable) in module.variables.iter().filter(|(_, variable)| variable.sensitive) {
+            if let Some(plan) = root_of {
+                self.add(&plan.variable(name));
+            }
+            if let Some(default) = &variable.value {
+                self.add_literals(default);
+            }
+        }
+        for call in module.calls.values() {
+            self.add_sensitive_arguments(call, root_of);
+            self.add_module(&call.module, None);
+        }
+        self.add_wrapped(module);
+    }
+
+    fn add_literals(&mut self, expr: &Expr) {
+        for value in expr.literals() {
+            self.add(value);
+        }
+    }
+
+    /// What a caller passes for a sensitive variable.
+    fn add_sensitive_arguments(&mut self, call: &Call, root_of: Option<&Plan<'_>>) {
+        let is_sensitive = |name: &str| {
+            call.module
+                .variables
+                .get(name)
+                .is_some_and(|variable| variable.sensitive)
+        };
+        for (_, argument) in call.block.arguments.iter().filter(|(name, _)| is_sensitive(name)) {
+            if let Expr::Constant(value) = argument.bare() {
+                self.add(value);
+            }
+            for reference in argument.references() {
+                if let ([Step::Key(root), Step::Key(name), rest @ ..], Some(plan)) = (reference.as_slice(), root_of)
+                    && root == "var"
+                {
+                    self.add(plan.variable(name).at(rest));
+                }
+            }
+        }
+    }
+
+    /// Whatever `sensitive()` wraps.
+    fn add_wrapped(&mut self, module: &Module) {
+        let blocks = module
+            .resources
+            .values()
+            .chain(module.calls.values().map(|call| &call.block));
+        let mut pending: Vec<_> = blocks.flat_map(|block| block.arguments.values()).collect();
+        pending.extend(module.locals.values());
+        pending.extend(module.outputs.values().filter_map(|output| output.value.as_ref()));
+        while let Some(expr) = pending.pop() {
+            match expr {
+                Expr::Call(name, _) if name == "sensitive" => self.add_literals(expr),
+                _ => pending.extend(expr.parts()),
+            }
+        }
+    }
+}

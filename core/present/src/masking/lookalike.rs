@@ -1,0 +1,297 @@
+//! Values that nothing marks but that look secret, by their name or their shape. These are guesses: they miss a secret
+//! under a bland name, and can hide a harmless value, which is why the dashboard can reveal them.
+
+use std::ops::Range;
+
+use tfcause_model::quoted;
+use tfcause_model::value::{SENSITIVE, Value};
+
+const SECRET_ENDINGS: [&str; 19] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "privatekey",
+    "privatekeypem",
+    "privatekeyopenssh",
+    "secretkey",
+    "secretaccesskey",
+    "accountkey",
+    "masterkey",
+    "signingkey",
+    "sharedkey",
+    "licensekey",
+    "secretstring",
+    "connectionstring",
+    "authorization",
+];
+
+/// Prefixes that vendors give their tokens, and the least length of the whole token.
+const TOKEN_SHAPES: [(&str, usize); 15] = [
+    ("AKIA", 20),
+    ("ASIA", 20),
+    ("ghp_", 30),
+    ("gho_", 30),
+    ("ghs_", 30),
+    ("ghu_", 30),
+    ("github_pat_", 30),
+    ("glpat-", 24),
+    ("xoxb-", 20),
+    ("xoxp-", 20),
+    ("sk_live_", 20),
+    ("rk_live_", 20),
+    ("AIza", 39),
+    ("hvs.", 24),
+    ("dop_v1_", 40),
+];
+
+/// Members that name the `value` beside them.
+const NAME_KEYS: [&str; 3] = ["name", "Name", "key"];
+/// The most bytes between a name and the `value` that it names, in text.
+const NEAR: usize = 60;
+
+/// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
+pub(super) fn is_secret_name(name: &str) -> bool {
+    let letters = || {
+        name.bytes()
+            .rev()
+            .take(40)
+            .filter(u8::is_ascii_alphabetic)
+            .map(|letter| letter.to_ascii_lowercase())
+    };
+    let last = letters().next();
+    let ends_with =
+        |ending: &&str| ending.bytes().next_back() == last && letters().take(ending.len()).eq(ending.bytes().rev());
+    let ends_in_word = |word: &&str| {
+        ends_with(word)
+            && name
+                .bytes()
+                .rev()
+                .nth(word.len())
+                .is_some_and(|byte| b"_-.".contains(&byte))
+    };
+    SECRET_ENDINGS.iter().any(ends_with) || ["pass", "pwd"].iter().any(ends_in_word)
+}
+
+/// Flags, and pointers to where a secret is kept, are no secrets.
+fn could_be_secret(text: &str) -> bool {
+    !matches!(text, "" | "true" | "false" | "null" | "NONE")
+        && !text.starts_with("arn:")
+        && !text.starts_with(SENSITIVE)
+}
+
+/// Calls `found` on each value that its key, or the `name` beside it, calls a secret.
+pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>)) {
+    let is_named_secret = NAME_KEYS
+        .iter()
+        .any(|key| value.member(key).and_then(Value::text).is_some_and(is_secret_name));
+    match value {
+        Value::Object(members) => {
+            for (key, member) in members {
+                let first = member.elements().first().unwrap_or(member);
+                let is_secret = first.text().is_some_and(could_be_secret)
+                    && (is_secret_name(key) || (is_named_secret && key.eq_ignore_ascii_case("value")));
+                if is_secret { found(member) } else { visit(member, found) }
+            }
+        }
+        Value::Array(elements) => {
+            for element in elements {
+                visit(element, found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Where text holds a private key, a token, a URL's password, or a value assigned to a secret name. In order, without
+/// overlaps.
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
+    let mut scan = Scan {
+        text,
+        secret_name_at: None,
+    };
+    let mut spans = Vec::new();
+    let mut at = 0;
+    while let Some(start) = text[at..].find(is_in_word).map(|offset| at + offset) {
+        at = text[start..]
+            .find(|c| !is_in_word(c))
+            .map_or(text.len(), |length| start + length);
+        if let Some(span) = scan.secret_at(start..at) {
+            at = span.end;
+            spans.push(span);
+        }
+    }
+    spans
+}
+
+struct Scan<'t> {
+    text: &'t str,
+    /// Where the last secret name ended. In a list of names and values, as for a container's environment, the name
+    /// comes just before its value.
+    secret_name_at: Option<usize>,
+}
+
+impl Scan<'_> {
+    /// The secret that one word is, begins or introduces.
+    fn secret_at(&mut self, span: Range<usize>) -> Option<Range<usize>> {
+        let (word, rest) = (&self.text[span.clone()], &self.text[span.end..]);
+        if is_token(word) {
+            return Some(span);
+        }
+        if word.ends_with("-----BEGIN") {
+            return Some(span.start..span.end + private_key(rest)?);
+        }
+        let in_rest = if rest.starts_with("://") {
+            url_password(rest)?
+        } else if self.introduces_a_secret(word, &span) {
+            assigned(word, rest)?
+        } else {
+            return None;
+        };
+        Some(span.end + in_rest.start..span.end + in_rest.end)
+    }
+
+    fn introduces_a_secret(&mut self, word: &str, span: &Range<usize>) -> bool {
+        if word.eq_ignore_ascii_case("value") {
+            return self.secret_name_at.take().is_some_and(|name| span.start - name < NEAR);
+        }
+        if is_secret_name(word) {
+            self.secret_name_at = Some(span.end);
+            return true;
+        }
+        if word == "name" {
+            self.secret_name_at = None;
+        }
+        word == "Bearer"
+    }
+}
+
+fn is_token(word: &str) -> bool {
+    let is_jwt = word.starts_with("eyJ") && word.contains(".eyJ");
+    is_jwt
+        || word.contains(".atlasv1.")
+        || TOKEN_SHAPES
+            .iter()
+            .any(|(prefix, least)| word.len() >= *least && word.starts_with(prefix))
+}
+
+fn private_key(rest: &str) -> Option<usize> {
+    let header = rest[..rest.floor_char_boundary(50)].find("PRIVATE KEY")? + "PRIVATE KEY".len();
+    let footer = rest[header..]
+        .find("-----END")
+        .map(|end| header + end + "-----END".len());
+    Some(
+        footer
+            .and_then(|end| Some(end + rest[end..].find("-----")? + 5))
+            .unwrap_or(rest.len()),
+    )
+}
+
+fn url_password(rest: &str) -> Option<Range<usize>> {
+    let authority = rest[3..]
+        .split(|c: char| c == '/' || c == '"' || c.is_whitespace())
+        .next()?;
+    let credentials = &authority[..authority.rfind('@')?];
+    Some(3 + credentials.find(':')? + 1..3 + credentials.len()).filter(|span| !span.is_empty())
+}
+
+/// The value in `NAME=value`, `name: value`, `"name": "value"` or `Bearer value`.
+fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
+    let is_bearer = name == "Bearer" && rest.starts_with(' ');
+    let separator = rest
+        .trim_start_matches(['\\', '"', '\''])
+        .trim_start_matches([' ', '\t']);
+    // `arn:aws:secretsmanager:…:secret:name` assigns nothing.
+    let assigns = separator.starts_with('=')
+        || separator.starts_with(": ")
+        || separator.starts_with(":\"")
+        || separator.starts_with(":\\");
+    let value = separator
+        .get(usize::from(!is_bearer)..)
+        .filter(|_| is_bearer || assigns)?
+        .trim_start_matches([' ', '\t', '\\']);
+    if ["${", "$(", "var.", "local.", "{", "[", "\"${", "arn:"]
+        .iter()
+        .any(|prefix| value.starts_with(prefix))
+    {
+        return None;
+    }
+    let (value, length) = match value.chars().next()? {
+        '"' => (
+            &value[1..],
+            quoted::length(value).map_or(value.len() - 1, |length| length - 2),
+        ),
+        '\'' => (&value[1..], single_quoted_length(&value[1..])),
+        '|' | '>' => indented_block(
+            value
+                .split_once('\n')
+                .filter(|(header, _)| header.trim_end().len() <= 3)?
+                .1,
+        ),
+        _ if name.eq_ignore_ascii_case("authorization") => {
+            (value, value.find(['\n', '"', '\'']).unwrap_or(value.len()))
+        }
+        _ => (
+            value,
+            value
+                .find(|c: char| c.is_whitespace() || matches!(c, ';' | '&' | '"'))
+                .unwrap_or(value.len()),
+        ),
+    };
+    let start = rest.len() - value.len();
+    (could_be_secret(&value[..length]) && (!is_bearer || length >= 16)).then_some(start..start + length)
+}
+
+/// Up to the closing quote; in YAML and SQL a doubled one is part of the text.
+fn single_quoted_length(text: &str) -> usize {
+    let mut at = 0;
+    while let Some(quote) = text[at..].find('\'').map(|offset| at + offset) {
+        if !text[quote + 1..].starts_with('\'') {
+            return quote;
+        }
+        at = quote + 2;
+    }
+    text.len()
+}
+
+/// A YAML block scalar: where its text starts, and its length.
+fn indented_block(text: &str) -> (&str, usize) {
+    let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
+    let lines = text
+        .split_inclusive('\n')
+        .take_while(|line| line.starts_with(indent) || line.trim().is_empty());
+    (
+        &text[indent.len()..],
+        text[indent.len()..lines.map(str::len).sum()].trim_end().len(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    fn found(text: &str) -> Vec<&str> {
+        super::find(text).into_iter().map(|span| &text[span]).collect()
+    }
+
+    #[test]
+    fn finds_secrets_by_name_and_shape() {
+        assert_eq!(
+            found("export DB_PASSWORD='a b'; url=postgres://app:p@ss@db/x"),
+            ["a b", "p@ss"]
+        );
+        assert_eq!(
+            found("Server=x;Password=abc;User=y {\"api_key\":\"k\\\"1\"}"),
+            ["abc", "k\\\"1"]
+        );
+        let key = "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----";
+        assert_eq!(found(&format!("a {key} b")), [key]);
+    }
+
+    #[test]
+    fn leaves_near_misses() {
+        let text = "arn:aws:secretsmanager:eu:1:secret:db password_length=16 token=${var.t} https://a.example:8443/x@y";
+        assert!(found(text).is_empty());
+    }
+}

@@ -1,0 +1,81 @@
+//! The only way for a user's text to become [`Shown`].
+//!
+//! Every secret in the inputs is found first, so that it can be masked wherever it or a copy of it turns up.
+
+mod copies;
+mod diff;
+mod gather;
+mod lookalike;
+mod mask;
+mod token;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::path::{self, Path};
+use tfcause_report::Shown;
+
+use self::copies::Copies;
+pub(crate) use self::diff::DiffOptions;
+pub(crate) use self::mask::Mask;
+use self::token::spell;
+
+/// A name is no value, so a short secret that occurs in one does so by chance. One of this length does not.
+const TOO_LONG_FOR_CHANCE: usize = 32;
+
+#[derive(Default)]
+pub struct Secrets {
+    /// What any input marks on each address. A mark can be missing on one side, in drift or in an older state.
+    marks: FxHashMap<String, Vec<Path>>,
+    outputs: FxHashSet<String>,
+    copies: Copies,
+}
+
+impl Secrets {
+    /// For the values of the object with this address.
+    pub(crate) fn mask(&self, address: &str) -> Mask<'_> {
+        Mask::new(self, self.marks.get(address).map_or(&[], Vec::as_slice))
+    }
+
+    /// For what belongs to no object.
+    pub(crate) fn plain_mask(&self) -> Mask<'_> {
+        Mask::new(self, &[])
+    }
+
+    pub(crate) fn is_sensitive_output(&self, name: &str) -> bool {
+        self.outputs.contains(name)
+    }
+
+    /// Free text, such as a message from a log.
+    pub(crate) fn text(&self, text: &str) -> Shown {
+        self.plain_mask().text(text)
+    }
+
+    /// The name of a file, an attribute, a step or a version.
+    pub(crate) fn name(&self, name: &str) -> Shown {
+        let holds_a_secret = name.len() >= TOO_LONG_FOR_CHANCE
+            && self
+                .copies
+                .find(name)
+                .iter()
+                .any(|span| span.len() >= TOO_LONG_FOR_CHANCE);
+        if holds_a_secret { self.text(name) } else { spell(name) }
+    }
+
+    /// An address or a reference. Only its keys can come from values.
+    pub(crate) fn address(&self, address: &str) -> Shown {
+        let mut masked = String::new();
+        let mut rest = address;
+        while let Some(start) = rest.find("[\"") {
+            let Some((key, tail)) = path::take_key(&rest[start..]) else {
+                break;
+            };
+            let inner = self.plain_mask().string(&key[2..key.len() - 2]);
+            masked.extend([&rest[..start], "[\"", &inner, "\"]"]);
+            rest = tail;
+        }
+        if masked.is_empty() {
+            spell(address)
+        } else {
+            spell(&(masked + rest))
+        }
+    }
+}

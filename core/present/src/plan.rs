@@ -1,0 +1,104 @@
+//! The report of one plan.
+
+use tfcause_analysis::plan::PlanAnalysis;
+use tfcause_model::action::DeferralReason;
+use tfcause_model::plan::{Entry, Invocation, Output, Plan};
+use tfcause_report::{self as report, Change, Move, say};
+
+use crate::causes::Teller;
+use crate::ids::Ids;
+use crate::{Secrets, details, drift, notices, vocabulary, why};
+
+pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &mut Ids<'e>) -> report::Plan {
+    let plan = analysis.plan;
+    let mut changes = Vec::with_capacity(analysis.changes.len());
+    for listed in &analysis.changes {
+        let entry = analysis.entry(listed.entry);
+        let mut change = change(entry, plan, secrets);
+        change.id = Some(ids.give(analysis.workspace, entry.key(), &change.address));
+        change.data_loss = listed.loses_data;
+        changes.push(change);
+    }
+    let mut teller = Teller::new(analysis, secrets, &changes);
+    for (change, listed) in changes.iter_mut().zip(&analysis.changes) {
+        teller.add_trail(change, listed);
+    }
+    let moves = analysis.renames.iter().map(|rename| Move {
+        from: teller.address(rename.from),
+        to: teller.address(rename.to),
+    });
+    report::Plan {
+        name: secrets.name(&plan.name),
+        stands_for: 0,
+        terraform_version: plan.tool_version.as_deref().map(|version| secrets.name(version)),
+        errored: plan.errored,
+        notices: analysis
+            .cautions
+            .iter()
+            .map(|caution| notices::present(*caution, secrets))
+            .collect(),
+        counts: vocabulary::counts(&analysis.counts),
+        unchanged: plan.changes.len() - changes.len(),
+        moves: moves.collect(),
+        cause_count: analysis.causes.len(),
+        causes: analysis.causes.iter().map(|cause| teller.cause(cause)).collect(),
+        changes,
+        outputs: analysis.changed_outputs().map(|each| output(each, secrets)).collect(),
+        deferred: plan
+            .deferred
+            .iter()
+            .map(|(reason, entry)| deferred(*reason, entry, plan, secrets))
+            .collect(),
+        invocations: plan.invocations.iter().map(|each| invocation(each, secrets)).collect(),
+        drift: analysis
+            .drift
+            .listed
+            .iter()
+            .map(|outside| drift::present(outside, secrets))
+            .collect(),
+        drift_noise: analysis.drift.noise,
+    }
+}
+
+fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
+    Change {
+        address: secrets.address(entry.address()),
+        deposed: entry.deposed.as_deref().map(|key| secrets.name(key)),
+        action: vocabulary::action(entry.action()),
+        previous_address: entry
+            .previous_address
+            .as_deref()
+            .map(|address| secrets.address(address)),
+        imported: entry.is_imported(),
+        why: why::change(entry, plan, secrets),
+        ..Change::default()
+    }
+}
+
+fn deferred(reason: DeferralReason, entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
+    Change {
+        why: why::deferred(reason).into(),
+        detail: Some(details::of_entry(entry, None, secrets, false).into()),
+        ..change(entry, plan, secrets)
+    }
+}
+
+fn output(output: &Output<'_>, secrets: &Secrets) -> Change {
+    Change {
+        address: say!("output.{name}", name = secrets.name(&output.name)),
+        action: vocabulary::action(output.change.action()),
+        why: why::output(&output.change).into(),
+        detail: Some(details::of_output(output, secrets).into()),
+        ..Change::default()
+    }
+}
+
+fn invocation(invocation: &Invocation<'_>, secrets: &Secrets) -> Change {
+    Change {
+        address: secrets.address(&invocation.address),
+        action: report::Action::Other,
+        why: why::invocation(invocation, secrets),
+        detail: Some(details::of_invocation(invocation, secrets).into()),
+        ..Change::default()
+    }
+}

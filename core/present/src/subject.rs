@@ -1,0 +1,99 @@
+//! Several addresses in a few words.
+
+use tfcause_model::address::Address;
+use tfcause_report::{Shown, say};
+
+/// Addresses that are written out as one.
+const MOST_BRACED: usize = 4;
+const LONGEST_BRACED: usize = 90;
+
+/// A few addresses written as one, `a.{b,c}[0]`, or else a count of what they share.
+pub(crate) fn of(addresses: &[Shown]) -> Shown {
+    match addresses {
+        [] => Shown::default(),
+        [only] => only.clone(),
+        several => braced(several)
+            .filter(|text| text.len() <= LONGEST_BRACED)
+            .unwrap_or_else(|| counted(several)),
+    }
+}
+
+type Piece = for<'t> fn(&'t str) -> &'t str;
+
+fn module(address: &str) -> &str {
+    Address::split(address).module
+}
+
+fn resource_type(address: &str) -> &str {
+    Address::split(address).resource_type()
+}
+
+/// The type, with `data.` before it if it has that.
+fn kind(address: &str) -> &str {
+    Address::split(address)
+        .resource
+        .rsplit_once('.')
+        .map_or("", |(kind, _)| kind)
+}
+
+fn name(address: &str) -> &str {
+    Address::split(address).resource.rsplit('.').next().unwrap_or_default()
+}
+
+fn key(address: &str) -> &str {
+    Address::split(address).key
+}
+
+fn bare_key(address: &str) -> &str {
+    key(address).trim_start_matches('[').trim_end_matches(']')
+}
+
+fn all_share(addresses: &[Shown], piece: Piece) -> bool {
+    addresses.iter().all(|address| piece(address) == piece(&addresses[0]))
+}
+
+/// Nothing unless they differ in their name alone, or in their key alone.
+fn braced(addresses: &[Shown]) -> Option<Shown> {
+    if addresses.len() > MOST_BRACED || !all_share(addresses, module) || !all_share(addresses, kind) {
+        return None;
+    }
+    let first = &addresses[0];
+    let choices = |piece: Piece| Shown::join(addresses.iter().map(|address| address.part(piece)), ",");
+    let end = match (all_share(addresses, name), all_share(addresses, key)) {
+        (false, true) => say!("{{{names}}}{key}", names = choices(name), key = first.part(key)),
+        (true, false) if addresses.iter().all(|address| !key(address).is_empty()) => {
+            say!("{name}[{keys}]", name = first.part(name), keys = choices(bare_key))
+        }
+        _ => return None,
+    };
+    let parts = [first.part(module), first.part(kind), end];
+    Some(Shown::join(parts.iter().filter(|part| !part.is_empty()), "."))
+}
+
+fn counted(addresses: &[Shown]) -> Shown {
+    let (first, many) = (&addresses[0], Shown::number(addresses.len()));
+    let first_block = Address::split(first).block();
+    if addresses
+        .iter()
+        .all(|address| Address::split(address).block() == first_block)
+    {
+        return say!("{many} × {block}", many, block = without_keys(first));
+    }
+    let has_one_module = all_share(addresses, module) && !module(first).is_empty();
+    let place = if has_one_module {
+        say!(" in {module}", module = first.part(module))
+    } else {
+        Shown::default()
+    };
+    if all_share(addresses, resource_type) {
+        say!("{many} × {kind}{place}", many, kind = first.part(resource_type), place)
+    } else {
+        say!("{many} resources{place}", many, place)
+    }
+}
+
+fn without_keys(address: &Shown) -> Shown {
+    let call_name = |at| address.part(|text| Address::split(text).calls().nth(at).map_or("", |call| call.name));
+    let calls = (0..Address::split(address).calls().count()).map(|at| say!("module.{name}", name = call_name(at)));
+    Shown::join(calls.chain([address.part(|text| Address::split(text).resource)]), ".")
+}
