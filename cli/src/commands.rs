@@ -1,7 +1,9 @@
 //! What each subcommand does.
 
 use clap::CommandFactory;
-use tfcause_core::internal::{COMMENT_LINK, FULL_LINK, Seal, explanations, file_link, with_parameter};
+use tfcause_core::internal::explanations;
+use tfcause_core::internal::report::Report;
+use tfcause_core::internal::report::share::{self, COMMENT_LINK, FULL_LINK, Seal, Target, file_link};
 use tfcause_core::{Error, ErrorKind, Format, Gate, RenderOptions, Review, Role};
 
 use crate::Outcome;
@@ -102,12 +104,7 @@ fn write_report(review: &Review<'_>, arguments: &ReviewArguments) -> Result<(), 
         };
     };
     let seal = arguments.encrypt.then(random_seal).transpose()?;
-    output::write(
-        Some(out),
-        &seal
-            .as_ref()
-            .map_or_else(|| review.report_file(), |seal| review.sealed_report_file(seal)),
-    )?;
+    output::write(Some(out), &share::report_file(review.view(), seal.as_ref()))?;
     if seal.is_none() && arguments.site.is_none() {
         return Ok(());
     }
@@ -139,26 +136,26 @@ fn random_seal() -> Result<Seal, Error> {
 pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
     let files = Files::of(&arguments.sources);
     let review = files.review()?;
-    let target = match (arguments.cause, &arguments.resource) {
-        (Some(number), _) if (1..=review.cause_count()).contains(&number) => {
-            with_parameter("#", "cause", &number.to_string())
-        }
-        (_, Some(address)) if review.find(address).is_some() => with_parameter("#", "resource", address),
-        (None, None) => "#".into(),
-        _ => {
-            return Err(usage(
-                "--cause or --resource",
-                "the review has no such cause or change",
-                "Run `tfcause review --diffs` to list them.",
-            ));
-        }
-    };
-    let most = if arguments.full { FULL_LINK } else { COMMENT_LINK }.saturating_sub(target.len());
-    output::write(
-        None,
-        format!("{}{}\n", review.link(&arguments.site, most), &target[1..]).as_bytes(),
-    )?;
+    let target = target(review.view().report, arguments).ok_or_else(|| {
+        let cause = "the review has no such cause or change";
+        usage(
+            "--cause or --resource",
+            cause,
+            "Run `tfcause review --diffs` to list them.",
+        )
+    })?;
+    let most = if arguments.full { FULL_LINK } else { COMMENT_LINK };
+    let link = share::link(review.view(), &arguments.site, most, target);
+    output::write(None, (link.url + "\n").as_bytes())?;
     conclude(review, Outcome::Passed)
+}
+
+fn target(report: &Report, arguments: &LinkArguments) -> Option<Target> {
+    Some(match (arguments.cause, &arguments.resource) {
+        (Some(number), _) => Target::Cause(report.causes(None).nth(number.checked_sub(1)?)?.id),
+        (None, Some(address)) => Target::Item(report.find(address, None)?),
+        (None, None) => Target::Overview,
+    })
 }
 
 pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tfcause_core::internal::{FILE_BYTES, check_size, worth_entering, worth_reading};
+use tfcause_core::internal::report::intake::{FILE_BYTES, check_size, worth_entering, worth_reading};
 use tfcause_core::{Error, ErrorKind, Input, Review, Role};
 use walkdir::WalkDir;
 

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use tfcause_core::internal::text::visible;
+use tfcause_core::internal::report::text::visible;
 use tfcause_core::{Error, ErrorKind};
 
 pub fn is_terminal() -> bool {

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| tfcause_core::internal::parsers::cty(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    std::hint::black_box(tfcause_read::split_message(text));
+});

@@ -1,6 +1,8 @@
 //! Puts a review through everything that a user can do with it.
 
-use tfcause_core::internal::dashboard::{Filter, Request, Session, Window};
+use tfcause_core::internal::Session;
+use tfcause_core::internal::report::dashboard::{Filter, Request, Window};
+use tfcause_core::internal::report::{CauseId, ItemId};
 use tfcause_core::{Format, RenderOptions, Review};
 
 pub fn exercise(review: Review<'_>) {
@@ -13,9 +15,9 @@ pub fn exercise(review: Review<'_>) {
     let requests = [
         Request::Summary,
         Request::Causes(None, window),
-        Request::Cause(0, 0),
+        Request::Cause(CauseId::default()),
         Request::Rows(Filter::default(), window),
-        Request::Item((0, 0), false),
+        Request::Item(ItemId::default(), false),
         Request::Findings(0, window),
     ];
     for request in requests {

@@ -1,6 +1,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use tfcause_core::internal::dashboard::*;
+use tfcause_core::internal::Session;
+use tfcause_core::internal::report::dashboard::*;
+use tfcause_core::internal::report::{CauseId, ItemId};
 use tfcause_core::{Input, Review};
 
 use crate::support::*;
@@ -47,7 +49,7 @@ fn a_graph_of_5000_consequences_stays_small_and_counts_them_all() {
         .map(|n| json!({"address": address(n), "expressions": {"on": {"references": ["a_b.root.id"]}}}))
         .collect();
     plan["configuration"] = json!({"root_module": {"resources": blocks}});
-    let CauseView { graph, .. } = ask(&[written("plan.json", plan)], Request::Cause(0, 0));
+    let CauseView { graph, .. } = ask(&[written("plan.json", plan)], Request::Cause(CauseId::default()));
     assert_eq!(
         (
             graph.nodes.len(),
@@ -80,7 +82,7 @@ fn only_what_merely_looks_secret_can_be_revealed() {
         json!({"password": "guessed", "token": "CANARY-marked", "api_key": "CANARY-marked"}),
         json!({"after_sensitive": {"token": true}}),
     )]);
-    let shown = |reveal| ask::<serde_json::Value>(&inputs, Request::Item((0, 0), reveal)).to_string();
+    let shown = |reveal| ask::<serde_json::Value>(&inputs, Request::Item(ItemId::default(), reveal)).to_string();
     assert_lacks(&shown(false), "guessed");
     assert_has(&shown(true), "guessed");
     assert_lacks(&shown(true), "CANARY");

@@ -1,7 +1,7 @@
 use base64::prelude::*;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use tfcause_core::internal::{Seal, file_link};
+use tfcause_core::internal::report::share::{Seal, file_link, report_file};
 use tfcause_core::{ErrorKind, Format, Input, RenderOptions, Review};
 
 use crate::support::*;
@@ -67,9 +67,8 @@ fn an_encrypted_report_opens_only_with_its_key_and_unaltered() {
         key: [7; 32],
         nonce: [1; 12],
     };
-    let bytes = Review::new(&[file("corpus/local-file-edit/plan.json")])
-        .unwrap()
-        .sealed_report_file(&seal);
+    let inputs = [file("corpus/local-file-edit/plan.json")];
+    let bytes = report_file(Review::new(&inputs).unwrap().view(), Some(&seal));
     assert_eq!(
         file_link(SITE, "r/1 2.tfcause", Some(&seal)),
         format!("{SITE}#file=r/1%202.tfcause&key={KEY}")

@@ -1,0 +1,61 @@
+//! One file to review.
+
+use tfcause_present::inputs::role_to_read;
+use tfcause_read::File;
+use tfcause_report::share;
+
+use crate::{Error, Role};
+
+/// One file to review. Its content says what it is; only source files go by their names.
+pub struct Input {
+    pub(crate) file: File,
+    pub(crate) role: Option<Role>,
+    pub(crate) key: Option<String>,
+    pub(crate) failure: Option<Error>,
+}
+
+impl Input {
+    /// `name` is a path with `/` between its parts. Files are paired with the plan in their folder.
+    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self {
+            file: File::new(name.into(), bytes),
+            role: None,
+            key: None,
+            failure: None,
+        }
+    }
+
+    /// A file that could not be read, so that the review names it as missing.
+    pub fn failed(problem: Error) -> Self {
+        let mut input = Self::new(problem.file(), Vec::new());
+        input.failure = Some(problem);
+        input
+    }
+
+    /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`] or [`Role::Baseline`].
+    pub fn with_role(mut self, role: Role) -> Self {
+        self.role = Some(role);
+        self.file.role = role_to_read(role);
+        self
+    }
+
+    /// Says that the file was found in a folder rather than chosen, so it is passed over if it is not Terraform's.
+    pub fn in_folder(mut self) -> Self {
+        self.file.in_folder = true;
+        self
+    }
+
+    /// Gives the key to an encrypted report.
+    pub fn with_key(mut self, key: impl Into<String>) -> Self {
+        self.key = Some(key.into());
+        self
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.file.name
+    }
+
+    pub(crate) fn is_report(&self) -> bool {
+        share::is_report_file(&self.file.bytes)
+    }
+}

@@ -1,0 +1,148 @@
+//! The review of a set of files: read, analyse, present.
+
+use serde::Serialize;
+use tfcause_analysis::gate::Ledger;
+use tfcause_present::{Live, Secrets, inputs as wording};
+use tfcause_read::{FileId, Reading};
+use tfcause_report::share::{self, Target};
+use tfcause_report::{Details, Report, View, render};
+
+use crate::{Error, Format, Input, RenderOptions};
+
+/// A finished review. It borrows the inputs, so that a diff is built only when it is asked for.
+pub struct Review<'a> {
+    pub(crate) report: Report,
+    pub(crate) ledger: Ledger,
+    /// Nothing for a link or a report file.
+    live: Option<Live<'a>>,
+}
+
+impl<'a> Review<'a> {
+    /// Reviews the inputs together. It fails only if none can be used; otherwise see [`Self::problems`].
+    pub fn new(inputs: &'a [Input]) -> Result<Self, Error> {
+        let numbered = inputs.iter().enumerate().map(|(at, input)| (FileId(at), input));
+        let readable = numbered.filter(|(_, input)| input.failure.is_none() && !input.is_report());
+        let reading = tfcause_read::read(readable.map(|(id, input)| (id, &input.file)));
+
+        let has_own_files = !reading.estate.workspaces.is_empty();
+        let (shared, problems) = open_the_rest(inputs, &reading, has_own_files);
+        let mut review = match shared {
+            Some(report) => Self::of_shared(report),
+            None if has_own_files => Self::of_files(inputs, reading),
+            None => {
+                let name = reading.files.first().map(|read| inputs[read.file.0].name());
+                return Err(problems
+                    .into_iter()
+                    .next()
+                    .unwrap_or_else(|| wording::nothing_to_review(name)));
+            }
+        };
+        review.report.problems.splice(..0, problems);
+        Ok(review)
+    }
+
+    /// Opens the review that a link carries. `link` is the whole URL or its fragment.
+    pub fn from_link(link: &str) -> Result<Self, Error> {
+        share::read_link(link).map(Self::of_shared)
+    }
+
+    fn of_files(inputs: &[Input], reading: Reading<'a>) -> Self {
+        let mut estate = reading.estate;
+        tfcause_analysis::settle(&mut estate);
+        let secrets = Secrets::gather(&estate);
+        let analysis = tfcause_analysis::analyse(&estate);
+        let ledger = Ledger::of(&analysis);
+        let (mut report, owners) = tfcause_present::report(&estate, &analysis, &secrets);
+        drop(analysis);
+
+        let files = reading
+            .files
+            .iter()
+            .map(|read| wording::file(inputs[read.file.0].name(), read, &secrets));
+        let sources = reading
+            .sources
+            .iter()
+            .map(|folder| wording::source_folder(folder, &secrets));
+        report.files = files.chain(sources).collect();
+        let live = Some(Live {
+            estate,
+            secrets,
+            owners,
+        });
+        Self { report, ledger, live }
+    }
+
+    fn of_shared(mut report: Report) -> Self {
+        report.explanations = tfcause_present::explanations();
+        Self {
+            ledger: tfcause_present::gate::ledger(&report),
+            report,
+            live: None,
+        }
+    }
+
+    /// The inputs that could not be used. The review leaves them out.
+    pub fn problems(&self) -> &[Error] {
+        &self.report.problems
+    }
+
+    /// Whether the inputs differ from those given as [`crate::Role::Baseline`]; nothing if none was compared.
+    pub fn differs(&self) -> Option<bool> {
+        self.report.comparison.as_ref().map(|comparison| !comparison.same)
+    }
+
+    /// The review as text; or, if it has a baseline, the comparison.
+    pub fn render(&self, format: Format, options: &RenderOptions) -> String {
+        render::render(self.view(), format, options)
+    }
+
+    /// The data that [`Format::Json`] prints, for any serde format.
+    pub fn data(&self, with_diffs: bool) -> impl Serialize + '_ {
+        render::json::data(self.view(), with_diffs)
+    }
+
+    /// A link to the dashboard at `site` that carries the masked review, less whatever detail must go for it to stay
+    /// within `most` characters.
+    pub fn link(&self, site: &str, most: usize) -> String {
+        share::link(self.view(), site, most, Target::Overview).url
+    }
+
+    /// The whole masked review as a file that the dashboard and the CLI open.
+    pub fn report_file(&self) -> Vec<u8> {
+        share::report_file(self.view(), None)
+    }
+
+    #[doc(hidden)]
+    pub fn view(&self) -> View<'_> {
+        View {
+            report: &self.report,
+            details: self.live.as_ref().map(|live| live as &dyn Details),
+        }
+    }
+}
+
+/// The report file among the inputs, if it stands alone, and every problem in the order of the inputs.
+fn open_the_rest(inputs: &[Input], reading: &Reading<'_>, has_own_files: bool) -> (Option<Report>, Vec<Error>) {
+    let mut shared = None;
+    let mut problems = Vec::new();
+    for problem in &reading.problems {
+        problems.push((
+            problem.file.0,
+            wording::problem(inputs[problem.file.0].name(), &problem.fault),
+        ));
+    }
+    for (at, input) in inputs.iter().enumerate() {
+        if let Some(failure) = &input.failure {
+            problems.push((at, failure.clone()));
+        } else if input.is_report() {
+            let is_alone = shared.is_none() && input.role.is_none() && !has_own_files;
+            match share::read_report(input.name(), &input.file.bytes, input.key.as_deref()) {
+                Ok(report) if is_alone => shared = Some(report),
+                Ok(_) => problems.push((at, wording::report_not_alone(input.name()))),
+                Err(problem) => problems.push((at, problem)),
+            }
+        }
+    }
+    problems.sort_by_key(|(at, _)| *at);
+    (shared, problems.into_iter().map(|(_, problem)| problem).collect())
+}
