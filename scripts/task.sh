@@ -1,0 +1,72 @@
+#!/bin/sh
+# Runs one task of ./dev, after the steps that it needs. ./dev has put the tools of pixi.toml on the PATH.
+set -eu
+PATH="$PWD/.tools/bin:$PATH"
+
+install_npm_packages() {
+  (cd tests && npm install --no-audit --no-fund --no-package-lock --loglevel error)
+}
+
+install_browser() {
+  install_npm_packages
+  sh scripts/install-chromium.sh
+}
+
+build_cli() {
+  cargo build --release -p tfcause
+}
+
+build_site() {
+  sh scripts/install-wasm-bindgen.sh
+  trunk build --release "$@"
+}
+
+build_package() {
+  sh scripts/install-wasm-bindgen.sh
+  sh scripts/package-js.sh
+}
+
+task=$1
+shift
+case $task in
+  serve)
+    sh scripts/install-wasm-bindgen.sh
+    exec trunk serve "$@"
+    ;;
+  build)
+    build_site "$@"
+    ;;
+  package)
+    build_package
+    ;;
+  test)
+    build_cli
+    build_site
+    build_package
+    install_browser
+    exec sh scripts/test.sh "$@"
+    ;;
+  lint)
+    install_npm_packages
+    sh scripts/install-leptosfmt.sh
+    build_package
+    exec sh scripts/lint.sh
+    ;;
+  score)
+    build_cli
+    exec sh scripts/score.sh "$@"
+    ;;
+  generate)
+    build_cli
+    exec node tests/generator/main.ts "$@"
+    ;;
+  bench)
+    build_cli
+    build_site
+    install_browser
+    exec node tests/bench/main.ts "$@"
+    ;;
+  fuzz)
+    exec sh scripts/fuzz.sh "$@"
+    ;;
+esac
