@@ -55,6 +55,20 @@ test("a cause leads through its graph to a diff by keyboard alone, and back", as
   await expect(page.getByRole("dialog")).toContainText("Next cause or change");
 });
 
+test("the page still moves when the browser refuses to change its history", async ({ page }) => {
+  await open(page, awsStack);
+  await page.evaluate(() => {
+    history.pushState = () => {
+      throw new DOMException("too many calls", "SecurityError");
+    };
+  });
+  await tab(page, "Changes").click();
+  for (const position of [0, 1]) {
+    await page.keyboard.press("j");
+    await expect(page.locator("button.row").nth(position)).toHaveAttribute("aria-current", "true");
+  }
+});
+
 test("slash searches from any screen, and a count filters", async ({ page }) => {
   await open(page, awsStack);
   await page.keyboard.press("/");

@@ -1,15 +1,9 @@
-//! Where the reader is, kept in the URL's fragment so that back and forward work.
+//! Where the reader is, and how that is written in the URL's fragment.
 //!
 //! Only positions go there. Addresses and search text would leave parts of a local plan in the browser's history.
 
-use leptos::prelude::*;
-use tfcause_core::internal::dashboard::ItemId;
-use wasm_bindgen::JsValue;
-
-use crate::app::App;
-
-/// The parameters that say what is open, as opposed to where in it the reader is.
-const CONTENT: [&str; 3] = ["r", "file", "key"];
+use crate::fragment::parameter;
+use crate::report::{CauseId, Filter, ItemId};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tab {
@@ -24,6 +18,7 @@ pub enum Tab {
 }
 
 impl Tab {
+    /// In the order they are shown.
     pub const ALL: [Tab; 7] = [
         Tab::Compare,
         Tab::Causes,
@@ -45,6 +40,10 @@ impl Tab {
             Tab::Files => "Files",
         }
     }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|tab| tab.name().eq_ignore_ascii_case(name))
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -52,32 +51,12 @@ pub struct Route {
     /// None for the first tab that has anything to show.
     pub tab: Option<Tab>,
     pub plan: Option<usize>,
-    pub cause: Option<(usize, usize)>,
+    pub cause: Option<CauseId>,
+    /// A node in the graph of that cause.
     pub node: Option<usize>,
+    /// The name of the tally that the changes are filtered by.
     pub action: Option<String>,
     pub item: Option<ItemId>,
-}
-
-pub fn fragment() -> String {
-    window()
-        .location()
-        .hash()
-        .unwrap_or_default()
-        .trim_start_matches('#')
-        .into()
-}
-
-pub fn parameter(fragment: &str, name: &str) -> Option<String> {
-    let value = fragment
-        .split('&')
-        .find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
-    Some(js_sys::decode_uri_component(value).map_or(value.into(), String::from))
-}
-
-/// The part of a fragment that says what is open.
-pub fn content(fragment: &str) -> String {
-    let is_content = |part: &&str| part.split_once('=').is_some_and(|(name, _)| CONTENT.contains(&name));
-    fragment.split('&').filter(is_content).collect::<Vec<_>>().join("&")
 }
 
 impl Route {
@@ -95,63 +74,64 @@ impl Route {
         }
     }
 
-    pub fn cause(id: (usize, usize)) -> Self {
+    pub fn cause(id: CauseId) -> Self {
         Self {
             cause: Some(id),
             ..Self::to(Tab::Causes)
         }
     }
 
-    pub fn read(fragment: &str) -> Self {
-        let get = |name: &str| parameter(fragment, name);
-        let pair = |name: &str| {
-            get(name)?
-                .split_once('.')
-                .and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()))
-        };
+    /// The changes that are listed here.
+    pub fn filter(&self, search: String) -> Filter {
+        Filter {
+            search,
+            action: self.action.clone(),
+            plan: self.plan,
+            cause: self.cause,
+            node: self.node,
+        }
+    }
+
+    /// A parameter that makes no sense is left out.
+    pub fn from_fragment(fragment: &str) -> Self {
+        let text = |name| parameter(fragment, name);
+        let number = |name| text(name)?.parse().ok();
+        let pair = |name| read_pair(&text(name)?);
         Self {
-            tab: get("tab").and_then(|name| Tab::ALL.into_iter().find(|tab| tab.name().eq_ignore_ascii_case(&name))),
-            plan: get("p").and_then(|plan| plan.parse().ok()),
+            tab: text("tab").and_then(|name| Tab::named(&name)),
+            plan: number("p"),
             cause: pair("c"),
-            node: get("n").and_then(|node| node.parse().ok()),
-            action: get("a").filter(|action| action.chars().all(|c| c.is_ascii_lowercase())),
+            node: number("n"),
+            action: text("a").filter(|action| action.chars().all(|c| c.is_ascii_lowercase())),
             item: pair("i"),
         }
     }
 
-    /// Puts the route in the address bar, after `content`.
-    pub fn record(&self, content: &str, as_new_entry: bool) {
-        let pair = |(a, b): (usize, usize)| format!("{a}.{b}");
-        let parts = [
-            Some(content.to_owned()).filter(|content| !content.is_empty()),
-            self.tab.map(|tab| format!("tab={}", tab.name().to_ascii_lowercase())),
-            self.plan.map(|plan| format!("p={plan}")),
-            self.cause.map(|cause| format!("c={}", pair(cause))),
-            self.node.map(|node| format!("n={node}")),
-            self.action.as_ref().map(|action| format!("a={action}")),
-            self.item.map(|item| format!("i={}", pair(item))),
+    /// The route's parameters, after those of `link`.
+    pub fn to_fragment(&self, link: &str) -> String {
+        let parameters = [
+            ("tab", self.tab.map(|tab| tab.name().to_ascii_lowercase())),
+            ("p", self.plan.map(|plan| plan.to_string())),
+            ("c", self.cause.map(write_pair)),
+            ("n", self.node.map(|node| node.to_string())),
+            ("a", self.action.clone()),
+            ("i", self.item.map(write_pair)),
         ];
-        let url = format!("#{}", parts.into_iter().flatten().collect::<Vec<_>>().join("&"));
-        // Browsers refuse history changes that come too fast; the page itself still moves.
-        let _ = window().history().and_then(|history| match as_new_entry {
-            true => history.push_state_with_url(&JsValue::NULL, "", Some(&url)),
-            false => history.replace_state_with_url(&JsValue::NULL, "", Some(&url)),
-        });
+        let mut fragment = link.to_owned();
+        for (name, value) in parameters {
+            let Some(value) = value else { continue };
+            let separator = if fragment.is_empty() { "" } else { "&" };
+            fragment += &format!("{separator}{name}={value}");
+        }
+        fragment
     }
 }
 
-impl App {
-    pub fn go(self, route: Route) {
-        if self.route.with_untracked(|now| *now != route) {
-            route.record(&content(&fragment()), true);
-            self.route.set(route);
-        }
-    }
+fn read_pair(text: &str) -> Option<(usize, usize)> {
+    let (first, second) = text.split_once('.')?;
+    Some((first.parse().ok()?, second.parse().ok()?))
+}
 
-    /// Goes to the current route, altered.
-    pub fn adjust(self, alter: impl FnOnce(&mut Route)) {
-        let mut route = self.route.get_untracked();
-        alter(&mut route);
-        self.go(route);
-    }
+fn write_pair((first, second): (usize, usize)) -> String {
+    format!("{first}.{second}")
 }

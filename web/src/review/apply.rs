@@ -1,56 +1,96 @@
-//! The timeline of an apply: each operation as a bar.
+//! The Apply tab: the timeline of each apply, with each operation as a bar.
 
 use leptos::prelude::*;
-use tfcause_core::internal::dashboard::Request;
-use tfcause_core::internal::report::{Operation, Status};
-use tfcause_core::internal::text::duration;
 
-use super::summary;
-use crate::widgets::paged;
+use super::context::summary;
+use crate::report::{Operation, Request, Status, duration};
+use crate::widgets::{Faint, paged};
+
+const PAGE_SIZE: usize = 100;
+/// Seconds. A shorter time counts as this, so that nothing is divided by zero.
+const SHORTEST: f64 = 0.001;
 
 #[component]
 pub fn Apply() -> impl IntoView {
-    let timeline = |(at, (name, seconds)): (usize, &(String, f64))| {
-        let seconds = *seconds;
-        view! {
-            <section class="card">
-                <div class="section-head"><h2>{name.clone()}</h2><span class="faint">{format!("{} in all", duration(seconds))}</span></div>
-                {paged("timeline", 100, move |window| Request::Operations(at, window), move |_, operation| bar(operation, seconds))}
-            </section>
-        }
-    };
-    view! { <div class="page">{summary().timelines.iter().enumerate().map(timeline).collect::<Vec<_>>()}</div> }
+    let mut timelines = Vec::new();
+    for (at, (name, total)) in summary().timelines.iter().cloned().enumerate() {
+        timelines.push(view! { <Timeline at name total /> });
+    }
+    view! { <div class="page">{timelines}</div> }
 }
 
-fn bar(operation: Operation, total: f64) -> AnyView {
-    let percent = |seconds: f64| {
-        format!(
-            "{}%",
-            (1000.0 * seconds / total.max(0.001)).clamp(0.0, 1000.0) as u32 / 10
-        )
-    };
+#[component]
+fn Timeline(
+    at: usize,
+    name: String,
+    /// The length of the apply, in seconds.
+    total: f64,
+) -> impl IntoView {
+    let request = move |window| Request::Operations(at, window);
+    let row = move |_, operation| row(&operation, total);
+    view! {
+        <section class="card">
+            <div class="section-head">
+                <h2>{name}</h2>
+                <Faint text=format!("{} in all", duration(total)) />
+            </div>
+            {paged("timeline", PAGE_SIZE, request, row)}
+        </section>
+    }
+}
+
+fn row(operation: &Operation, total: f64) -> AnyView {
     let (class, sign) = match operation.status {
         Status::Complete => ("complete", "✓"),
         Status::Failed => ("failed", "✕"),
         Status::Unfinished => ("unfinished", "…"),
         Status::NeverStarted => ("unstarted", "○"),
     };
-    let used = operation
-        .timeout
-        .map(|timeout| format!(" ({}% used)", (100.0 * operation.seconds / timeout.max(0.001)) as u32));
-    let deadline = operation
-        .timeout
-        .map(|timeout| operation.start + timeout)
-        .filter(|deadline| *deadline <= total);
     view! {
         <li class=class>
-            <span><span class="status" aria-hidden="true">{sign}</span><code>{operation.address.clone()}</code></span>
-            <span class="track">
-                {(operation.status != Status::NeverStarted).then(|| view! { <span class="span" style:left=percent(operation.start) style:width=percent(operation.seconds)></span> })}
-                {deadline.map(|deadline| view! { <span class="deadline" title="Timeout" style:left=percent(deadline)></span> })}
+            <span>
+                <span class="status" aria-hidden="true">
+                    {sign}
+                </span>
+                <code>{operation.address.clone()}</code>
             </span>
-            <span class="outcome">{format!("{}: {}", operation.action, operation.outcome())}{used}</span>
+            <span class="track">{bar(operation, total)} {deadline(operation, total)}</span>
+            <span class="outcome">{outcome(operation)}</span>
         </li>
     }
     .into_any()
+}
+
+fn bar(operation: &Operation, total: f64) -> Option<AnyView> {
+    if operation.status == Status::NeverStarted {
+        return None;
+    }
+    let left = share_of_track(operation.start, total);
+    let width = share_of_track(operation.seconds, total);
+    Some(view! { <span class="span" style:left=left style:width=width></span> }.into_any())
+}
+
+/// Marks when the operation would time out, if that is before the apply ends.
+fn deadline(operation: &Operation, total: f64) -> Option<AnyView> {
+    let deadline = operation.start + operation.timeout?;
+    if deadline > total {
+        return None;
+    }
+    let left = share_of_track(deadline, total);
+    Some(view! { <span class="deadline" title="Timeout" style:left=left></span> }.into_any())
+}
+
+fn outcome(operation: &Operation) -> String {
+    let mut text = format!("{}: {}", operation.action, operation.outcome());
+    if let Some(timeout) = operation.timeout {
+        let percent = (100.0 * operation.seconds / timeout.max(SHORTEST)) as u32;
+        text += &format!(" ({percent}% used)");
+    }
+    text
+}
+
+/// As a CSS length.
+fn share_of_track(seconds: f64, total: f64) -> String {
+    let thousandths = (1000.0 * seconds / total.max(SHORTEST)) as u32;
+    format!("{}%", thousandths.min(1000) / 10)
 }

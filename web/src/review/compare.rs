@@ -1,11 +1,12 @@
-//! How the open plan or state differs from an earlier one.
+//! The Compare tab: how the open plan or state differs from an earlier one.
 
 use leptos::prelude::*;
-use tfcause_core::internal::dashboard::Request;
-use tfcause_core::internal::report::Difference;
 
-use super::summary;
-use crate::widgets::{self, paged};
+use super::context::summary;
+use crate::report::{Difference, Request};
+use crate::widgets::{ActionBadge, Diff, Note, paged};
+
+const PAGE_SIZE: usize = 10;
 
 #[component]
 pub fn Compare() -> impl IntoView {
@@ -13,23 +14,29 @@ pub fn Compare() -> impl IntoView {
     view! {
         <div class="page">
             <h2>{verdict}</h2>
-            <p class="faint">{format!("Earlier: {old}. Now: {new}.")}</p>
-            {paged("cards", 10, Request::Differences, |_, difference| card(difference))}
+            <Note text=format!("Earlier: {old}. Now: {new}.") />
+            {paged("cards", PAGE_SIZE, Request::Differences, |_, difference| card(difference))}
         </div>
     }
 }
 
 fn card(difference: Difference) -> AnyView {
+    let warning = difference.newly_destructive.then(|| view! { <NewDestructionBadge /> });
+    let in_plan = difference.plan.map(|plan| format!(" in {plan}"));
     view! {
         <li class="card">
             <div class="badges">
-                {difference.newly_destructive.then(|| view! { <span class="badge loss">"new destruction"</span> })}
-                {widgets::badge(difference.action, difference.action.label().into())}
-                <strong><code>{difference.address}</code></strong>
-                <span>{difference.summary}{difference.plan.map(|plan| format!(" in {plan}"))}</span>
+                {warning} <ActionBadge action=difference.action label=difference.action.label().into() /> <strong>
+                    <code>{difference.address}</code>
+                </strong> <span>{difference.summary} {in_plan}</span>
             </div>
-            {widgets::diff(difference.diff)}
+            <Diff lines=difference.diff />
         </li>
     }
     .into_any()
+}
+
+#[component]
+fn NewDestructionBadge() -> impl IntoView {
+    view! { <span class="badge loss">"new destruction"</span> }
 }

@@ -1,54 +1,97 @@
-//! Changes made outside Terraform: last applied, found now and planned, side by side.
+//! The Drift tab: changes made outside Terraform, as last applied, found now and planned, side by side.
 
 use leptos::prelude::*;
-use tfcause_core::internal::dashboard::Request;
-use tfcause_core::internal::report::{Drift, DriftedValue, Outcome};
-use tfcause_core::internal::text::count;
 
-use super::summary;
-use crate::widgets::paged;
+use super::context::{has_several_plans, summary};
+use crate::report::{Drift, DriftedValue, Outcome, Request, count};
+use crate::widgets::{Faint, Note, paged};
+
+const PAGE_SIZE: usize = 20;
 
 #[component]
 pub fn DriftList() -> impl IntoView {
-    let summary = summary();
-    let several = summary.plans.len() > 1;
-    let noise = format!(
-        "Not listed: {} whose only difference is between null and empty.",
-        count(summary.drift_noise, "object")
-    );
-    view! {
-        <div class="page">
-            {paged("cards", 20, Request::Drift, move |_, (drift, plan): (Drift, String)| card(drift, several.then_some(plan)))}
-            {(summary.drift_noise > 0).then(|| view! { <p class="faint">{noise}</p> })}
-        </div>
+    let names_plans = has_several_plans();
+    let card = move |_, (drift, plan): (Drift, String)| card(drift, names_plans.then_some(plan));
+    view! { <div class="page">{paged("cards", PAGE_SIZE, Request::Drift, card)} {noise_note()}</div> }
+}
+
+fn noise_note() -> Option<AnyView> {
+    let noise = summary().drift_noise;
+    if noise == 0 {
+        return None;
     }
+    let objects = count(noise, "object");
+    let text = format!("Not listed: {objects} whose only difference is between null and empty.");
+    Some(view! { <Note text /> }.into_any())
 }
 
 fn card(drift: Drift, plan: Option<String>) -> AnyView {
-    let row = |value: &DriftedValue| {
-        let cell = |text: &String| view! { <td><code>{text.clone()}</code></td> };
-        view! { <tr><th scope="row"><code>{value.path.clone()}</code></th>{cell(&value.applied)}{cell(&value.found)}{cell(&value.planned)}</tr> }
+    let text = match plan {
+        Some(plan) => format!("{}, in {plan}", drift.sentence()),
+        None => drift.sentence().into(),
     };
-    let tone = match drift.outcome {
-        Outcome::Destroyed => "delete",
-        Outcome::Recreated => "replace",
-        Outcome::Reverted => "update",
-        Outcome::Kept => "note",
-    };
+    let values = drift.values;
+    let table = (!values.is_empty()).then(|| view! { <ValueTable values /> });
     view! {
         <li class="card">
             <div class="badges">
-                <span class=format!("badge {tone}")>{drift.outcome.name()}</span>
-                <strong><code>{drift.address.to_string()}</code></strong>
-                <span class="faint">{drift.sentence()}{plan.map(|plan| format!(", in {plan}"))}</span>
+                <OutcomeBadge outcome=drift.outcome />
+                <strong>
+                    <code>{drift.address.to_string()}</code>
+                </strong>
+                <Faint text />
             </div>
-            {(!drift.values.is_empty()).then(|| view! {
-                <table class="even">
-                    <thead><tr><th>"Attribute"</th><th>"Last applied"</th><th>"Found now"</th><th>"Planned"</th></tr></thead>
-                    <tbody>{drift.values.iter().map(row).collect::<Vec<_>>()}</tbody>
-                </table>
-            })}
+            {table}
         </li>
+    }
+    .into_any()
+}
+
+#[component]
+fn OutcomeBadge(outcome: Outcome) -> impl IntoView {
+    let class = match outcome {
+        Outcome::Destroyed => "badge delete",
+        Outcome::Recreated => "badge replace",
+        Outcome::Reverted => "badge update",
+        Outcome::Kept => "badge note",
+    };
+    view! { <span class=class>{outcome.name()}</span> }
+}
+
+#[component]
+fn ValueTable(values: Vec<DriftedValue>) -> impl IntoView {
+    view! {
+        <table class="even">
+            <thead>
+                <tr>
+                    <th>"Attribute"</th>
+                    <th>"Last applied"</th>
+                    <th>"Found now"</th>
+                    <th>"Planned"</th>
+                </tr>
+            </thead>
+            <tbody>{values.into_iter().map(row).collect_view()}</tbody>
+        </table>
+    }
+}
+
+fn row(value: DriftedValue) -> AnyView {
+    let cell = |text: String| {
+        view! {
+            <td>
+                <code>{text}</code>
+            </td>
+        }
+    };
+    view! {
+        <tr>
+            <th scope="row">
+                <code>{value.path}</code>
+            </th>
+            {cell(value.applied)}
+            {cell(value.found)}
+            {cell(value.planned)}
+        </tr>
     }
     .into_any()
 }

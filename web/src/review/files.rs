@@ -1,17 +1,138 @@
-//! The open files, the role each was given, and what one more would allow.
+//! The Files tab: the open files, and the role each was given.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use tfcause_core::Role;
-use tfcause_core::internal::dashboard::Summary;
-use tfcause_core::internal::report::File;
 
-use super::summary;
+use super::context::summary;
+use super::hints::Hints;
 use crate::app::App;
 use crate::intake::Chosen;
+use crate::opening;
+use crate::report::{Error, File, Role};
 use crate::route::{Route, Tab};
-use crate::shell::Pickers;
-use crate::widgets::prose;
+use crate::widgets::{Faint, Prose, pressed};
+
+/// Files listed. A folder of sources can hold many thousands.
+const MOST_FILES: usize = 500;
+
+#[component]
+pub fn Files() -> impl IntoView {
+    let summary = summary();
+    let is_editable = summary.live && !App::get().workers.own_files().is_empty();
+    let mut rows = Vec::new();
+    for problem in &summary.problems {
+        rows.push(problem_row(problem, is_editable));
+    }
+    for file in summary.files.iter().take(MOST_FILES) {
+        rows.push(file_row(file, is_editable));
+    }
+    let is_empty = rows.is_empty();
+    view! {
+        <div class="page">
+            <ul class="card files" hidden=is_empty>
+                {rows}
+            </ul>
+            <Hints />
+        </div>
+    }
+}
+
+fn problem_row(problem: &Error, is_editable: bool) -> AnyView {
+    let remove = is_editable.then(|| view! { <RemoveButton name=problem.file().into() /> });
+    view! {
+        <li>
+            <span>
+                <span class="badge error">"not reviewed"</span>
+                " "
+                <Prose text=problem.to_string() />
+            </span>
+            {remove}
+        </li>
+    }
+    .into_any()
+}
+
+fn file_row(file: &File, is_editable: bool) -> AnyView {
+    let note = file.note.clone().map(|text| {
+        view! {
+            " "
+            <Faint text />
+        }
+        .into_any()
+    });
+    let role = if is_editable && !file.choices.is_empty() {
+        role_choice(file)
+    } else {
+        view! { <span class="badge note">{label(file.role)}</span> }.into_any()
+    };
+    let is_removable = is_editable && summary().files.len() > 1 && file.role != Role::Sources;
+    let remove = is_removable.then(|| view! { <RemoveButton name=file.name.clone() /> });
+    view! {
+        <li>
+            <span>
+                <code>{file.name.clone()}</code>
+                {note}
+            </span>
+            {role}
+            {remove}
+        </li>
+    }
+    .into_any()
+}
+
+fn role_choice(file: &File) -> AnyView {
+    let app = App::get();
+    let button = |&role: &Role| {
+        let name = file.name.clone();
+        let choose = move |_| assign(app, &name, role);
+        view! {
+            <button aria-pressed=pressed(role == file.role) on:click=choose>
+                {label(role)}
+            </button>
+        }
+        .into_any()
+    };
+    let buttons = file.choices.iter().map(button).collect_view();
+    view! {
+        <div class="segments" role="group" aria-label=format!("Role of {}", file.name)>
+            {buttons}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn RemoveButton(name: String) -> impl IntoView {
+    let app = App::get();
+    let label = format!("Remove {name}");
+    view! {
+        <button class="button" aria-label=label on:click=move |_| remove(app, &name)>
+            "Remove"
+        </button>
+    }
+}
+
+fn assign(app: App, name: &str, role: Role) {
+    let mut files = app.workers.own_files();
+    for file in files.iter_mut().filter(|file| file.info.name == name) {
+        file.info.role = Some(role);
+        file.info.in_folder = false;
+    }
+    spawn_local(reopen(app, files));
+}
+
+fn remove(app: App, name: &str) {
+    let mut files = app.workers.own_files();
+    files.retain(|file| file.info.name != name);
+    spawn_local(reopen(app, files));
+}
+
+/// Reviews the files again, and comes back to this tab.
+async fn reopen(app: App, files: Vec<Chosen>) {
+    if !files.is_empty() && opening::open_files(app, files).await {
+        app.navigator.go(Route::to(Tab::Files));
+    }
+}
 
 fn label(role: Role) -> &'static str {
     match role {
@@ -26,76 +147,4 @@ fn label(role: Role) -> &'static str {
         Role::Sources => "Sources",
         _ => "Report",
     }
-}
-
-#[component]
-pub fn Files() -> impl IntoView {
-    let (app, summary) = (App::get(), summary());
-    let editable = summary.live && !app.files().is_empty();
-    let problem = |problem: &tfcause_core::Error| {
-        view! { <li><span><span class="badge error">"not reviewed"</span>" "{prose(&problem.to_string())}</span>{editable.then(|| remove(app, problem.file()))}</li> }
-    };
-    view! {
-        <div class="page">
-            <ul class="card files" hidden=summary.files.is_empty() && summary.problems.is_empty()>
-                {summary.problems.iter().map(problem).collect::<Vec<_>>()}
-                {summary.files.iter().take(500).map(|file| row(app, file, editable, summary.files.len() > 1)).collect::<Vec<_>>()}
-            </ul>
-            {hints(&summary)}
-        </div>
-    }
-}
-
-/// Reviews the files again, altered, and comes back to this tab.
-fn reopen(app: App, alter: impl FnOnce(&mut Vec<Chosen>)) {
-    let mut files = app.files();
-    alter(&mut files);
-    spawn_local(async move {
-        if !files.is_empty() && app.open(files).await {
-            app.go(Route::to(Tab::Files));
-        }
-    });
-}
-
-fn remove(app: App, name: &str) -> AnyView {
-    let name = name.to_owned();
-    let label = format!("Remove {name}");
-    view! { <button class="button" aria-label=label on:click=move |_| reopen(app, |files| files.retain(|file| file.info.name != name))>"Remove"</button> }.into_any()
-}
-
-fn row(app: App, file: &File, editable: bool, removable: bool) -> AnyView {
-    let choice = |&role: &Role| {
-        let name = file.name.clone();
-        let assign = move |files: &mut Vec<Chosen>, name: &str| {
-            for chosen in files.iter_mut().filter(|chosen| chosen.info.name == name) {
-                (chosen.info.role, chosen.info.in_folder) = (Some(role), false);
-            }
-        };
-        view! { <button aria-pressed=(role == file.role).to_string() on:click=move |_| reopen(app, |files| assign(files, &name))>{label(role)}</button> }
-    };
-    let roles = match editable && !file.choices.is_empty() {
-        true => view! { <div class="segments" role="group" aria-label=format!("Role of {}", file.name)>{file.choices.iter().map(choice).collect::<Vec<_>>()}</div> }.into_any(),
-        false => view! { <span class="badge note">{label(file.role)}</span> }.into_any(),
-    };
-    view! {
-        <li>
-            <span><code>{file.name.clone()}</code>{file.note.clone().map(|note| view! { " "<span class="faint">{note}</span> })}</span>
-            {roles}
-            {(editable && removable && file.role != Role::Sources).then(|| remove(app, &file.name))}
-        </li>
-    }
-    .into_any()
-}
-
-pub fn hints(summary: &Summary) -> AnyView {
-    let section = || {
-        view! {
-            <section class="hints">
-                <h2>"With one more file"</h2>
-                <ul>{summary.hints.iter().map(|hint| view! { <li>{hint.clone()}</li> }).collect::<Vec<_>>()}</ul>
-                <div class="buttons">{Pickers::buttons("Add files", "button", "Add a folder")}</div>
-            </section>
-        }
-    };
-    (!summary.hints.is_empty()).then(section).into_any()
 }

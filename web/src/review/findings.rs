@@ -1,77 +1,114 @@
-//! Findings in groups, each with its explanation and what to do.
+//! The Findings tab: findings in groups, each with its explanation and what to do.
 
 use leptos::prelude::*;
-use tfcause_core::internal::Explanation;
-use tfcause_core::internal::dashboard::{GroupSummary, ItemId, Request};
-use tfcause_core::internal::report::{Finding, Severity};
-use tfcause_core::internal::text::number;
 
-use super::{files, summary};
+use super::context::{has_several_plans, summary};
+use super::hints::Hints;
+use crate::report::{Explanation, Finding, GroupSummary, ItemId, Request, Severity, Summary, number};
 use crate::route::Route;
-use crate::widgets::{self, paged};
+use crate::widgets::{Address, Diff, Empty, Faint, SeverityBadge, Snippet, paged};
+
+const PAGE_SIZE: usize = 10;
+/// Groups that may start open.
+const MOST_OPEN: usize = 6;
+/// A group of this many notes or fewer starts open when there is nothing worse to read.
+const FEW_NOTES: usize = 5;
 
 #[component]
 pub fn Findings() -> impl IntoView {
     let summary = summary();
-    let several = summary.plans.len() > 1;
-    // A few notes are open when there is nothing worse to read.
-    let starts_open =
-        |group: &GroupSummary| group.severity != Severity::Note || (summary.serious == 0 && group.count <= 5);
-    view! {
-        <div class="page">
-            {summary.groups.is_empty().then(|| view! { <p class="empty">"The checks that these files allow found nothing."</p> })}
-            {summary.groups.iter().enumerate().map(|(at, each)| group(at, each.clone(), starts_open(each) && at < 6, several)).collect::<Vec<_>>()}
-            {files::hints(&summary)}
-        </div>
+    let reason = "The checks that these files allow found nothing.";
+    let nothing = summary.groups.is_empty().then(|| view! { <Empty reason /> });
+    let mut groups = Vec::new();
+    for (at, group) in summary.groups.iter().cloned().enumerate() {
+        let starts_open = at < MOST_OPEN && deserves_reading(&group, &summary);
+        groups.push(view! { <Group at group starts_open /> });
     }
+    view! { <div class="page">{nothing} {groups} <Hints /></div> }
 }
 
-fn group(at: usize, group: GroupSummary, starts_open: bool, several: bool) -> AnyView {
-    let opened = RwSignal::new(starts_open);
-    let codes = group
-        .explanations
-        .iter()
-        .map(|each| &*each.code)
-        .collect::<Vec<_>>()
-        .join(", ");
-    let body = move || {
-        let list = paged(
-            "findings",
-            10,
-            move |window| Request::Findings(at, window),
-            move |_, (found, item)| finding(found, item, several),
-        );
-        view! { {list}{group.explanations.iter().map(explanation).collect::<Vec<_>>()} }
+fn deserves_reading(group: &GroupSummary, summary: &Summary) -> bool {
+    group.severity != Severity::Note || (summary.serious == 0 && group.count <= FEW_NOTES)
+}
+
+/// Its findings are asked for when it is first opened.
+#[component]
+fn Group(at: usize, group: GroupSummary, starts_open: bool) -> impl IntoView {
+    let was_opened = RwSignal::new(starts_open);
+    let on_toggle = move |_| {
+        if !was_opened.get_untracked() {
+            was_opened.set(true);
+        }
     };
+    let explanations = group.explanations;
+    let codes = codes(&explanations);
+    let body = move || was_opened.get().then(|| group_body(at, &explanations));
     view! {
-        <details class="card group" open=starts_open on:toggle=move |_| if !opened.get() { opened.set(true) }>
-            <summary>{widgets::severity(group.severity)}<strong>{group.title}</strong><span class="count">{number(group.count)}</span><code class="faint">{codes}</code></summary>
-            {move || opened.get().then(&body)}
+        <details class="card group" open=starts_open on:toggle=on_toggle>
+            <summary>
+                <SeverityBadge severity=group.severity />
+                <strong>{group.title}</strong>
+                <span class="count">{number(group.count)}</span>
+                <code class="faint">{codes}</code>
+            </summary>
+            {body}
         </details>
     }
-    .into_any()
 }
 
-fn finding(finding: Finding, item: Option<ItemId>, several: bool) -> AnyView {
+fn codes(explanations: &[Explanation]) -> String {
+    let codes: Vec<&str> = explanations.iter().map(|each| &*each.code).collect();
+    codes.join(", ")
+}
+
+fn group_body(at: usize, explanations: &[Explanation]) -> AnyView {
+    let request = move |window| Request::Findings(at, window);
+    let mut parts = vec![paged("findings", PAGE_SIZE, request, |_, (found, item)| {
+        finding(found, item)
+    })];
+    parts.extend(explanations.iter().map(explanation));
+    parts.into_any()
+}
+
+fn finding(finding: Finding, item: Option<ItemId>) -> AnyView {
+    let route = item.map(Route::item);
+    let address = finding
+        .address
+        .map(|address| view! { <Address text=address.to_string() route /> });
+    let plan = finding.plan.filter(|_| has_several_plans());
+    let in_plan = plan.map(|plan| view! { <Faint text=format!(" in {plan}") /> });
+    let fix = finding.fix.map(|text| view! { <Snippet text /> });
     view! {
         <li>
-            <p>
-                {finding.address.map(|address| widgets::address(address.to_string(), item.map(Route::item)))}
-                {finding.path.map(|path| view! { " "<code class="faint">{path}</code> })}
-                {finding.plan.filter(|_| several).map(|plan| view! { <span class="faint">{format!(" in {plan}")}</span> })}
-            </p>
+            <p>{address} {finding.path.map(attribute)} {in_plan}</p>
             <p>{finding.message}</p>
-            {widgets::diff(finding.diff)}
-            {finding.fix.map(widgets::snippet)}
+            <Diff lines=finding.diff />
+            {fix}
         </li>
     }
     .into_any()
 }
 
+fn attribute(path: String) -> AnyView {
+    view! {
+        " "
+        <code class="faint">{path}</code>
+    }
+    .into_any()
+}
+
 fn explanation(explanation: &Explanation) -> AnyView {
-    let advice = explanation
-        .advice()
-        .into_iter()
-        .map(|(reader, advice)| view! { <dt>{reader}</dt><dd>{advice.to_owned()}</dd> });
-    view! { <dl class="advice"><dt>"What it means"</dt><dd>{explanation.meaning.to_string()}</dd>{advice.collect::<Vec<_>>()}</dl> }.into_any()
+    let mut entries = vec![entry("What it means", &explanation.meaning)];
+    for (reader, advice) in explanation.advice() {
+        entries.push(entry(reader, advice));
+    }
+    view! { <dl class="advice">{entries}</dl> }.into_any()
+}
+
+fn entry(term: &'static str, text: &str) -> AnyView {
+    view! {
+        <dt>{term}</dt>
+        <dd>{text.to_owned()}</dd>
+    }
+    .into_any()
 }

@@ -1,17 +1,13 @@
-//! Keyboard shortcuts.
+//! Keyboard shortcuts, and the list that tells of them.
 
 use leptos::ev;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use tfcause_core::internal::dashboard::{ItemId, Request, Window};
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
 
 use crate::app::{App, Dialog};
-use crate::review::{changes_filter, focus_search};
-use crate::route::{Route, Tab};
+use crate::browser::dom;
+use crate::review::{Direction, focus_search, leave_search, step};
 
-pub const SHORTCUTS: [(&str, &str); 5] = [
+const SHORTCUTS: [(&str, &str); 5] = [
     ("j", "Next cause or change"),
     ("k", "Previous cause or change"),
     ("/", "Search addresses and values"),
@@ -19,76 +15,66 @@ pub const SHORTCUTS: [(&str, &str); 5] = [
     ("?", "Show these keys"),
 ];
 
-pub fn is_typing() -> bool {
-    document()
-        .active_element()
-        .is_some_and(|element| element.matches("input[type=search], input[type=text], textarea") == Ok(true))
-}
-
-/// Asks the document, because a dialog's `close` event can arrive after the next key.
-pub fn is_dialog_open() -> bool {
-    find("dialog[open]").is_some()
-}
-
-fn find(selector: &str) -> Option<Element> {
-    document().query_selector(selector).ok().flatten()
-}
-
-fn focus(element: Option<Element>) {
-    let _ = element.map(|element| element.unchecked_into::<HtmlElement>().focus());
+enum Shortcut {
+    Step(Direction),
+    Search,
+    LeaveSearch,
+    CloseItem,
+    ShowKeys,
 }
 
 pub fn listen(app: App) {
     window_event_listener(ev::keydown, move |event| {
-        let is_open = app.summary.with_untracked(Option::is_some);
-        match event.key().as_str() {
-            _ if event.ctrl_key() || event.meta_key() || event.alt_key() || is_dialog_open() => {
-                return;
-            }
-            "Escape" | "Enter" if is_typing() && is_open => focus(find(".rows")),
-            _ if is_typing() => return,
-            "?" => app.dialog.set(Some(Dialog::Keys)),
-            "/" if is_open => focus_search(app),
-            key @ ("j" | "k") if is_open => step(app, key == "j"),
-            "Escape" => app.adjust(|route| route.item = None),
-            _ => return,
+        let has_review = app.summary.get_untracked().is_some();
+        if let Some(shortcut) = recognise(&event, has_review) {
+            run(app, shortcut);
+            event.prevent_default();
         }
-        event.prevent_default();
     });
 }
 
-fn step(app: App, forward: bool) {
-    if let Some(first) = find("li.cause") {
-        let beside = |card: Element| {
-            if forward {
-                card.next_element_sibling()
-            } else {
-                card.previous_element_sibling()
-            }
-        };
-        let card = find("li.cause:focus-within").map_or(Some(first), beside);
-        return focus(card.and_then(|card| card.query_selector("button").ok()?));
+fn recognise(event: &ev::KeyboardEvent, has_review: bool) -> Option<Shortcut> {
+    if event.ctrl_key() || event.meta_key() || event.alt_key() || dom::is_dialog_open() {
+        return None;
     }
-    spawn_local(async move {
-        let route = app.route.get_untracked();
-        let route = if route.tab == Some(Tab::Changes) {
-            route
-        } else {
-            Route {
-                cause: route.cause,
-                ..Route::to(Tab::Changes)
-            }
-        };
-        // Asking for no rows sets the filter that the neighbour is looked for under.
-        let filter = changes_filter(&route, app.search.get_untracked());
-        app.ask::<serde::de::IgnoredAny>(Request::Rows(filter, Window { from: 0, count: 0 }))
-            .await;
-        let from = app.route.with_untracked(|route| route.item);
-        if let Some(id) = app.ask::<ItemId>(Request::Neighbour(from, forward)).await {
-            app.go(Route {
-                item: Some(id),
-                ..route
-            });
+    let key = event.key();
+    if dom::is_typing() {
+        let leaves = has_review && matches!(key.as_str(), "Escape" | "Enter");
+        return leaves.then_some(Shortcut::LeaveSearch);
+    }
+    match key.as_str() {
+        "j" if has_review => Some(Shortcut::Step(Direction::Next)),
+        "k" if has_review => Some(Shortcut::Step(Direction::Previous)),
+        "/" if has_review => Some(Shortcut::Search),
+        "Escape" => Some(Shortcut::CloseItem),
+        "?" => Some(Shortcut::ShowKeys),
+        _ => None,
+    }
+}
+
+fn run(app: App, shortcut: Shortcut) {
+    match shortcut {
+        Shortcut::Step(direction) => step(app, direction),
+        Shortcut::Search => focus_search(app),
+        Shortcut::LeaveSearch => leave_search(),
+        Shortcut::CloseItem => app.navigator.close_item(),
+        Shortcut::ShowKeys => app.dialog.set(Some(Dialog::Keys)),
+    }
+}
+
+#[component]
+pub fn Shortcuts() -> impl IntoView {
+    let entry = |(key, effect): (&'static str, &'static str)| {
+        view! {
+            <dt>
+                <kbd>{key}</kbd>
+            </dt>
+            <dd>{effect}</dd>
         }
-    });
+        .into_any()
+    };
+    view! {
+        <h2 id="dialog-title">"Keyboard"</h2>
+        <dl>{SHORTCUTS.into_iter().map(entry).collect_view()}</dl>
+    }
 }

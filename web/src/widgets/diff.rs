@@ -1,76 +1,106 @@
 //! Draws a diff. Unchanged runs are folded, and nothing is drawn until it is opened.
 
 use leptos::prelude::*;
-use tfcause_core::internal::report::{Line, Mark, runs};
-use tfcause_core::internal::text::count;
+
+use crate::report::{Line, Mark, count, runs};
 
 /// Lines drawn in one go, which keeps each task on the main thread short.
 const BATCH: usize = 150;
+/// An unchanged run of this length or less gives context, and is never folded.
+const CONTEXT: usize = 2;
+/// Levels of nesting that are indented.
+const DEEPEST: u8 = 16;
 
-pub fn diff(lines: Vec<Line>) -> AnyView {
-    let folds = lines.iter().any(|line| !line.is_unchanged());
-    (!lines.is_empty())
-        .then(|| view! { <div class="diff">{batch(&lines, folds)}</div> })
-        .into_any()
+/// What becomes of long runs of unchanged lines.
+#[derive(Clone, Copy, PartialEq)]
+enum Unchanged {
+    Folded,
+    Shown,
 }
 
-fn batch(lines: &[Line], folds: bool) -> AnyView {
-    let (mut views, mut done) = (Vec::new(), 0);
+#[component]
+pub fn Diff(lines: Vec<Line>) -> impl IntoView {
+    if lines.is_empty() {
+        return None;
+    }
+    let unchanged = if lines.iter().all(Line::is_unchanged) {
+        Unchanged::Shown
+    } else {
+        Unchanged::Folded
+    };
+    Some(view! { <div class="diff">{batch(&lines, unchanged)}</div> }.into_any())
+}
+
+/// The first lines, and a fold that holds the rest.
+fn batch(lines: &[Line], unchanged: Unchanged) -> AnyView {
+    let mut views = Vec::new();
+    let mut done = 0;
     for run in runs(lines) {
         let room = BATCH.saturating_sub(views.len());
-        if folds && run.len() > 2 && run[0].is_unchanged() {
-            views.push(later(count(run.len(), "unchanged line"), run.to_vec(), false));
-        } else if run.len() > room {
-            views.extend(run[..room].iter().map(line));
-            views.push(later(
-                count(lines.len() - done - room, "more line"),
-                lines[done + room..].to_vec(),
-                folds,
-            ));
-            break;
-        } else {
+        if unchanged == Unchanged::Folded && run.len() > CONTEXT && run[0].is_unchanged() {
+            views.push(fold(run, "unchanged line", Unchanged::Shown));
+        } else if run.len() <= room {
             views.extend(run.iter().map(line));
+        } else {
+            views.extend(run[..room].iter().map(line));
+            views.push(fold(&lines[done + room..], "more line", unchanged));
+            break;
         }
         done += run.len();
     }
     views.into_any()
 }
 
-fn later(label: String, lines: Vec<Line>, folds: bool) -> AnyView {
-    let open = RwSignal::new(false);
-    (move || match open.get() {
-        true => batch(&lines, folds),
-        false => view! { <button class="fold" on:click=move |_| open.set(true)>{format!("Show {label}")}</button> }
-            .into_any(),
-    })
-    .into_any()
+/// A button that turns into the lines that it counts.
+fn fold(lines: &[Line], noun: &str, unchanged: Unchanged) -> AnyView {
+    let label = format!("Show {}", count(lines.len(), noun));
+    let lines = lines.to_vec();
+    let is_open = RwSignal::new(false);
+    let content = move || {
+        if is_open.get() {
+            return batch(&lines, unchanged);
+        }
+        let open = move |_| is_open.set(true);
+        view! {
+            <button class="fold" on:click=open>
+                {label.clone()}
+            </button>
+        }
+        .into_any()
+    };
+    content.into_any()
 }
 
 fn line(line: &Line) -> AnyView {
-    let run = |(mark, text): &(Mark, String)| match mark {
-        Mark::Add => view! { <ins>{text.clone()}</ins> }.into_any(),
-        Mark::Remove => view! { <del>{text.clone()}</del> }.into_any(),
-        _ => text.clone().into_any(),
-    };
-    let key = format!(
-        "{}{}",
-        line.key,
-        if line.key.is_empty() || line.text.is_empty() {
-            ""
-        } else {
-            " = "
-        }
-    );
+    let forcing = if line.forces { " forcing" } else { "" };
+    let indent = format!("{}ch", 2 * line.depth.min(DEEPEST));
+    let is_assignment = !line.key.is_empty() && !line.text.is_empty();
+    let equals = if is_assignment { " = " } else { "" };
+    let forces = line.forces.then(|| remark("forces", "forces replacement"));
+    let note = line.note.as_ref().map(|note| remark("remark", note));
     view! {
-        <div class=format!("line {}{}", line.mark.name(), if line.forces { " forcing" } else { "" })>
-            <span class="sign">{line.mark.sign()}</span>
-            <span style:padding-left=format!("{}ch", 2 * u32::from(line.depth.min(16)))>
-                <span class="key">{key}</span>
-                {line.text.iter().map(run).collect::<Vec<_>>()}
-                {line.forces.then(|| view! { <span class="forces">"forces replacement"</span> })}
-                {line.note.clone().map(|note| view! { <span class="remark">{note}</span> })}
+        <div class=format!("line {}{forcing}", line.mark.name())>
+            <span class="sign">{line.mark.sign().to_string()}</span>
+            <span style:padding-left=indent>
+                <span class="key">{format!("{}{equals}", line.key)}</span>
+                {line.text.iter().map(marked_text).collect_view()}
+                {forces}
+                {note}
             </span>
         </div>
     }
     .into_any()
+}
+
+fn marked_text((mark, text): &(Mark, String)) -> AnyView {
+    let text = text.clone();
+    match mark {
+        Mark::Add => view! { <ins>{text}</ins> }.into_any(),
+        Mark::Remove => view! { <del>{text}</del> }.into_any(),
+        Mark::Same | Mark::Change => text.into_any(),
+    }
+}
+
+fn remark(class: &'static str, text: &str) -> AnyView {
+    view! { <span class=class>{text.to_owned()}</span> }.into_any()
 }

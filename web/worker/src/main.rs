@@ -1,98 +1,72 @@
 //! The Web Worker that owns one review. To open anything else the page starts a new worker and ends this one, which is
 //! also the only way to give WebAssembly memory back.
-//!
-//! A message in is `[id, verb, json, files]`; a message out is `[id, outcome, payload]`.
 
 mod blob;
+mod open;
+mod progress;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use js_sys::{Array, Uint8Array, WebAssembly};
-use tfcause_core::internal::dashboard::{Open, Session, to_json};
-use tfcause_core::{Error, ErrorKind, Input, Review};
+use gloo_events::EventListener;
+use js_sys::{ArrayBuffer, Uint8Array, WebAssembly};
+use tfcause_core::internal::dashboard::{Session, to_json};
+use tfcause_wire::{BUILD_ID, Command, GREETING, Message, Outcome};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-fn post(id: &JsValue, outcome: &str, payload: impl Into<JsValue>) {
-    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    scope
-        .post_message(&Array::of3(id, &outcome.into(), &payload.into()))
-        .unwrap_throw();
-}
+/// Empty until something has been opened.
+type Slot = RefCell<Option<Session<'static>>>;
 
 fn main() {
-    let session = Rc::new(RefCell::new(None));
-    let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        spawn_local(handle(event.data().unchecked_into(), session.clone()))
+    let slot = Rc::new(Slot::default());
+    let listener = EventListener::new(&scope(), "message", move |event| {
+        let message = event.unchecked_ref::<MessageEvent>().data();
+        spawn_local(reply_to(message, slot.clone()));
     });
-    js_sys::global()
-        .unchecked_into::<DedicatedWorkerGlobalScope>()
-        .set_onmessage(Some(listener.into_js_value().unchecked_ref()));
-    post(&0.into(), "ok", env!("BUILD_ID"));
+    listener.forget();
+    post(Message::Reply(GREETING, Ok(BUILD_ID.into())));
 }
 
-async fn handle(message: Array, session: Rc<RefCell<Option<Session<'static>>>>) {
-    let (id, verb, json) = (
-        message.get(0),
-        message.get(1),
-        message.get(2).as_string().unwrap_or_default(),
-    );
-    if verb == "open" {
-        return match open(
-            serde_json::from_str(&json).unwrap_throw(),
-            &message.get(3).unchecked_into(),
-        )
-        .await
-        {
-            Ok(review) => {
-                session.replace(Some(Session::new(review)));
-                let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
-                post(
-                    &id,
-                    "ok",
-                    memory.buffer().unchecked_into::<js_sys::ArrayBuffer>().byte_length(),
-                )
-            }
-            Err(problem) => post(&id, "error", to_json(&problem)),
-        };
-    }
-    match (verb.as_string().as_deref(), &mut *session.borrow_mut()) {
-        (Some("ask"), Some(session)) => post(&id, "ok", session.answer(&serde_json::from_str(&json).unwrap_throw())),
-        (Some("report"), Some(session)) => post(&id, "ok", Uint8Array::from(&session.report_file()[..])),
-        _ => wasm_bindgen::throw_str("unexpected message"),
-    }
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
 }
 
-async fn open(what: Open, blobs: &Array) -> Result<Review<'static>, Error> {
-    let files = match what {
-        Open::Link(link) => return Review::from_link(&link),
-        Open::Files(files) => files,
-    };
-    let blobs: Vec<Blob> = blobs.iter().map(JsCast::unchecked_into).collect();
-    let (total, mut done, mut told) = (blobs.iter().map(Blob::size).sum::<f64>(), 0.0, 0.0);
-    let mut advance = |bytes: f64| {
-        done += bytes;
-        if done == total || done - told >= total / 50.0 {
-            told = done;
-            post(&JsValue::NULL, "progress", done / total);
+fn post(message: Message) {
+    scope().post_message(&message.encode()).unwrap_throw();
+}
+
+/// A message that makes no sense throws, which the page sees as the worker's death.
+async fn reply_to(message: JsValue, slot: Rc<Slot>) {
+    let (id, command) = Command::decode(message).expect_throw("unexpected message");
+    let outcome = run(command, &slot).await;
+    post(Message::Reply(id, outcome));
+}
+
+async fn run(command: Command, slot: &Slot) -> Outcome {
+    match command {
+        Command::Open { json, blobs } => {
+            let what = serde_json::from_str(&json).unwrap_throw();
+            let on_progress = |share| post(Message::Progress(share));
+            let review = open::review(what, &blobs, on_progress).await;
+            let review = review.map_err(|problem| to_json(&problem))?;
+            slot.replace(Some(Session::new(review)));
+            Ok(memory_bytes().into())
         }
-    };
-    let mut inputs = Vec::new();
-    for (info, blob) in files.into_iter().zip(&blobs) {
-        let mut input = match blob::read(blob, &mut advance).await {
-            Some(bytes) => Input::new(info.name, bytes),
-            None => Input::failed(Error::new(
-                ErrorKind::Unreadable,
-                &info.name,
-                "it cannot be read, or has changed since it was chosen",
-                "Choose it again.",
-            )),
-        };
-        input = info.role.into_iter().fold(input, Input::with_role);
-        input = info.key.into_iter().fold(input, Input::with_key);
-        inputs.push(if info.in_folder { input.in_folder() } else { input });
+        Command::Ask { json } => {
+            let request = serde_json::from_str(&json).unwrap_throw();
+            let answer = slot.borrow_mut().as_mut().unwrap_throw().answer(&request);
+            Ok(answer.into())
+        }
+        Command::ReportFile => {
+            let bytes = slot.borrow().as_ref().unwrap_throw().report_file();
+            Ok(Uint8Array::from(&bytes[..]).into())
+        }
     }
-    Review::new(inputs.leak())
+}
+
+fn memory_bytes() -> u32 {
+    let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+    memory.buffer().unchecked_into::<ArrayBuffer>().byte_length()
 }

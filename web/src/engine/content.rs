@@ -1,0 +1,40 @@
+//! What a worker is given to review. The page keeps it, to give it to another.
+
+use crate::intake::Chosen;
+use crate::report::Open;
+
+#[derive(Clone)]
+pub enum Content {
+    /// The reader's own files.
+    Files(Vec<Chosen>),
+    /// A link that holds the review itself.
+    Link(String),
+    /// A link that names a report file, and that file.
+    LinkedFile(String, Chosen),
+}
+
+impl Content {
+    /// What the URL's fragment says is open. It is empty for the reader's own files.
+    pub fn link(&self) -> &str {
+        match self {
+            Content::Files(_) => "",
+            Content::Link(link) | Content::LinkedFile(link, _) => link,
+        }
+    }
+
+    pub fn files(&self) -> &[Chosen] {
+        match self {
+            Content::Files(files) => files,
+            Content::Link(_) => &[],
+            Content::LinkedFile(_, file) => std::slice::from_ref(file),
+        }
+    }
+
+    /// What the worker is told. The files themselves go beside it.
+    pub fn description(&self) -> Open {
+        match self {
+            Content::Link(link) => Open::Link(link.clone()),
+            _ => Open::Files(self.files().iter().map(|file| file.info.clone()).collect()),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The page's handle on one worker.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use futures_channel::oneshot::Receiver;
+use gloo_events::EventListener;
+use gloo_file::{Blob, ObjectUrl};
+use js_sys::Uint8Array;
+use serde::de::DeserializeOwned;
+use tfcause_wire::{BUILD_ID, Command, Message, Outcome};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{MessageEvent, Worker};
+
+use super::content::Content;
+use super::failure::Failure;
+use super::mailbox::Mailbox;
+use super::spawn::spawn;
+use crate::report::{Error, ErrorKind, Request};
+
+/// What a worker tells unasked.
+pub enum Event {
+    /// The share of the bytes read so far.
+    Progress(f64),
+    Died,
+}
+
+/// Dropping it ends the worker.
+pub struct Engine {
+    worker: Worker,
+    mailbox: Rc<Mailbox>,
+    greeting: Cell<Option<Receiver<Outcome>>>,
+    listeners: Cell<Option<[EventListener; 2]>>,
+    _boot_script: ObjectUrl,
+}
+
+impl Engine {
+    pub fn start(notify: impl Fn(Event) + Clone + 'static) -> Result<Rc<Self>, Failure> {
+        let (worker, boot_script) = spawn().ok_or(Failure::Died)?;
+        let mailbox = Rc::new(Mailbox::new());
+        let (_, greeting) = mailbox.expect();
+        let listeners = [
+            listen_for_messages(&worker, mailbox.clone(), notify.clone()),
+            listen_for_death(&worker, mailbox.clone(), notify),
+        ];
+        Ok(Rc::new(Self {
+            worker,
+            mailbox,
+            greeting: Cell::new(Some(greeting)),
+            listeners: Cell::new(Some(listeners)),
+            _boot_script: boot_script,
+        }))
+    }
+
+    pub fn stop(&self) {
+        self.listeners.take();
+        self.worker.terminate();
+        self.mailbox.end(Failure::Stopped);
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.mailbox.has_ended()
+    }
+
+    /// Has the worker review `content`, and gives the bytes of memory that it then holds. It comes before other calls.
+    pub async fn open(&self, content: &Content) -> Result<u64, Failure> {
+        self.check_greeting().await?;
+        let files = content.files().iter();
+        let command = Command::Open {
+            json: serde_json::to_string(&content.description()).unwrap_or_default(),
+            blobs: files.map(|file| JsValue::from(file.blob.clone())).collect(),
+        };
+        let memory = self.call(command).await?;
+        Ok(memory.as_f64().unwrap_or_default() as u64)
+    }
+
+    /// The answer as JSON, for [`read_answer`].
+    pub async fn ask(&self, request: &Request) -> Result<String, Failure> {
+        let json = serde_json::to_string(request).unwrap_or_default();
+        let answer = self.call(Command::Ask { json }).await?;
+        answer.as_string().ok_or(Failure::Died)
+    }
+
+    pub async fn report_file(&self) -> Result<Blob, Failure> {
+        let bytes: Uint8Array = self.call(Command::ReportFile).await?.unchecked_into();
+        Ok(Blob::new(bytes.buffer()))
+    }
+
+    /// Waits for the worker to start, and refuses one of another build.
+    async fn check_greeting(&self) -> Result<(), Failure> {
+        let Some(greeting) = self.greeting.take() else {
+            return Ok(());
+        };
+        if self.mailbox.receive(greeting).await? == BUILD_ID {
+            return Ok(());
+        }
+        Err(Failure::Refused(Error::new(
+            ErrorKind::NewerFormat,
+            "This site",
+            "it was upgraded after the page was loaded",
+            "Reload the page; if that does not help, the host is serving files from two releases.",
+        )))
+    }
+
+    async fn call(&self, command: Command) -> Result<JsValue, Failure> {
+        let (id, reply) = self.mailbox.expect();
+        let message = command.encode(id);
+        self.worker.post_message(&message).map_err(|_| Failure::Died)?;
+        self.mailbox.receive(reply).await
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+pub fn read_answer<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
+    serde_json::from_str(json).map_err(|_| Failure::Died)
+}
+
+fn listen_for_messages(worker: &Worker, mailbox: Rc<Mailbox>, notify: impl Fn(Event) + 'static) -> EventListener {
+    EventListener::new(worker, "message", move |event| {
+        let message = event.unchecked_ref::<MessageEvent>().data();
+        match Message::decode(message) {
+            Some(Message::Reply(id, outcome)) => mailbox.deliver(id, outcome),
+            Some(Message::Progress(share)) => notify(Event::Progress(share)),
+            None => {}
+        }
+    })
+}
+
+fn listen_for_death(worker: &Worker, mailbox: Rc<Mailbox>, notify: impl Fn(Event) + 'static) -> EventListener {
+    EventListener::new(worker, "error", move |_| {
+        mailbox.end(Failure::Died);
+        notify(Event::Died);
+    })
+}

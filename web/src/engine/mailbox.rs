@@ -1,0 +1,68 @@
+//! Gives each of a worker's replies to whoever waits for it.
+
+use std::cell::{Cell, RefCell};
+
+use futures_channel::oneshot::{Receiver, Sender, channel};
+use tfcause_wire::{CallId, GREETING, Outcome};
+use wasm_bindgen::JsValue;
+
+use super::failure::Failure;
+
+pub struct Mailbox {
+    waiting: RefCell<Vec<(CallId, Sender<Outcome>)>>,
+    next_id: Cell<CallId>,
+    /// Why no more replies will come.
+    ended: RefCell<Option<Failure>>,
+}
+
+impl Mailbox {
+    /// The first reply expected is the greeting.
+    pub fn new() -> Self {
+        Self {
+            waiting: RefCell::default(),
+            next_id: Cell::new(GREETING),
+            ended: RefCell::default(),
+        }
+    }
+
+    /// The id for a new call, and where its reply will arrive.
+    pub fn expect(&self) -> (CallId, Receiver<Outcome>) {
+        let id = self.next_id.replace(self.next_id.get() + 1);
+        let (sender, receiver) = channel();
+        if !self.has_ended() {
+            self.waiting.borrow_mut().push((id, sender));
+        }
+        (id, receiver)
+    }
+
+    pub fn deliver(&self, id: CallId, outcome: Outcome) {
+        let mut waiting = self.waiting.borrow_mut();
+        if let Some(at) = waiting.iter().position(|(expected, _)| *expected == id) {
+            let (_, sender) = waiting.swap_remove(at);
+            let _ = sender.send(outcome);
+        }
+    }
+
+    /// A reply that was still unread when the worker ended is not given.
+    pub async fn receive(&self, receiver: Receiver<Outcome>) -> Result<JsValue, Failure> {
+        let reply = receiver.await;
+        if let Some(failure) = self.ended.borrow().clone() {
+            return Err(failure);
+        }
+        match reply {
+            Ok(Ok(payload)) => Ok(payload),
+            Ok(Err(json)) => Err(serde_json::from_str(&json).map_or(Failure::Died, Failure::Refused)),
+            Err(_) => Err(Failure::Died),
+        }
+    }
+
+    /// Wakes everyone who waits. The first reason given is the one they get.
+    pub fn end(&self, why: Failure) {
+        self.ended.borrow_mut().get_or_insert(why);
+        self.waiting.take();
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended.borrow().is_some()
+    }
+}

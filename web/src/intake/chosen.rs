@@ -1,0 +1,49 @@
+//! A file that the reader chose. The page holds a handle on it, and only the worker reads it.
+
+use gloo_file::{Blob, File, FileList};
+use js_sys::Reflect;
+
+use crate::report::{FileInfo, worth_reading};
+
+#[derive(Clone)]
+pub struct Chosen {
+    pub info: FileInfo,
+    pub blob: Blob,
+}
+
+impl Chosen {
+    pub(super) fn new(name: &str, blob: Blob) -> Self {
+        let info = FileInfo {
+            name: name.into(),
+            in_folder: name.contains('/'),
+            ..FileInfo::default()
+        };
+        Self { info, blob }
+    }
+}
+
+pub fn pasted(text: &str) -> Vec<Chosen> {
+    vec![Chosen::new("pasted text", Blob::new(text))]
+}
+
+pub fn picked(list: Option<web_sys::FileList>) -> Vec<Chosen> {
+    let Some(list) = list else { return Vec::new() };
+    let mut files = Vec::new();
+    for file in FileList::from(list).iter() {
+        let path = path_in_folder(file).unwrap_or_else(|| file.name());
+        if is_wanted(&path) {
+            files.push(Chosen::new(&path, file.clone().into()));
+        }
+    }
+    files
+}
+
+/// A file chosen by itself is always read; one in a folder only if its name is promising.
+pub(super) fn is_wanted(path: &str) -> bool {
+    !path.contains('/') || worth_reading(path)
+}
+
+fn path_in_folder(file: &File) -> Option<String> {
+    let path = Reflect::get(Blob::as_ref(file), &"webkitRelativePath".into()).ok()?;
+    path.as_string().filter(|path| !path.is_empty())
+}

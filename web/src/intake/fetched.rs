@@ -1,0 +1,62 @@
+//! Fetches a file from this site. A link is untrusted, so it may not send the browser anywhere else.
+
+use gloo_file::Blob;
+use gloo_net::http::{Request, Response};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+
+use super::chosen::Chosen;
+use crate::browser::site;
+use crate::report::{Error, ErrorKind};
+
+enum Fault {
+    OtherSite,
+    Connection,
+    Missing { status: u16 },
+}
+
+pub async fn fetched(address: &str) -> Result<Chosen, Error> {
+    fetch(address).await.map_err(|fault| explain(address, fault))
+}
+
+async fn fetch(address: &str) -> Result<Chosen, Fault> {
+    let url = site::resolve(address).ok_or(Fault::OtherSite)?;
+    let response = Request::get(&url.href()).send().await;
+    let response = response.map_err(|_| Fault::Connection)?;
+    if !response.ok() || is_page(&response) {
+        let status = response.status();
+        return Err(Fault::Missing { status });
+    }
+    let blob = body(response).await.ok_or(Fault::Connection)?;
+    let path = url.pathname();
+    let name = path.rsplit('/').next().unwrap_or_default();
+    Ok(Chosen::new(name, blob))
+}
+
+/// Many hosts answer for a missing file with their front page.
+fn is_page(response: &Response) -> bool {
+    let kind = response.headers().get("content-type");
+    kind.is_some_and(|kind| kind.starts_with("text/html"))
+}
+
+/// gloo's `binary` would copy the file into the page's memory, which never shrinks.
+async fn body(response: Response) -> Option<Blob> {
+    let promise = web_sys::Response::from(response).blob().ok()?;
+    let blob = JsFuture::from(promise).await.ok()?;
+    Some(blob.unchecked_into::<web_sys::Blob>().into())
+}
+
+fn explain(address: &str, fault: Fault) -> Error {
+    let (cause, next) = match fault {
+        Fault::OtherSite => (
+            "it is on another site, and this page reads only from its own".into(),
+            "Download the file and drop it here.",
+        ),
+        Fault::Connection => ("it could not be fetched".into(), "Check the connection, and reload."),
+        Fault::Missing { status } => (
+            format!("there is no such report on this site (HTTP {status})"),
+            "It may have expired or not be published yet; ask whoever sent the link.",
+        ),
+    };
+    Error::new(ErrorKind::Unreadable, address, cause, next)
+}

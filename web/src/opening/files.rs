@@ -1,0 +1,115 @@
+//! Opens the reader's files, in place of those that are open or beside them.
+
+use leptos::prelude::*;
+
+use super::load::{Loaded, load, show};
+use crate::app::App;
+use crate::engine::{Content, Failure};
+use crate::intake::{self, Chosen};
+use crate::report::{ErrorKind, Role};
+
+const NOTHING_TO_OPEN: &str = "There is no plan, state, log or source file in that. \
+    Run `terraform show -json tfplan > plan.json` and open plan.json.";
+
+/// Opens exactly these files. Returns whether they opened.
+pub async fn open_files(app: App, files: Vec<Chosen>) -> bool {
+    show(app, load(app, Content::Files(files)).await)
+}
+
+pub async fn open_example(app: App) {
+    match intake::fetched("example/plan.json").await {
+        Ok(example) => open_files(app, vec![example]).await,
+        Err(problem) => show(app, Err(Failure::Refused(problem))),
+    };
+}
+
+/// Opens files that the reader has just chosen. A new plan replaces the one that is open; anything else joins it.
+pub async fn choose(app: App, new: Vec<Chosen>) {
+    if new.is_empty() {
+        app.problem.set(Some(NOTHING_TO_OPEN.into()));
+        return;
+    }
+    let old = app.workers.own_files();
+    // Only the engine can tell what the files are, so they are first reviewed alone.
+    let alone = load(app, Content::Files(new.clone())).await;
+    let can_join = !old.is_empty() && is_live(app);
+    let had_plan = has_plan(app);
+    if can_join && joins(&alone, had_plan) {
+        drop(alone);
+        open_files(app, merged(old, new)).await;
+        return;
+    }
+    let is_shown = show(app, alone);
+    if is_shown && can_join && had_plan && is_live(app) {
+        app.replaced.set(old);
+    }
+}
+
+/// Whether the open review was made from files, rather than from a report.
+fn is_live(app: App) -> bool {
+    app.summary.get_untracked().is_some_and(|summary| summary.live)
+}
+
+fn has_plan(app: App) -> bool {
+    let summary = app.summary.get_untracked();
+    summary.is_some_and(|summary| !summary.plans.is_empty())
+}
+
+/// Whether new files belong with the open ones, judging by their review alone.
+fn joins(alone: &Result<Loaded, Failure>, had_plan: bool) -> bool {
+    match alone {
+        Ok(loaded) => {
+            let is_second_plan = had_plan && !loaded.summary.plans.is_empty();
+            loaded.summary.live && !is_second_plan
+        }
+        // These mean nothing without a plan.
+        Err(Failure::Refused(problem)) => matches!(problem.kind(), ErrorKind::Usage | ErrorKind::SavedPlanAlone),
+        Err(Failure::Died | Failure::Stopped) => false,
+    }
+}
+
+/// A new file takes the place of an old one with its name.
+fn merged(mut old: Vec<Chosen>, mut new: Vec<Chosen>) -> Vec<Chosen> {
+    old.retain(|file| !has_namesake(&new, file));
+    old.append(&mut new);
+    old
+}
+
+fn has_namesake(files: &[Chosen], file: &Chosen) -> bool {
+    files.iter().any(|other| other.info.name == file.info.name)
+}
+
+/// What to make of a plan and the one that it replaced.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reunion {
+    /// The old one is an earlier version of the new.
+    Compare,
+    /// They are two plans of one review.
+    Both,
+    /// The new one was made after the old was applied.
+    Replan,
+}
+
+/// Opens the replaced files again, beside the current ones.
+pub async fn reunite(app: App, reunion: Reunion) {
+    let mut old = app.replaced.get_untracked();
+    let mut new = app.workers.own_files();
+    match reunion {
+        Reunion::Compare => assign(&mut old, Role::Baseline),
+        Reunion::Replan => assign(&mut new, Role::Replan),
+        Reunion::Both => {}
+    }
+    for file in &mut old {
+        if has_namesake(&new, file) {
+            file.info.name = format!("earlier/{}", file.info.name);
+        }
+    }
+    old.append(&mut new);
+    open_files(app, old).await;
+}
+
+fn assign(files: &mut [Chosen], role: Role) {
+    for file in files {
+        file.info.role = Some(role);
+    }
+}

@@ -1,0 +1,35 @@
+//! The parts of a cause that are shown wherever it is.
+
+use leptos::prelude::*;
+
+use crate::report::{Cause, CauseKind, Edit, is_plain_edit};
+use crate::widgets::{DataLossBadge, Faint, Tallies};
+
+/// What happened at the root: the edits, or a sentence.
+pub fn origin(cause: &Cause) -> AnyView {
+    let sentence = (!is_plain_edit(cause)).then(|| sentence(&cause.summary));
+    let edits = cause.edits.iter().map(edit).collect_view();
+    let fed_by = (!cause.fed_by.is_empty()).then(|| fed_by(&cause.fed_by));
+    view! { <div class="origin">{sentence} {edits} {fed_by}</div> }.into_any()
+}
+
+fn sentence(summary: &str) -> AnyView {
+    view! { <p class="summary">{summary.to_owned()}</p> }.into_any()
+}
+
+fn edit(edit: &Edit) -> AnyView {
+    let Edit { path, before, after } = edit.clone();
+    view! { <code class="edit">{path} " " <del>{before}</del> " → " <ins>{after}</ins></code> }.into_any()
+}
+
+fn fed_by(names: &[String]) -> AnyView {
+    view! { <p class="faint">"fed by " <code>{names.join(", ")}</code></p> }.into_any()
+}
+
+/// What the cause does in all, and how we know.
+pub fn weight(cause: &Cause) -> AnyView {
+    let data_loss = (cause.data_loss > 0).then(|| view! { <DataLossBadge /> });
+    let is_traced = cause.kind != CauseKind::Untraced;
+    let evidence = is_traced.then(|| view! { <Faint text=cause.evidence_summary().into() /> });
+    view! { <div class="badges">{data_loss} <Tallies counts=cause.counts /> {evidence}</div> }.into_any()
+}

@@ -1,0 +1,135 @@
+//! One change: why it happens, its path back to the root, its diff, and the steps Terraform takes.
+
+use leptos::prelude::*;
+
+use super::lifecycle::Lifecycle;
+use super::trail::Trail;
+use crate::app::App;
+use crate::report::{Change, Detail, Finding, ItemId, ItemView, Request};
+use crate::review::context::summary;
+use crate::watch::watch;
+use crate::widgets::{ActionBadge, DataLossBadge, Diff, Empty, SeverityBadge, Snippet};
+
+#[component]
+pub fn DetailPane(id: ItemId) -> impl IntoView {
+    let navigator = App::get().navigator;
+    let is_revealed = RwSignal::new(false);
+    let answer = watch::<ItemView>(move || Request::Item(id, is_revealed.get()));
+    let back = move |_| navigator.close_item();
+    view! {
+        <button class="link back" on:click=back>
+            "← All changes"
+        </button>
+        {move || answer.get().map(|item| body(id, item, is_revealed))}
+    }
+}
+
+fn body(id: ItemId, item: ItemView, is_revealed: RwSignal<bool>) -> AnyView {
+    let is_stored = item.stored;
+    let findings = item.findings.into_iter().map(finding).collect_view();
+    let values = match item.detail {
+        Some(detail) => view! { <Values detail is_stored is_revealed /> }.into_any(),
+        None => view! { <Empty reason="The diff was left out to keep the link short." /> }.into_any(),
+    };
+    view! {
+        <Heading change=item.change is_stored />
+        {findings}
+        <Trail plan=id.0 path=item.path causes=item.causes />
+        {values}
+    }
+    .into_any()
+}
+
+#[component]
+fn Heading(
+    change: Change,
+    /// An object in a state has no action.
+    is_stored: bool,
+) -> impl IntoView {
+    let action = (!is_stored).then(|| view! { <ActionBadge action=change.action label=change.label().into() /> });
+    let data_loss = change.data_loss.then(|| view! { <DataLossBadge /> });
+    let moved = change.previous_address.as_deref().map(moved_from);
+    view! {
+        <div class="badges">{action} {data_loss}</div>
+        <h2>
+            <code>{change.title()}</code>
+        </h2>
+        {moved}
+        <p>{change.why.to_string()}</p>
+    }
+}
+
+fn moved_from(address: &str) -> AnyView {
+    view! { <p class="faint">"moved from " <code>{address.to_owned()}</code></p> }.into_any()
+}
+
+fn finding(finding: Finding) -> AnyView {
+    let path = finding.path.map(|path| {
+        view! {
+            <code>{path}</code>
+            ": "
+        }
+        .into_any()
+    });
+    view! {
+        <div class=format!("alert {}", finding.severity.name())>
+            <SeverityBadge severity=finding.severity />
+            <p>{path} {finding.message}</p>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Values(detail: Detail, is_stored: bool, is_revealed: RwSignal<bool>) -> impl IntoView {
+    // A link or a report file holds only the masked values.
+    let can_reveal = detail.has_lookalikes && summary().live;
+    let reveal = can_reveal.then(|| view! { <RevealButton is_revealed /> }.into_any());
+    let title = if is_stored { "Values" } else { "Diff" };
+    let head = (!detail.diff.is_empty()).then(|| section_head(title, reveal));
+    view! {
+        {head}
+        <Diff lines=detail.diff />
+        {detail.import_id.map(import_id)}
+        {detail.generated_config.map(generated_configuration)}
+        <Lifecycle steps=detail.steps />
+    }
+}
+
+fn section_head(title: &'static str, button: Option<AnyView>) -> AnyView {
+    view! {
+        <div class="section-head">
+            <h3>{title}</h3>
+            {button}
+        </div>
+    }
+    .into_any()
+}
+
+/// Its label changes only when the answer comes and it is drawn again.
+#[component]
+fn RevealButton(is_revealed: RwSignal<bool>) -> impl IntoView {
+    let label = if is_revealed.get_untracked() {
+        "Hide values that look secret"
+    } else {
+        "Reveal values that only look secret"
+    };
+    let toggle = move |_| is_revealed.set(!is_revealed.get_untracked());
+    view! {
+        <button class="button" on:click=toggle>
+            {label}
+        </button>
+    }
+}
+
+fn import_id(id: String) -> AnyView {
+    view! { <p>"Import id: " <code>{id}</code></p> }.into_any()
+}
+
+fn generated_configuration(text: String) -> AnyView {
+    view! {
+        <h3>"Generated configuration"</h3>
+        <Snippet text />
+    }
+    .into_any()
+}

@@ -1,0 +1,99 @@
+//! The list of changes. Only the rows in view are asked for and drawn.
+
+use leptos::prelude::*;
+use leptos::{ev, html};
+use web_sys::Element;
+
+use super::row::{self, ListRow};
+use super::scroll::{Track, rows_to_draw};
+use crate::report::{Filter, ItemId, Page, Request, Row, Window};
+use crate::watch::watch;
+use crate::widgets::Empty;
+
+/// Pixels. The list is taken to be as tall as the screen or this, so that no resizing has to be watched.
+const LEAST_HEIGHT: i32 = 1200;
+
+type RowsInView = ReadSignal<Option<Page<Row>>>;
+
+#[component]
+pub fn Rows(filter: Memo<Filter>, chosen: Memo<Option<ItemId>>) -> impl IntoView {
+    let scroller = NodeRef::<html::Div>::new();
+    let scroll_top = RwSignal::new(0);
+    let track = RwSignal::new(Track::default());
+    let page = watch_rows(filter, track, scroll_top);
+    rewind_on_change(scroller, filter);
+    keep_in_view(scroller, chosen, track);
+
+    let on_scroll = move |event: ev::Event| {
+        let element: Element = event_target(&event);
+        scroll_top.set(element.scroll_top().max(0) as usize);
+    };
+    let height = move || format!("{}px", track.get().height());
+    let transform = move || {
+        let first = page.with(|page| page.as_ref().map_or(0, |page| page.from));
+        format!("translateY({}px)", track.get().offset_of(first, scroll_top.get()))
+    };
+    let is_empty = Memo::new(move |_| page.with(|page| matches!(page, Some(Page { total: 0, .. }))));
+    let nothing = move || is_empty.get().then(|| view! { <Empty reason="Nothing matches." /> });
+    let draw = move |(_, row)| view! { <ListRow row chosen /> };
+    view! {
+        <div class="rows" tabindex="0" node_ref=scroller on:scroll=on_scroll>
+            <div style:height=height>
+                <div style:transform=transform>
+                    <For each=move || numbered(page) key=|(at, each)| row::key(*at, each) children=draw />
+                </div>
+            </div>
+            {nothing}
+        </div>
+    }
+}
+
+/// Asks for the rows around `scroll_top`, and keeps `track` as long as the whole list.
+fn watch_rows(filter: Memo<Filter>, track: RwSignal<Track>, scroll_top: RwSignal<usize>) -> RowsInView {
+    let screen_height = window().screen().and_then(|screen| screen.height());
+    let count = rows_to_draw(screen_height.unwrap_or(0).max(LEAST_HEIGHT) as usize);
+    let first = Memo::new(move |_| track.get().first_row_to_draw(scroll_top.get()));
+    let page: RowsInView = watch(move || {
+        let from = first.get();
+        Request::Rows(filter.get(), Window { from, count })
+    });
+    Effect::new(move || {
+        if let Some(rows) = page.with(|page| Some(page.as_ref()?.total)) {
+            track.set(Track { rows });
+        }
+    });
+    page
+}
+
+/// Each row with its position in the whole list.
+fn numbered(page: RowsInView) -> Vec<(usize, Row)> {
+    match page.get() {
+        Some(page) => (page.from..).zip(page.items).collect(),
+        None => Vec::new(),
+    }
+}
+
+fn rewind_on_change(scroller: NodeRef<html::Div>, filter: Memo<Filter>) {
+    Effect::new(move || {
+        // Reading the filter is what makes this run again when it changes.
+        filter.with(|_| ());
+        if let Some(element) = scroller.get_untracked() {
+            element.set_scroll_top(0);
+        }
+    });
+}
+
+/// Brings the chosen row into view, as when it was reached by keyboard or from another screen.
+fn keep_in_view(scroller: NodeRef<html::Div>, chosen: Memo<Option<ItemId>>, track: RwSignal<Track>) {
+    // A position is among the rows last asked for, so it must wait for the first of them.
+    let has_rows = Memo::new(move |_| track.get().rows > 0);
+    let position = watch::<usize>(move || Request::Position(chosen.get().filter(|_| has_rows.get())));
+    Effect::new(move || {
+        let (Some(row), Some(element)) = (position.get(), scroller.get_untracked()) else {
+            return;
+        };
+        let track = track.get_untracked();
+        let wanted = track.scroll_top_showing(row, element.scroll_top(), element.client_height());
+        element.set_scroll_top(wanted);
+    });
+}

@@ -1,0 +1,66 @@
+//! The path from a change back to its causes.
+
+use leptos::prelude::*;
+
+use crate::report::{Cause, CauseId, PathStep};
+use crate::review::causes::origin;
+use crate::route::Route;
+use crate::widgets::{Address, SourceLines};
+
+#[component]
+pub fn Trail(
+    plan: usize,
+    /// Nearest first.
+    path: Vec<PathStep>,
+    /// Each with its position in the plan.
+    causes: Vec<(usize, Cause)>,
+) -> impl IntoView {
+    let mut items = Vec::new();
+    for step in &path {
+        let is_own = step.reader == path[0].reader;
+        items.push(hop(step, is_own));
+    }
+    for (at, cause) in &causes {
+        items.push(root((plan, *at), cause));
+    }
+    if items.is_empty() {
+        return None;
+    }
+    let trail = view! {
+        <h3>"Path to the root"</h3>
+        <ol class="trail">{items}</ol>
+    };
+    Some(trail.into_any())
+}
+
+/// An attribute of the change on screen goes without its address.
+fn hop(PathStep { reader, hop, from }: &PathStep, is_own: bool) -> AnyView {
+    let attribute = if is_own {
+        hop.attribute.to_string()
+    } else {
+        format!("{reader}.{}", hop.attribute)
+    };
+    let evidence = hop.evidence.name();
+    view! {
+        <li>
+            <code>{attribute}</code>
+            " follows "
+            <Address text=hop.source_name() route=from.map(Route::item) />
+            " "
+            <span class=format!("evidence {evidence}")>{evidence}</span>
+            <SourceLines sources=hop.sources.clone() />
+        </li>
+    }
+    .into_any()
+}
+
+fn root(id: CauseId, cause: &Cause) -> AnyView {
+    let (_, at) = id;
+    view! {
+        <li class="root">
+            {format!("Cause {}: ", at + 1)} <Address text=cause.subject.clone() route=Some(Route::cause(id)) />
+            {origin(cause)}
+        </li>
+    }
+    .into_any()
+}

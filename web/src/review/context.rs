@@ -1,0 +1,20 @@
+//! The summary of the review on screen. It never changes: another review gets new components.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use crate::report::Summary;
+
+pub fn provide_summary(summary: Arc<Summary>) {
+    provide_context(summary);
+}
+
+pub fn summary() -> Arc<Summary> {
+    expect_context()
+}
+
+/// Whether things must say which plan they belong to.
+pub fn has_several_plans() -> bool {
+    summary().plans.len() > 1
+}

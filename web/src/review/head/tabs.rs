@@ -1,0 +1,75 @@
+//! The tabs that have something to show.
+
+use leptos::prelude::*;
+
+use crate::app::App;
+use crate::report::{Summary, number};
+use crate::review::context::summary;
+use crate::route::{Route, Tab};
+
+/// The tab that the route names if this review has it, and otherwise the first.
+pub fn current_tab() -> Memo<Tab> {
+    let navigator = App::get().navigator;
+    let available = available(&summary());
+    Memo::new(move |_| match navigator.route().tab {
+        Some(tab) if available.contains(&tab) => tab,
+        _ => available[0],
+    })
+}
+
+#[component]
+pub fn Tabs(current: Memo<Tab>) -> impl IntoView {
+    let summary = summary();
+    let button = |tab| view! { <TabButton tab size=size(&summary, tab) current /> };
+    let buttons = available(&summary).into_iter().map(button).collect_view();
+    view! {
+        <nav class="tabs" aria-label="Sections">
+            {buttons}
+        </nav>
+    }
+}
+
+#[component]
+fn TabButton(tab: Tab, size: usize, current: Memo<Tab>) -> impl IntoView {
+    let navigator = App::get().navigator;
+    let is_current = move || (current.get() == tab).then_some("page");
+    let open = move |_| navigator.go(Route::to(tab));
+    let count = (size > 0).then(|| {
+        view! {
+            " "
+            <span class="count">{number(size)}</span>
+        }
+        .into_any()
+    });
+    view! {
+        <button aria-current=is_current on:click=open>
+            {tab.name()}
+            {count}
+        </button>
+    }
+}
+
+/// Never empty.
+fn available(summary: &Summary) -> Vec<Tab> {
+    let has_content = |tab: &Tab| match tab {
+        Tab::Compare => summary.comparison.is_some(),
+        Tab::Causes => !summary.plans.is_empty(),
+        Tab::Changes => summary.items > 0,
+        Tab::Drift => summary.drift > 0 || summary.drift_noise > 0,
+        Tab::Apply => !summary.timelines.is_empty(),
+        Tab::Findings | Tab::Files => true,
+    };
+    Tab::ALL.into_iter().filter(has_content).collect()
+}
+
+/// The number beside a tab's name. Zero is not shown.
+fn size(summary: &Summary, tab: Tab) -> usize {
+    match tab {
+        Tab::Causes => summary.causes,
+        Tab::Changes => summary.items,
+        Tab::Findings => summary.groups.len(),
+        Tab::Drift => summary.drift,
+        Tab::Files => summary.files.len(),
+        Tab::Compare | Tab::Apply => 0,
+    }
+}

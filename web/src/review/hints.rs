@@ -1,0 +1,26 @@
+//! What one more file would allow.
+
+use leptos::prelude::*;
+
+use super::context::summary;
+use crate::widgets::{Pick, PickButton};
+
+#[component]
+pub fn Hints() -> impl IntoView {
+    let hints = &summary().hints;
+    if hints.is_empty() {
+        return None;
+    }
+    let item = |hint: &String| view! { <li>{hint.clone()}</li> }.into_any();
+    let section = view! {
+        <section class="hints">
+            <h2>"With one more file"</h2>
+            <ul>{hints.iter().map(item).collect_view()}</ul>
+            <div class="buttons">
+                <PickButton pick=Pick::Files label="Add files" />
+                <PickButton pick=Pick::Folder label="Add a folder" />
+            </div>
+        </section>
+    };
+    Some(section.into_any())
+}

@@ -1,0 +1,38 @@
+//! Badges. Each has a word as well as a colour, so that colour is never the only cue.
+
+use leptos::prelude::*;
+
+use crate::report::{Action, Counts, Severity, Tally, number};
+
+#[component]
+pub fn ActionBadge(action: Action, label: String) -> impl IntoView {
+    view! {
+        <span class=format!("badge {}", action.name())>
+            <span aria-hidden="true">{action.sign()}</span>
+            {label}
+        </span>
+    }
+}
+
+#[component]
+pub fn TallyBadge(tally: Tally) -> impl IntoView {
+    let label = format!("{} {}", number(tally.count), tally.word);
+    view! { <ActionBadge action=tally.action label /> }
+}
+
+/// A badge for each count that is not zero.
+#[component]
+pub fn Tallies(counts: Counts) -> impl IntoView {
+    let badge = |tally| view! { <TallyBadge tally /> };
+    counts.tallies().into_iter().map(badge).collect_view()
+}
+
+#[component]
+pub fn SeverityBadge(severity: Severity) -> impl IntoView {
+    view! { <span class=format!("badge {}", severity.name())>{severity.name()}</span> }
+}
+
+#[component]
+pub fn DataLossBadge() -> impl IntoView {
+    view! { <span class="badge loss">"data loss"</span> }
+}

@@ -1,0 +1,73 @@
+//! The page's two hidden file inputs, and the buttons anywhere on it that open them.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::{ev, html};
+use web_sys::HtmlInputElement;
+
+use super::button::Emphasis;
+use crate::app::App;
+use crate::{intake, opening};
+
+#[derive(Clone, Copy)]
+pub enum Pick {
+    Files,
+    Folder,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pickers {
+    files: NodeRef<html::Input>,
+    folder: NodeRef<html::Input>,
+}
+
+impl Pickers {
+    /// Offers them to every [`PickButton`] below the caller, who must also draw their [`inputs`](Self::inputs).
+    pub fn provide() -> Self {
+        let pickers = Self {
+            files: NodeRef::new(),
+            folder: NodeRef::new(),
+        };
+        provide_context(pickers);
+        pickers
+    }
+
+    pub fn inputs(self) -> impl IntoView {
+        let app = App::get();
+        let open = move |event: ev::Event| {
+            let input: HtmlInputElement = event_target(&event);
+            spawn_local(opening::choose(app, intake::picked(input.files())));
+            // Otherwise choosing the same file again would be no change.
+            input.set_value("");
+        };
+        // `view!` does not know this attribute.
+        Effect::new(move || {
+            if let Some(input) = self.folder.get() {
+                let _ = input.set_attribute("webkitdirectory", "");
+            }
+        });
+        view! {
+            <input type="file" multiple hidden aria-label="Files" node_ref=self.files on:change=open />
+            <input type="file" hidden aria-label="Folder" node_ref=self.folder on:change=open />
+        }
+    }
+}
+
+#[component]
+pub fn PickButton(pick: Pick, label: &'static str, #[prop(optional)] emphasis: Emphasis) -> impl IntoView {
+    let pickers: Pickers = expect_context();
+    let input = match pick {
+        Pick::Files => pickers.files,
+        Pick::Folder => pickers.folder,
+    };
+    let open = move |_| {
+        if let Some(input) = input.get_untracked() {
+            input.click();
+        }
+    };
+    view! {
+        <button class=emphasis.class() on:click=open>
+            {label}
+        </button>
+    }
+}
