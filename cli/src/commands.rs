@@ -2,8 +2,8 @@
 
 use clap::CommandFactory;
 use tfcause_core::internal::explanations;
-use tfcause_core::internal::report::Report;
 use tfcause_core::internal::report::share::{self, COMMENT_LINK, FULL_LINK, Seal, Target, file_link};
+use tfcause_core::internal::report::{ItemName, Report};
 use tfcause_core::{Error, ErrorKind, Format, Gate, RenderOptions, Review, Role};
 
 use crate::Outcome;
@@ -153,7 +153,10 @@ pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
 fn target(report: &Report, arguments: &LinkArguments) -> Option<Target> {
     Some(match (arguments.cause, &arguments.resource) {
         (Some(number), _) => Target::Cause(report.causes(None).nth(number.checked_sub(1)?)?.id),
-        (None, Some(address)) => Target::Item(report.find(address, None)?),
+        (None, Some(address)) => Target::Item(report.find(&ItemName {
+            address: address.clone(),
+            ..ItemName::default()
+        })?),
         (None, None) => Target::Overview,
     })
 }

@@ -27,36 +27,17 @@ test("cargo install --git", () => {
 
 test("the crates from cargo package", () => {
   const prefix = scratch();
-  run(
-    root,
-    "cargo",
-    "package",
-    "--no-verify",
-    "--allow-dirty",
-    "--exclude-lockfile",
-    "-p",
-    "tfcause-core",
-    "-p",
-    "tfcause",
-    "--target-dir",
-    prefix,
-  );
+  // The default members are the command and all the crates that it is built from.
+  run(root, "cargo", "package", "--no-verify", "--allow-dirty", "--exclude-lockfile", "--target-dir", prefix);
   for (const crate of readdirSync(join(prefix, "package")).filter((name) => name.endsWith(".crate")))
     run(prefix, "tar", "-xzf", join("package", crate));
-  const [cli, core] = readdirSync(prefix)
+  const [cli, ...libraries] = readdirSync(prefix)
     .filter((name) => name.startsWith("tfcause-"))
     .sort();
-  run(
-    prefix,
-    "cargo",
-    "install",
-    "--path",
-    `${cli}`,
+  const patches = libraries.flatMap((folder) => [
     "--config",
-    `patch.crates-io.tfcause-core.path="${join(prefix, `${core}`)}"`,
-    "--root",
-    prefix,
-    ...QUICK,
-  );
+    `patch.crates-io.${folder.replace(/-[\d.]+$/, "")}.path="${join(prefix, folder)}"`,
+  ]);
+  run(prefix, "cargo", "install", "--path", `${cli}`, ...patches, "--root", prefix, ...QUICK);
   assertWorks(prefix);
 });

@@ -8,17 +8,26 @@ use tfcause_report::{ChangeId, Shown};
 #[derive(Default)]
 pub(crate) struct Ids<'e> {
     given: FxHashMap<(WorkspaceId, ObjectKey<'e>), ChangeId>,
-    /// The addresses, as they are shown, that already imply an id.
-    implying: FxHashSet<(WorkspaceId, Shown)>,
+    /// The position in the report of the plan being listed; nothing once its states are.
+    plan: Option<usize>,
+    /// The addresses there, as they are shown, that already imply an id.
+    implying: FxHashSet<Shown>,
     last_number: u32,
 }
 
 impl<'e> Ids<'e> {
+    /// Ids are numbered within a plan, so that it is reported the same alone as among others.
+    pub fn begin(&mut self, plan: Option<usize>) {
+        self.plan = plan;
+        self.implying.clear();
+        self.last_number = 0;
+    }
+
     /// An address implies the first current object that is shown with it. Any other id has to be written down.
     pub fn give(&mut self, workspace: WorkspaceId, key: ObjectKey<'e>, address: &Shown) -> ChangeId {
-        let is_implied = key.deposed.is_none() && self.implying.insert((workspace, address.clone()));
+        let is_implied = key.deposed.is_none() && self.implying.insert(address.clone());
         self.last_number += 1;
-        let id = ChangeId::new(self.last_number, !is_implied);
+        let id = ChangeId::new(self.plan, self.last_number, !is_implied);
         self.given.entry((workspace, key)).or_insert(id);
         id
     }

@@ -43,9 +43,11 @@ pub fn report<'e>(estate: &'e Estate<'e>, analysis: &Analysis<'e>, secrets: &Sec
     let mut owners = Owners::default();
     let mut ids = Ids::default();
     for plan in &analysis.plans {
+        ids.begin(Some(report.plans.len()));
         report.plans.push(plan::present(plan, secrets, &mut ids));
         owners.push(Owner::of_plan(plan));
     }
+    ids.begin(None);
     for (id, workspace) in estate.workspaces.iter_enumerated() {
         for (position, state) in workspace.given_states().enumerate() {
             report

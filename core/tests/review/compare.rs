@@ -34,7 +34,7 @@ proptest! {
         let old = parsed(&format!("{case}/plan.json"));
         let mut new = old.clone();
         new["timestamp"] = json!("2030-01-01T00:00:00Z");
-        new["resource_changes"] = list(&old["resource_changes"]).iter().rev().cloned().collect();
+        new["resource_changes"] = list_or_none(&old["resource_changes"]).iter().rev().cloned().collect();
         prop_assert_eq!(Review::new(&pair(&old, format!("{new:#}"))).unwrap().differs(), Some(false));
 
         let changes = list(&new["resource_changes"]).iter().enumerate().filter(|(_, it)| it["change"]["actions"] != json!(["no-op"]));

@@ -244,7 +244,7 @@ fn gates_trip_on_actions_severities_and_codes() {
 fn the_manual_holds_each_checks_own_text() {
     let (path, marker) = (
         project("docs/findings.md"),
-        "<!-- The rest is written from core/src/checks by `UPDATE_DOCS=1 cargo test`. -->\n",
+        "<!-- The rest is written from core/analysis/src/checks by `UPDATE_DOCS=1 cargo test`. -->\n",
     );
     let page = std::fs::read_to_string(&path).unwrap();
     let mut wanted = format!("{}{marker}", page.split(marker).next().unwrap());

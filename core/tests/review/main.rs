@@ -6,6 +6,7 @@ mod dashboard;
 mod diffs;
 mod findings;
 mod inputs;
+mod layers;
 mod lifecycle;
 mod many_plans;
 mod recorded;

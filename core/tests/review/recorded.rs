@@ -15,39 +15,54 @@ fn cases(kind: &str) -> impl Iterator<Item = (String, Value)> {
 }
 
 fn set(values: &Value) -> BTreeSet<String> {
-    list(values).iter().map(Value::to_string).collect()
+    list_or_none(values).iter().map(Value::to_string).collect()
 }
 
-fn roots_of(report: &Value, address: &str) -> BTreeSet<String> {
-    set(&list(&report["plans"][0]["changes"])
+fn replacement<'r>(report: &'r Value, address: &str) -> &'r Value {
+    let changes = list(&report["plans"][0]["changes"]);
+    changes
         .iter()
         .find(|it| it["address"] == address && it["action"] == "replace")
-        .unwrap()["roots"])
+        .expect(address)
+}
+
+fn is_partly_untraced(report: &Value, change: &Value) -> bool {
+    let kind = |cause: &Value| &report["plans"][0]["causes"][cause.as_u64().unwrap() as usize]["kind"];
+    list(&change["causes"]).iter().any(|cause| kind(cause) == "untraced")
 }
 
 #[test]
 fn roots_are_exact_with_sources_and_never_wrong_without() {
+    let mut checked = 0;
     for (case, expected) in cases("corpus") {
-        let plan = || file(&format!("{case}/plan.json"));
-        let (alone, with_sources) = (
-            report(&[plan()]),
-            report(
-                &[vec![plan()], folder(&format!("{case}/after"))]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>(),
-            ),
-        );
-        for (address, roots) in expected["roots"].as_object().into_iter().flatten() {
-            assert_eq!(roots_of(&with_sources, address), set(roots), "{case}: {address}");
-            let got = roots_of(&alone, address);
-            assert!(
-                got == set(roots) || (expected["roots_need_sources"] == true && got.is_subset(&set(roots))),
-                "{case}: {address}: {got:?}"
-            );
-        }
+        let Some(all_roots) = expected["roots"].as_object() else {
+            continue;
+        };
+        let mut inputs = vec![file(&format!("{case}/plan.json"))];
+        let alone = report(&inputs);
+        inputs.extend(folder(&format!("{case}/after")));
+        let with_sources = report(&inputs);
         assert_lacks(&with_sources["plans"][0]["notices"].to_string(), "not used");
+        for (address, roots) in all_roots {
+            assert_eq!(
+                set(&replacement(&with_sources, address)["roots"]),
+                set(roots),
+                "{case}: {address}"
+            );
+            let change = replacement(&alone, address);
+            let got = set(&change["roots"]);
+            if got != set(roots) {
+                // It may lack a root only where the sources are needed, and must then say so.
+                assert_eq!(expected["roots_need_sources"], true, "{case}: {address}: {got:?}");
+                assert!(
+                    got.is_subset(&set(roots)) && is_partly_untraced(&alone, change),
+                    "{case}: {address}: {got:?}"
+                );
+            }
+            checked += 1;
+        }
     }
+    assert!(checked > 50, "only {checked} roots are recorded");
 }
 
 #[test]

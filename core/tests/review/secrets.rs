@@ -125,7 +125,11 @@ fn what_only_looks_secret_is_masked_too() {
     ] {
         let output = every_output(&planned([update(before, after, json!({}))]));
         assert_lacks(&output, "CANARY");
-        assert_has(&output, "18");
+        let length = output
+            .lines()
+            .find(|line| line.contains("password_length = ") && !line.contains('{'))
+            .unwrap();
+        assert!(length.ends_with(" 18"), "{length}");
     }
 }
 

@@ -15,7 +15,7 @@ fn with(sources: Vec<Input>) -> Vec<Input> {
 fn hops(inputs: &[Input]) -> Vec<Value> {
     list(&report(inputs)["plans"][0]["changes"])
         .iter()
-        .flat_map(|change| list(&change["hops"]))
+        .flat_map(|change| list_or_none(&change["hops"]))
         .cloned()
         .collect()
 }
@@ -23,6 +23,7 @@ fn hops(inputs: &[Input]) -> Vec<Value> {
 #[test]
 fn hops_become_exact_and_show_file_and_line() {
     let hops = hops(&with(folder(&format!("{CASE}/after"))));
+    assert!(hops.len() >= 2, "{hops:?}");
     assert!(
         hops.iter()
             .all(|hop| hop["evidence"] == "referenced" && hop["sources"][0]["file"] == "main.tf"),

@@ -42,12 +42,11 @@ pub fn written(name: &str, content: impl ToString) -> Input {
 
 /// The names in a recorded folder, each with the folder before it.
 pub fn children(recorded: &str) -> Vec<String> {
-    let entries = std::fs::read_dir(project("tests/recorded").join(recorded))
-        .into_iter()
-        .flatten();
+    let entries = std::fs::read_dir(project("tests/recorded").join(recorded)).expect(recorded);
     let mut names: Vec<_> = entries
         .map(|entry| format!("{recorded}/{}", entry.unwrap().file_name().display()))
         .collect();
+    assert!(!names.is_empty(), "{recorded} is empty");
     names.sort();
     names
 }
@@ -102,8 +101,18 @@ pub fn every_output(inputs: &[Input]) -> String {
         + &decoded.concat()
 }
 
+#[track_caller]
 pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+    let Some(list) = value.as_array() else {
+        panic!("{value} is no list")
+    };
+    list
+}
+
+/// For a list that is left out when it is empty.
+#[track_caller]
+pub fn list_or_none(value: &Value) -> &[Value] {
+    if value.is_null() { &[] } else { list(value) }
 }
 
 /// The findings with one code, as `address path`.

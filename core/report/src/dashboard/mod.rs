@@ -45,7 +45,7 @@ impl Browser {
             Request::Neighbour(from, forward) => to_json(&self.rows.neighbour(*from, *forward)),
             Request::Position(id) => to_json(&id.and_then(|id| self.rows.position(id))),
             Request::Item(id, reveal) => to_json(&item::of(view, &self.places, *id, *reveal)),
-            Request::Find(address, written_id) => to_json(&report.find(address, *written_id)),
+            Request::Find(name) => to_json(&report.find(name)),
             Request::FindCause(number) => to_json(
                 &report
                     .causes(None)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::share::Target;
 use crate::{
     Action, Cause, CauseId, Change, Counts, Detail, Error, Evidence, Explanation, Facet, File, Finding, Hop, ItemId,
-    Notice, Remark, Role, Severity, Shown,
+    ItemName, Notice, Remark, Role, Severity, Shown,
 };
 
 /// What to open. The page sends the files themselves beside it.
@@ -39,8 +39,8 @@ pub enum Request {
     Position(Option<ItemId>),
     /// An optional [`ItemView`], with or without the values that only look secret.
     Item(ItemId, bool),
-    /// The optional id of the item with an address, and with the id that a link gives beside it.
-    Find(String, Option<u32>),
+    /// The optional id of the item that a link names.
+    Find(ItemName),
     /// The optional id of the cause with a number.
     FindCause(usize),
     /// A page of one group's findings, each with the optional id of its change.

@@ -4,55 +4,67 @@ use rustc_hash::FxHashMap;
 
 use crate::{Change, ChangeId, Report, Shown};
 
-/// The change that each address implies.
-type Implied = FxHashMap<Shown, ChangeId>;
+/// The changes of one plan, or the objects of all states.
+struct Scope {
+    plan: Option<usize>,
+    /// The change that each address implies.
+    implied: FxHashMap<Shown, ChangeId>,
+}
 
 pub(super) fn restore(report: &mut Report) {
-    let written = report.items().filter_map(|(_, _, item)| item.id?.written());
-    let mut last_number = written.max().unwrap_or_default();
-    let in_plans: Vec<_> = report
-        .plans
-        .iter_mut()
-        .map(|plan| number(&mut plan.changes, &mut last_number))
+    let plans = report.plans.iter_mut().enumerate();
+    let of_plans: Vec<_> = plans
+        .map(|(at, plan)| Scope::number(Some(at), plan.changes.iter_mut().collect()))
         .collect();
-    let mut in_states = Implied::default();
-    for state in report.states.iter_mut().rev() {
-        in_states.extend(number(&mut state.objects, &mut last_number));
-    }
+    let of_states = Scope::number(
+        None,
+        report.states.iter_mut().flat_map(|state| &mut state.objects).collect(),
+    );
 
-    for (plan, implied) in report.plans.iter_mut().zip(&in_plans) {
+    for (plan, scope) in report.plans.iter_mut().zip(&of_plans) {
         for hop in plan.changes.iter_mut().flat_map(|change| &mut change.hops) {
-            resolve(&mut hop.from_change, &hop.from, Some(implied));
+            hop.from_change = scope.resolve(hop.from_change, &hop.from);
         }
     }
     for remark in report.across.outliers.iter_mut().chain(&mut report.across.transfers) {
-        resolve(&mut remark.change, &remark.address, in_plans.get(remark.plan));
+        remark.change = of_plans
+            .get(remark.plan)
+            .and_then(|scope| scope.resolve(remark.change, &remark.address));
     }
-    let by_plan_name: FxHashMap<_, _> = report.plans.iter().map(|plan| &plan.name).zip(&in_plans).collect();
+    let by_name: FxHashMap<_, _> = report.plans.iter().map(|plan| &plan.name).zip(&of_plans).collect();
     for finding in &mut report.findings {
-        let implied = finding
+        let scope = finding
             .plan
             .as_ref()
-            .map_or(Some(&in_states), |name| by_plan_name.get(name).copied());
-        if let Some(address) = &finding.address {
-            resolve(&mut finding.change, address, implied);
-        }
+            .map_or(Some(&of_states), |name| by_name.get(name).copied());
+        let place = scope.zip(finding.address.as_ref());
+        finding.change = place.and_then(|(scope, address)| scope.resolve(finding.change, address));
     }
 }
 
-fn number(changes: &mut [Change], last_number: &mut u32) -> Implied {
-    let mut implied = Implied::default();
-    for change in changes.iter_mut().filter(|change| change.id.is_none()) {
-        *last_number = last_number.wrapping_add(1);
-        let id = ChangeId::new(*last_number, false);
-        change.id = Some(id);
-        if change.deposed.is_none() {
-            implied.entry(change.address.clone()).or_insert(id);
+impl Scope {
+    fn number(plan: Option<usize>, changes: Vec<&mut Change>) -> Self {
+        let written = changes.iter().filter_map(|change| change.id?.written());
+        let mut last_number = written.max().unwrap_or_default();
+        let mut implied = FxHashMap::default();
+        for change in changes {
+            if let Some(written) = &mut change.id {
+                *written = written.in_plan(plan);
+                continue;
+            }
+            last_number = last_number.wrapping_add(1);
+            let id = *change.id.insert(ChangeId::new(plan, last_number, false));
+            if change.deposed.is_none() {
+                implied.entry(change.address.clone()).or_insert(id);
+            }
+        }
+        Self { plan, implied }
+    }
+
+    fn resolve(&self, written: Option<ChangeId>, address: &Shown) -> Option<ChangeId> {
+        match written {
+            Some(id) => Some(id.in_plan(self.plan)),
+            None => self.implied.get(address).copied(),
         }
     }
-    implied
-}
-
-fn resolve(reference: &mut Option<ChangeId>, address: &Shown, implied: Option<&Implied>) {
-    *reference = reference.or_else(|| implied?.get(address).copied());
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::payload::{self, Carrier};
 use super::url::{base, parameter};
 use super::{Seal, UPGRADE, VERSION, trim};
-use crate::{CauseId, ChangeId, Error, ErrorKind, ItemId, Report, Shown, View};
+use crate::{CauseId, Error, ErrorKind, ItemId, Report, Shown, View};
 
 /// Characters in a link that goes in a comment. GitHub's own limit is unknown; one of 11,352 did not render.
 pub const COMMENT_LINK: usize = 4_000;
@@ -54,22 +54,20 @@ pub fn link(view: View<'_>, site: &str, most: usize, target: Target) -> Link {
     link
 }
 
-/// Positions change when a link leaves things out, so these name a cause by its number and an item by its address and id.
+/// Positions change when a link leaves things out, so these name a cause by its number and an item by its name.
 fn parameters(report: &Report, target: Target) -> Vec<String> {
     let mut parameters = Vec::new();
     match target {
         Target::Overview => {}
         Target::Cause(id) => {
-            if let Some(at) = report.causes(None).position(|listed| listed.id == id) {
-                parameters.push(parameter("cause", &(at + 1).to_string()));
-            }
+            let at = report.causes(None).position(|listed| listed.id == id);
+            parameters.extend(at.map(|at| parameter("cause", &(at + 1).to_string())));
         }
         Target::Item(id) => {
-            let Some(item) = report.item(id) else { return parameters };
-            parameters.push(parameter("resource", &item.address));
-            if let Some(number) = item.id.and_then(ChangeId::written) {
-                parameters.push(parameter("id", &number.to_string()));
-            }
+            let Some(name) = report.name(id) else { return parameters };
+            parameters.push(parameter("resource", &name.address));
+            parameters.extend(name.owner.map(|owner| parameter("in", &owner.to_string())));
+            parameters.extend(name.written_id.map(|number| parameter("id", &number.to_string())));
         }
     }
     parameters

@@ -127,10 +127,15 @@ impl Cause {
     /// The summary of a cause whose edits speak for themselves.
     pub const EDITED: &str = "edited";
 
+    /// Whether its summary says no more than its edits do. Format 1 has no other record of that.
+    pub fn is_plain_edit(&self) -> bool {
+        *self.summary == *Self::EDITED
+    }
+
     /// Its one edit, if there is nothing else to say of it.
     pub fn lone_edit(&self) -> Option<&Edit> {
         match &self.edits[..] {
-            [only] if *self.summary == *Self::EDITED => Some(only),
+            [only] if self.is_plain_edit() => Some(only),
             _ => None,
         }
     }

@@ -21,19 +21,37 @@ pub struct ItemId {
 #[derive(Clone, Copy, Debug, Eq, Serialize, Deserialize)]
 #[serde(from = "u32", into = "u32")]
 pub struct ChangeId {
+    /// The position of its plan; nothing for an object in a state. It is never written.
+    plan: Option<usize>,
     number: u32,
     is_written: bool,
 }
 
 impl ChangeId {
-    pub fn new(number: u32, is_written: bool) -> Self {
-        Self { number, is_written }
+    pub fn new(plan: Option<usize>, number: u32, is_written: bool) -> Self {
+        Self {
+            plan,
+            number,
+            is_written,
+        }
     }
 
     /// Its number, if its address does not single it out.
     pub fn written(self) -> Option<u32> {
         self.is_written.then_some(self.number)
     }
+
+    pub(crate) fn in_plan(self, plan: Option<usize>) -> Self {
+        Self { plan, ..self }
+    }
+}
+
+/// How a link names an item. The address is enough, unless another item has it too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ItemName {
+    pub address: String,
+    pub owner: Option<usize>,
+    pub written_id: Option<u32>,
 }
 
 pub(super) fn is_implied(id: &Option<ChangeId>) -> bool {
@@ -42,7 +60,7 @@ pub(super) fn is_implied(id: &Option<ChangeId>) -> bool {
 
 impl From<u32> for ChangeId {
     fn from(number: u32) -> Self {
-        Self::new(number, true)
+        Self::new(None, number, true)
     }
 }
 
@@ -54,13 +72,13 @@ impl From<ChangeId> for u32 {
 
 impl PartialEq for ChangeId {
     fn eq(&self, other: &Self) -> bool {
-        self.number == other.number
+        (self.plan, self.number) == (other.plan, other.number)
     }
 }
 
 impl Hash for ChangeId {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.number.hash(state);
+        (self.plan, self.number).hash(state);
     }
 }
 
@@ -113,12 +131,27 @@ impl Report {
         }
     }
 
-    /// The item that a link names: the one with the written id, or else the first with the address that needs none.
-    pub fn find(&self, address: &str, written_id: Option<u32>) -> Option<ItemId> {
-        let namesakes: Vec<_> = self.items().filter(|(_, _, item)| *item.address == *address).collect();
-        let exact = namesakes
-            .iter()
-            .find(|(_, _, item)| item.id.and_then(ChangeId::written) == written_id);
-        exact.or(namesakes.first()).map(|(id, ..)| *id)
+    /// Of the items with the address, the first that fits the rest of the name best.
+    pub fn find(&self, name: &ItemName) -> Option<ItemId> {
+        let namesakes = self.items().filter(|(_, _, item)| *item.address == name.address);
+        let misfit = |(id, _, item): &(ItemId, ItemKind, &Change)| {
+            let is_elsewhere = name.owner.is_some_and(|owner| owner != id.owner);
+            (is_elsewhere, item.id.and_then(ChangeId::written) != name.written_id)
+        };
+        namesakes.min_by_key(misfit).map(|(id, ..)| id)
+    }
+
+    /// The shortest name that [`Self::find`] leads back from.
+    pub fn name(&self, id: ItemId) -> Option<ItemName> {
+        let item = self.item(id)?;
+        let mut name = ItemName {
+            address: item.address.to_string(),
+            owner: None,
+            written_id: item.id.and_then(ChangeId::written),
+        };
+        if self.find(&name) != Some(id) {
+            name.owner = Some(id.owner);
+        }
+        Some(name)
     }
 }
