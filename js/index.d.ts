@@ -37,21 +37,21 @@ export type Report = {
    * The most severe first.
    */
   findings: Array<Finding>;
-  timelines: Array<Timeline>;
+  timelines?: Array<Timeline>;
   /**
    * The files that could not be read.
    */
-  problems: Array<Problem>;
+  problems?: Array<Problem>;
 };
 
 export type Plan = {
   name: string;
   terraform_version?: string;
-  errored: boolean;
+  errored?: boolean;
   /**
    * What a reader must know before anything else.
    */
-  notices: Array<Notice>;
+  notices?: Array<Notice>;
   counts: Counts;
   unchanged: number;
   /**
@@ -59,15 +59,15 @@ export type Plan = {
    */
   causes: Array<Cause>;
   changes: Array<Change>;
-  outputs: Array<Change>;
+  outputs?: Array<Change>;
   /**
    * Changes left for a later plan.
    */
-  deferred: Array<Change>;
+  deferred?: Array<Change>;
   /**
    * Provider actions that the apply will invoke.
    */
-  invocations: Array<Change>;
+  invocations?: Array<Change>;
   moves: Array<Move>;
   drift: Array<Drift>;
 };
@@ -79,7 +79,7 @@ export type State = {
   /**
    * Listed only for a state that goes with no plan.
    */
-  objects: Array<Change>;
+  objects?: Array<Change>;
 };
 
 export type Notice = { severity: Severity; text: string };
@@ -112,8 +112,8 @@ export type Change = {
   deposed?: string;
   action: Action;
   previous_address?: string;
-  imported: boolean;
-  data_loss: boolean;
+  imported?: boolean;
+  data_loss?: boolean;
   why: string;
   /**
    * The instances where its chains start; none if untraced.
@@ -122,11 +122,11 @@ export type Change = {
   /**
    * Positions in the plan's `causes`.
    */
-  causes: Array<number>;
+  causes?: Array<number>;
   /**
    * The changes that lead directly to this one.
    */
-  hops: Array<Hop>;
+  hops?: Array<Hop>;
   /**
    * Built on request, since most are never looked at.
    */
@@ -136,17 +136,17 @@ export type Change = {
 export type Detail = { diff: Array<Line>; import_id?: string; generated_config?: string };
 
 export type Line = {
-  depth: number;
-  mark: Mark;
-  key: string;
+  depth?: number;
+  mark?: Mark;
+  key?: string;
   /**
    * Runs of text, each marked as old, new or neither.
    */
-  text: Array<[Mark, string]>;
+  text?: Array<[Mark, string]>;
   /**
    * Whether this attribute forces the replacement.
    */
-  forces: boolean;
+  forces?: boolean;
   note?: string;
 };
 
@@ -158,7 +158,7 @@ export type Mark = "same" | "add" | "remove" | "change";
 export type Hop = {
   attribute: string;
   from: string;
-  from_attribute: string;
+  from_attribute?: string;
   evidence: Evidence;
   /**
    * The causes that act through this hop.
@@ -167,7 +167,7 @@ export type Hop = {
   /**
    * The expressions on the way, when sources were given.
    */
-  sources: Array<Source>;
+  sources?: Array<Source>;
 };
 
 export type Source = { file: string; line: number; expression: string };
@@ -241,7 +241,7 @@ export type Finding = {
    * The evidence, in a sentence.
    */
   message: string;
-  diff: Array<Line>;
+  diff?: Array<Line>;
   /**
    * Configuration or commands to copy.
    */
@@ -281,8 +281,8 @@ export type Operation = {
   start: number;
   seconds: number;
   timeout?: number;
-  waits: number;
-  retries: number;
+  waits?: number;
+  retries?: number;
 };
 
 export type Status = "complete" | "failed" | "unfinished" | "never-started";

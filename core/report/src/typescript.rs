@@ -6,11 +6,9 @@ use crate::render::json::Explained;
 use crate::*;
 
 fn declaration<T: TS>() -> String {
-    format!(
-        "{}export {}\n",
-        T::docs().unwrap_or_default(),
-        T::decl(&Config::new().with_large_int("number"))
-    )
+    // An absent value is left out, and never written as null.
+    let declaration = T::decl(&Config::new().with_large_int("number")).replace(" | null", "");
+    format!("{}export {declaration}\n", T::docs().unwrap_or_default())
 }
 
 macro_rules! declarations {
@@ -55,6 +53,7 @@ fn the_declarations_are_those_of_the_types() {
         Error,
         ErrorKind
     );
+    assert!(types.contains("errored?: boolean") && types.contains("deposed?: string,"));
     let banner = "// Written by core/report/src/typescript.rs from entry-points.txt and the Rust types. Do not edit.";
     let generated = format!("{banner}\n\n{entry_points}\n{types}");
 

@@ -35,7 +35,7 @@ impl Evidence {
 
 /// One link of a chain: `attribute` of this change takes its value from `from_attribute` of `from`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Hop {
     pub attribute: Shown,

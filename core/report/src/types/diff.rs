@@ -37,7 +37,7 @@ impl Mark {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Line {
     #[serde(default, skip_serializing_if = "is_default")]

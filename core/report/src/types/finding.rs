@@ -32,7 +32,7 @@ impl Severity {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Finding {
     pub code: Shown,
@@ -65,7 +65,7 @@ pub struct Finding {
 
 /// What a finding's code means, and what to do about it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Explanation {
     pub code: Cow<'static, str>,
     pub title: Cow<'static, str>,

@@ -6,7 +6,7 @@ use super::{Action, Cause, ChangeId, Counts, Drift, Facet, Hop, Line, Severity, 
 use crate::{Shown, say};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Plan {
     pub name: Shown,
@@ -53,7 +53,7 @@ pub struct Notice {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Change {
     #[serde(default, skip_serializing_if = "is_implied")]
@@ -84,7 +84,7 @@ pub struct Change {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Detail {
     pub diff: Vec<Line>,
