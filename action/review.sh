@@ -31,11 +31,12 @@ markdown() {
 markdown 1000000 >> "$GITHUB_STEP_SUMMARY"
 
 if [ -s "$work/review.json" ]; then
-  jq -r '[.plans[].changes[]] | "changes=\(length)", "destroys=\(map(select(.action == "delete" or .action == "replace")) | length)"' "$work/review.json"
+  jq -r '[.plans[].changes[]] | "changes=\(length)", "destroys=\(map(select(.action == "delete" or (.action == "replace" and (.forgets | not)))) | length)"' "$work/review.json"
   echo "json=$work/review.json"
   [ -z "$INPUT_SITE" ] || echo "link=$("$tfcause" link "${site[@]}" "${paths[@]}" 2> /dev/null || true)"
 fi >> "$GITHUB_OUTPUT"
-echo "tripped=$([ "$status" = 1 ] && echo true || echo false)" >> "$GITHUB_OUTPUT"
+# An unreadable file makes the status 2, whether or not the gate tripped on the others.
+echo "tripped=$(grep -q '^tfcause: the gate tripped on ' "$work/said" && echo true || echo false)" >> "$GITHUB_OUTPUT"
 
 # Updates this plan's comment, or writes the first. Only our own are considered, since anyone can copy the marker.
 comment() {

@@ -42,6 +42,7 @@ export type Report = {
    * The files that could not be read.
    */
   problems?: Array<Problem>;
+  doubts?: Array<Doubt>;
 };
 
 export type Plan = {
@@ -85,6 +86,13 @@ export type State = {
 export type Notice = { severity: Severity; text: string };
 
 /**
+ * While one stands, no gate passes on what it could hide.
+ */
+export type Doubt = { hides: Hides; text: string };
+
+export type Hides = "changes" | "findings" | "anything";
+
+/**
  * A count of zero is left out.
  */
 export type Counts = {
@@ -100,6 +108,10 @@ export type Counts = {
    */
   moved?: number;
   imported?: number;
+  /**
+   * Provider actions that the apply runs.
+   */
+  invoked?: number;
 };
 
 /**
@@ -113,6 +125,14 @@ export type Change = {
   action: Action;
   previous_address?: string;
   imported?: boolean;
+  /**
+   * Whether a replacement leaves the old object in place, unmanaged, and so destroys nothing.
+   */
+  forgets?: boolean;
+  /**
+   * Whether it is a provider action that this apply runs.
+   */
+  invoked?: boolean;
   data_loss?: boolean;
   why: string;
   /**
@@ -133,7 +153,15 @@ export type Change = {
   detail?: Detail;
 };
 
-export type Detail = { diff: Array<Line>; import_id?: string; generated_config?: string };
+export type Detail = {
+  diff: Array<Line>;
+  import_id?: string;
+  /**
+   * What names the object, where it is imported with no id.
+   */
+  import_identity?: string;
+  generated_config?: string;
+};
 
 export type Line = {
   depth?: number;
@@ -179,7 +207,7 @@ export type Evidence = "stated" | "referenced" | "inferred";
 
 export type Cause = {
   /**
-   * Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created` or `untraced`.
+   * Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created`, `invoked` or `untraced`.
    */
   kind: string;
   /**

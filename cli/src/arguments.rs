@@ -69,7 +69,7 @@ pub struct Printing {
     /// List every change with its diff (text and json; the other formats always do)
     #[arg(long, short, visible_alias = "diff")]
     pub diffs: bool,
-    /// Where the Markdown goes, which sets how long it may be
+    /// Where the Markdown goes, which sets how long it may be and whether it holds HTML
     #[arg(long, value_enum, default_value_t = Host::Github)]
     pub host: Host,
     /// The most characters of Markdown, in place of the host's limit
@@ -86,7 +86,7 @@ pub struct ReviewArguments {
     pub format: ReviewFormat,
     #[command(flatten)]
     pub printing: Printing,
-    /// Exit 1 on these actions (destroy, delete, replace, ...), severities (error, warning, note) or finding codes
+    /// Exit 1 on these actions (destroy, replace, forget, invoke, ...), severities (error, warning, note) or finding codes
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub fail_on: Vec<String>,
     /// Exempt these addresses from --fail-on; * stands for any text

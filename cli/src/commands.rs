@@ -8,7 +8,7 @@ use tfcause_core::{Error, ErrorKind, Format, Gate, RenderOptions, Review, Role};
 
 use crate::Outcome;
 use crate::arguments::{
-    Arguments, CompareArguments, CompareFormat, LinkArguments, Printing, ReviewArguments, ReviewFormat,
+    Arguments, CompareArguments, CompareFormat, Host, LinkArguments, Printing, ReviewArguments, ReviewFormat,
 };
 use crate::files::Files;
 use crate::output::{self, complain};
@@ -22,6 +22,7 @@ fn print(review: &Review<'_>, format: Format, printing: &Printing, link: Option<
     options.diffs = printing.diffs;
     options.colour = printing.out.is_none() && output::wants_colour();
     options.limit = printing.markdown_limit();
+    options.html_in_markdown = !matches!(printing.host, Host::Bitbucket);
     options.link = link;
     output::write(printing.out.as_deref(), review.render(format, &options).as_bytes())
 }
@@ -63,6 +64,7 @@ pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
     }
     let files = Files::of(&arguments.sources);
     let review = files.review()?;
+    files.protect(arguments.printing.out.as_deref(), &review)?;
     match format {
         Some(format) => {
             let site = arguments.site.as_ref().filter(|_| format != Format::Json);
@@ -166,6 +168,7 @@ pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
     files.add(&arguments.old, Some(Role::Baseline));
     files.add(&arguments.new, None);
     let review = files.review()?;
+    files.protect(arguments.printing.out.as_deref(), &review)?;
     let Some(differs) = review.differs() else {
         let nothing = || {
             usage(

@@ -7,9 +7,12 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tfcause_core::internal::report::intake::{FILE_BYTES, check_size, worth_entering, worth_reading};
+use same_file::Handle;
+use tfcause_core::internal::report::intake::{
+    FILE_BYTES, PLAN_OPENING, check_size, may_be_a_plan, worth_entering, worth_reading,
+};
 use tfcause_core::{Error, ErrorKind, Input, Review, Role};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::arguments::Sources;
 
@@ -21,6 +24,8 @@ pub struct Files {
     inputs: Vec<Input>,
     /// A file named outright may also lie in a folder that was given; it is read once for each side of a comparison.
     seen: HashSet<(PathBuf, bool)>,
+    /// Each file that was read, with its name in the review.
+    read: Vec<(PathBuf, String)>,
     bar: Option<ProgressBar>,
 }
 
@@ -35,6 +40,34 @@ fn unreadable(name: &str, error: impl std::fmt::Display) -> Error {
         format!("it cannot be read: {error}"),
         "Check the path and its permissions.",
     )
+}
+
+/// A link that leads nowhere may stand for a plan, or for a folder of them, unless its name says otherwise. One that
+/// leads back to a folder above hides nothing.
+fn may_hide_a_file(error: &walkdir::Error, relative: &str) -> bool {
+    match error.io_error().map(io::Error::kind) {
+        Some(io::ErrorKind::NotFound) => {
+            let may_be_a_folder = Path::new(relative).extension().is_none();
+            worth_reading(relative) || (may_be_a_folder && may_be_a_plan(relative))
+        }
+        kind => kind.is_some(),
+    }
+}
+
+fn reason(error: &walkdir::Error) -> String {
+    match error.io_error() {
+        Some(cause) if cause.kind() == io::ErrorKind::NotFound => "it is a link that leads nowhere".into(),
+        Some(cause) => cause.to_string(),
+        None => error.to_string(),
+    }
+}
+
+fn opens_as_a_plan(path: &Path) -> bool {
+    let mut opening = [0; PLAN_OPENING.len()];
+    File::open(path)
+        .and_then(|mut file| file.read_exact(&mut opening))
+        .is_ok()
+        && opening == PLAN_OPENING
 }
 
 impl Files {
@@ -63,20 +96,16 @@ impl Files {
         let mut is_empty = true;
         for found in walk.filter_entry(|entry| worth_entering(&relative(entry.path()))) {
             match found {
-                Ok(entry) if entry.file_type().is_file() && worth_reading(&relative(entry.path())) => {
-                    is_empty = false;
-                    self.add_file(entry.path(), role, true)
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => is_empty &= !self.add_found(&entry, &relative(entry.path()), role),
+                Err(error) => {
+                    let place = error.path().unwrap_or(path);
+                    if may_hide_a_file(&error, &relative(place)) {
+                        is_empty = false;
+                        self.inputs
+                            .push(Input::failed(unreadable(&name(place), reason(&error))));
+                    }
                 }
-                // A link that loops or leads nowhere hides no file.
-                Err(error)
-                    if error
-                        .io_error()
-                        .is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound) =>
-                {
-                    self.inputs
-                        .push(Input::failed(unreadable(&name(error.path().unwrap_or(path)), &error)));
-                }
-                _ => {}
             }
         }
         if is_empty {
@@ -88,6 +117,22 @@ impl Files {
                 next,
             )));
         }
+    }
+
+    /// Whether the file is of any use. `relative` is its path below the folder that was given.
+    fn add_found(&mut self, entry: &DirEntry, relative: &str, role: Option<Role>) -> bool {
+        let is_wanted = worth_reading(relative);
+        if !entry.file_type().is_file() {
+            // Reading a pipe could wait for ever.
+            let problem = is_wanted.then(|| unreadable(&name(entry.path()), "it is not a regular file"));
+            self.inputs.extend(problem.map(Input::failed));
+            return is_wanted;
+        }
+        let is_wanted = is_wanted || (may_be_a_plan(relative) && opens_as_a_plan(entry.path()));
+        if is_wanted {
+            self.add_file(entry.path(), role, true);
+        }
+        is_wanted
     }
 
     fn add_file(&mut self, path: &Path, role: Option<Role>, in_folder: bool) {
@@ -102,6 +147,7 @@ impl Files {
         } else {
             name(path)
         };
+        self.read.push((path.into(), name.clone()));
         let mut input = self
             .read(path, &name)
             .map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
@@ -158,6 +204,39 @@ impl Files {
         });
         bar.inc_length(more);
         bar
+    }
+
+    /// Refuses an `--out` that is one of the inputs. A file that was passed over, such as an earlier review in the
+    /// folder, may be replaced.
+    pub fn protect(&self, out: Option<&Path>, review: &Review<'_>) -> Result<(), Error> {
+        let regular = out.filter(|out| *out != "-" && out.is_file());
+        let Some((out, target)) = regular.and_then(|out| Some((out, Handle::from_path(out).ok()?))) else {
+            return Ok(());
+        };
+        let is_target = |path: &Path| {
+            let handle = if path == "-" {
+                Handle::stdin()
+            } else if path.is_file() {
+                Handle::from_path(path)
+            } else {
+                return false;
+            };
+            handle.is_ok_and(|handle| handle == target)
+        };
+        if !self
+            .read
+            .iter()
+            .any(|(path, name)| !review.passed_over(name) && is_target(path))
+        {
+            return Ok(());
+        }
+        let cause = "--out would overwrite this file, which is one of the inputs";
+        Err(Error::new(
+            ErrorKind::Usage,
+            &name(out),
+            cause,
+            "Give --out another name.",
+        ))
     }
 
     pub fn review(&self) -> Result<Review<'_>, Error> {

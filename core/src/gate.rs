@@ -17,7 +17,8 @@ impl Gate {
         Ok(Self(gate::Gate { fail_on, allow }))
     }
 
-    /// One line for each condition that the review trips; none if it passes. An errored plan trips any gate.
+    /// One line for each condition that the review trips; none if it passes. An errored or a missing plan trips any gate.
+    /// A file that could not be read may hold anything, so a caller must also fail on [`Review::problems`].
     pub fn trips(&self, review: &Review<'_>) -> Vec<String> {
         let trips = self.0.trips(&review.ledger);
         trips

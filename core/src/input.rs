@@ -33,6 +33,7 @@ impl Input {
     }
 
     /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`] or [`Role::Baseline`].
+    /// [`Role::State`] says that it is the state before the plan, whatever its name or a log suggests.
     pub fn with_role(mut self, role: Role) -> Self {
         self.role = Some(role);
         self.file.role = role_to_read(role);

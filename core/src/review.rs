@@ -1,5 +1,7 @@
 //! The review of a set of files: read, analyse, present.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use tfcause_analysis::gate::Ledger;
 use tfcause_present::{Live, Secrets, inputs as wording};
@@ -15,6 +17,7 @@ pub struct Review<'a> {
     pub(crate) ledger: Ledger,
     /// Nothing for a link or a report file.
     live: Option<Live<'a>>,
+    bystanders: HashSet<&'a str>,
 }
 
 impl<'a> Review<'a> {
@@ -37,7 +40,7 @@ impl<'a> Review<'a> {
                     .unwrap_or_else(|| wording::nothing_to_review(name)));
             }
         };
-        review.report.problems.splice(..0, problems);
+        review.report.add_problems(problems);
         Ok(review)
     }
 
@@ -46,7 +49,7 @@ impl<'a> Review<'a> {
         share::read_link(link).map(Self::of_shared)
     }
 
-    fn of_files(inputs: &[Input], reading: Reading<'a>) -> Self {
+    fn of_files(inputs: &'a [Input], reading: Reading<'a>) -> Self {
         let mut estate = reading.estate;
         tfcause_analysis::settle(&mut estate);
         let secrets = Secrets::gather(&estate);
@@ -58,7 +61,7 @@ impl<'a> Review<'a> {
         let files = reading
             .files
             .iter()
-            .map(|read| wording::file(inputs[read.file.0].name(), read, &secrets));
+            .map(|read| wording::file(inputs[read.file.0].name(), read, &estate, &secrets));
         let sources = reading
             .sources
             .iter()
@@ -69,7 +72,13 @@ impl<'a> Review<'a> {
             secrets,
             owners,
         });
-        Self { report, ledger, live }
+        let bystanders = reading.bystanders.iter().map(|id| inputs[id.0].name()).collect();
+        Self {
+            report,
+            ledger,
+            live,
+            bystanders,
+        }
     }
 
     fn of_shared(mut report: Report) -> Self {
@@ -78,6 +87,7 @@ impl<'a> Review<'a> {
             ledger: tfcause_present::gate::ledger(&report),
             report,
             live: None,
+            bystanders: HashSet::new(),
         }
     }
 
@@ -86,7 +96,8 @@ impl<'a> Review<'a> {
         &self.report.problems
     }
 
-    /// Whether the inputs differ from those given as [`crate::Role::Baseline`]; nothing if none was compared.
+    /// Whether the inputs differ from those given as [`crate::Role::Baseline`], or may because one could not be read;
+    /// nothing if none was compared.
     pub fn differs(&self) -> Option<bool> {
         self.report.comparison.as_ref().map(|comparison| !comparison.same)
     }
@@ -110,6 +121,12 @@ impl<'a> Review<'a> {
     /// The whole masked review as a file that the dashboard and the CLI open.
     pub fn report_file(&self) -> Vec<u8> {
         share::report_file(self.view(), None)
+    }
+
+    /// Whether the input with this name lay in a folder and played no part.
+    #[doc(hidden)]
+    pub fn passed_over(&self, name: &str) -> bool {
+        self.bystanders.contains(name)
     }
 
     #[doc(hidden)]

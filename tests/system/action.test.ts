@@ -139,6 +139,11 @@ test("a tripped gate fails the step after commenting", async () => {
   assert.match(comments[0]?.body ?? "", /the gate tripped on destroy: module.data/);
 });
 
+test("the gate is said to have tripped though another file is unreadable", async () => {
+  const { code, outputs } = await act({ PATH: `${corpus("aws-stack/plan.json")}\nmissing.json`, FAIL_ON: "destroy" });
+  assert.deepEqual([code, outputs.tripped], [2, "true"]);
+});
+
 test("an unreadable plan replaces the last review, and its name is never run", async () => {
   await act({});
   const { code, folder } = await act({ PATH: "$(touch ran) --help" });

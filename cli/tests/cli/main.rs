@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod commands;
+mod damage;
+mod files;
 mod limits;
 
 use std::process::Command;

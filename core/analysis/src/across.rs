@@ -74,6 +74,7 @@ struct Likeness<'c> {
     start: Start,
     worst: Action,
     edits: Vec<(&'c Path, &'c Value<'static>, &'c Value<'static>)>,
+    distinct_edits: usize,
     instances: Vec<&'c str>,
 }
 
@@ -84,6 +85,7 @@ fn likeness<'c>(plan: &PlanAnalysis<'c>, cause: &'c Cause<'c>) -> Likeness<'c> {
         let named = cause.instances.iter().chain(&cause.renamed_to);
         instances.extend(named.map(|&id| plan.entry(id).address()));
     }
+    instances.extend(cause.invocations.iter().map(|invocation| invocation.address.as_str()));
     Likeness {
         start: cause.start,
         worst: cause.counts.worst(),
@@ -92,6 +94,7 @@ fn likeness<'c>(plan: &PlanAnalysis<'c>, cause: &'c Cause<'c>) -> Likeness<'c> {
             .iter()
             .map(|edit| (&edit.path, &edit.before, &edit.after))
             .collect(),
+        distinct_edits: cause.distinct_edits,
         instances,
     }
 }

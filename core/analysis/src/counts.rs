@@ -22,6 +22,8 @@ pub struct Counts {
     /// Moves and imports are counted beside whatever else happens to the object.
     pub moved: usize,
     pub imported: usize,
+    /// Provider actions.
+    pub invoked: usize,
     pub data_loss: usize,
 }
 
@@ -41,6 +43,7 @@ impl Counts {
         }
         self.moved += other.moved;
         self.imported += other.imported;
+        self.invoked += other.invoked;
         self.data_loss += other.data_loss;
     }
 
@@ -49,18 +52,17 @@ impl Counts {
     }
 
     pub fn total(&self) -> usize {
-        self.by_action.iter().sum::<usize>() + self.moved + self.imported
+        self.by_action.iter().sum::<usize>() + self.moved + self.imported + self.invoked
     }
 
     pub fn destructive(&self) -> usize {
         self.of(Action::Delete) + self.of(Action::Replace)
     }
 
+    /// A provider action can do anything, as an unknown action can.
     pub fn worst(&self) -> Action {
-        ACTIONS
-            .into_iter()
-            .find(|&action| self.of(action) > 0)
-            .unwrap_or(Action::NoOp)
+        let occurs = |action: &Action| self.of(*action) > 0 || (*action == Action::Other && self.invoked > 0);
+        ACTIONS.into_iter().find(occurs).unwrap_or(Action::NoOp)
     }
 
     /// Sorts the worst first.

@@ -9,16 +9,20 @@ pub mod checks;
 pub mod compare;
 pub mod counts;
 pub mod diff;
+pub mod doubts;
 pub mod drift;
 pub mod gate;
 pub mod lifecycle;
 mod missing;
 pub mod plan;
 pub mod providers;
+mod removal;
 pub mod renames;
 #[cfg(test)]
 mod scene;
+pub mod scope;
 mod settle;
+pub mod standing;
 mod state_match;
 pub mod timeline;
 
@@ -29,6 +33,7 @@ use tfcause_model::order::Order;
 use self::across::Across;
 use self::checks::{Context, ListedFinding};
 use self::compare::{Comparison, Incomparable};
+use self::doubts::Doubt;
 pub use self::missing::MissingInput;
 use self::plan::{PlanAnalysis, PlanId};
 pub use self::settle::settle;
@@ -43,6 +48,7 @@ pub struct Analysis<'e> {
     pub across: Across,
     /// Nothing if there is no baseline.
     pub comparison: Option<Result<Comparison<'e>, Incomparable<'e>>>,
+    pub doubts: Vec<Doubt<'e>>,
     pub missing: Vec<MissingInput>,
 }
 
@@ -52,15 +58,19 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
     let mut findings = Vec::new();
     let mut timelines = Vec::new();
     for (workspace_id, workspace) in estate.workspaces.iter_enumerated() {
-        let plan = plan::analyse(workspace_id, workspace);
+        let mut plan = plan::analyse(workspace_id, workspace);
         let applies = timeline::of_workspace(workspace);
-        findings.extend(checks::run(&Context {
+        let found = checks::run(&Context {
             workspace_id,
             workspace,
             schemas: &estate.schemas,
             analysis: plan.as_ref(),
             timelines: &applies,
-        }));
+        });
+        if let Some(plan) = &mut plan {
+            plan.standings = standing::of(workspace, &found);
+        }
+        findings.extend(found);
         plans.extend(plan);
         timelines.extend(applies.into_iter().filter(Timeline::records_ends));
     }
@@ -74,6 +84,7 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
         findings,
         timelines,
         comparison: (!estate.baseline.is_empty()).then(|| compare::run(estate)),
+        doubts: doubts::find(estate),
         missing: missing::inputs(estate),
     }
 }

@@ -6,6 +6,8 @@ use tfcause_model::order::distinct;
 use tfcause_model::path;
 use tfcause_model::plan::{Entry, Plan};
 
+pub use crate::removal::{Removal, Removals};
+
 pub enum Why {
     NotInState,
     DeletedOutside,
@@ -13,7 +15,7 @@ pub enum Why {
     ChangedInPlace,
     Replaced(Forcing, Succession),
     Deposed,
-    Removed(Reason),
+    Removed(Removal),
     Forgotten,
     Read(Reason),
     Unchanged,
@@ -37,7 +39,7 @@ pub enum Succession {
     LeftUnmanaged,
 }
 
-pub fn why(entry: &Entry<'_>, plan: &Plan<'_>) -> Why {
+pub fn why(entry: &Entry<'_>, plan: &Plan<'_>, removals: &Removals<'_>) -> Why {
     let change = &entry.change;
     match entry.action() {
         Action::Create if plan.was_deleted_outside(entry.address()) => Why::DeletedOutside,
@@ -46,25 +48,11 @@ pub fn why(entry: &Entry<'_>, plan: &Plan<'_>) -> Why {
         Action::Update => Why::ChangedInPlace,
         Action::Replace => Why::Replaced(forcing(entry), succession(entry)),
         Action::Delete if !entry.is_current() => Why::Deposed,
-        Action::Delete => Why::Removed(removal(entry, plan)),
+        Action::Delete => Why::Removed(removals.of(entry)),
         Action::Forget => Why::Forgotten,
         Action::Read => Why::Read(entry.reason),
         Action::NoOp => Why::Unchanged,
         Action::Other => Why::UnknownAction,
-    }
-}
-
-/// Old plans give no reason, but their configuration shows whether the block is gone.
-fn removal(entry: &Entry<'_>, plan: &Plan<'_>) -> Reason {
-    let is_gone = || {
-        plan.config
-            .as_ref()
-            .is_some_and(|config| config.block(entry.parts()).is_none())
-    };
-    if entry.reason == Reason::Unstated && is_gone() {
-        Reason::NoResourceConfig
-    } else {
-        entry.reason
     }
 }
 

@@ -13,6 +13,8 @@ use crate::counts::Counts;
 use crate::drift::{self, OutsideChanges};
 use crate::providers;
 use crate::renames::{self, Rename};
+use crate::scope::{self, Scope};
+use crate::standing::Standing;
 
 index_vec::define_index_type! {
     /// A position among the analysed plans.
@@ -23,11 +25,15 @@ pub struct PlanAnalysis<'e> {
     pub workspace: WorkspaceId,
     pub plan: &'e Named<Plan<'e>>,
     pub cautions: Vec<Caution<'e>>,
+    /// Of the states that came with it, by name.
+    pub standings: Vec<(&'e str, Standing)>,
     pub counts: Counts,
     /// In the order of the plan.
     pub changes: Vec<ListedChange>,
     /// The worst first. Every change belongs to at least one.
     pub causes: IndexVec<CauseId, Cause<'e>>,
+    /// That of each provider action. One that is deferred has none.
+    pub invocation_causes: Vec<Option<CauseId>>,
     pub renames: Vec<Rename>,
     pub deferrals: Vec<Deferral<'e>>,
     pub drift: OutsideChanges<'e>,
@@ -44,8 +50,7 @@ pub struct ListedChange {
 pub enum Caution<'e> {
     Errored,
     Defers(usize),
-    Incomplete,
-    RefreshOnly,
+    Scope(Scope<'e>),
     SourcesUnused(&'e UnusedSources),
     NothingMarkedSensitive,
 }
@@ -74,14 +79,18 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         });
     }
     let renames = renames::find(plan);
-    let traced = causes::trace(plan, workspace, &renames, &mut changes);
+    let mut traced = causes::trace(plan, workspace, &renames, &mut changes);
+    counts.invoked = plan.invoked().count();
+    let invocation_causes = causes::add_invoked(plan, &mut traced.causes, &mut changes);
     Some(PlanAnalysis {
         workspace: id,
         plan,
         cautions: cautions(plan, workspace),
+        standings: Vec::new(),
         counts,
         changes,
         causes: traced.causes,
+        invocation_causes,
         renames,
         deferrals: traced.deferrals,
         drift: drift::find(plan),
@@ -128,39 +137,17 @@ impl<'e> PlanAnalysis<'e> {
     }
 }
 
-fn cautions<'e>(plan: &Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution<'e>> {
+fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution<'e>> {
     let mut cautions = Vec::new();
     if plan.errored {
         cautions.push(Caution::Errored);
     } else if !plan.deferred.is_empty() {
         cautions.push(Caution::Defers(plan.deferred.len()));
-    } else if plan.complete == Some(false) || is_targeted(plan) {
-        cautions.push(Caution::Incomplete);
-    } else if is_refresh_only(plan) {
-        cautions.push(Caution::RefreshOnly);
     }
+    cautions.extend(scope::of(plan).into_iter().map(Caution::Scope));
     cautions.extend(workspace.unused_sources.as_ref().map(Caution::SourcesUnused));
     if !plan.tells.sensitivity {
         cautions.push(Caution::NothingMarkedSensitive);
     }
     cautions
-}
-
-/// OpenTofu and older Terraform do not flag `-target`. A full plan lists every object of its prior state.
-fn is_targeted(plan: &Plan<'_>) -> bool {
-    if plan.complete.is_some() || plan.changes.is_empty() {
-        return false;
-    }
-    let existed = |entry: &&Entry<'_>| entry.parts().is_managed() && !entry.change.before.is_null();
-    let held = plan.prior.as_ref().map_or(0, |state| state.managed().count());
-    held > plan.changes.iter().filter(existed).count()
-}
-
-/// Nothing in the JSON names the mode. A refresh-only plan has drift but lists no resource, not even as a no-op.
-pub(crate) fn is_refresh_only(plan: &Plan<'_>) -> bool {
-    if !plan.changes.is_empty() || plan.errored || plan.complete == Some(false) {
-        return false;
-    }
-    let holds_objects = plan.prior_objects().iter().any(|object| object.parts().is_managed());
-    !plan.drift.is_empty() || (holds_objects && plan.tells.drift)
 }

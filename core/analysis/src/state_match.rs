@@ -39,6 +39,17 @@ pub(crate) enum Disagreement<'p> {
     Taint(&'p Object<'p>),
 }
 
+impl Disagreement<'_> {
+    pub fn address(&self) -> &str {
+        match self {
+            Disagreement::Removed { key, .. } => key.address,
+            Disagreement::Added(object) | Disagreement::Changed { object, .. } | Disagreement::Taint(object) => {
+                &object.address
+            }
+        }
+    }
+}
+
 /// How it shows that a state is no version of the plan's own.
 pub(crate) enum Foreign {
     OtherLineage,
@@ -106,13 +117,18 @@ impl<'p> Expectation<'p> {
 
     /// Lineage settles it; without the saved plan's state, objects do.
     pub fn foreign(&self, saved: Option<&State<'_>>, state: &State<'_>) -> Option<Foreign> {
-        let lineage = |state: &State<'_>| state.lineage.clone().filter(|lineage| !lineage.is_empty());
-        if let Some((planned, given)) = saved.and_then(lineage).zip(lineage(state)) {
-            return (planned != given).then_some(Foreign::OtherLineage);
+        if let Some(differ) = lineages_differ(saved, state) {
+            return differ.then_some(Foreign::OtherLineage);
         }
         let both_hold_objects = !self.objects.is_empty() && state.managed().next().is_some();
         let shares_one = state.managed().any(|object| self.may_be_the_same(object));
         (both_hold_objects && !shares_one).then_some(Foreign::NoObjectShared)
+    }
+
+    /// Whether it shares an object with what the plan started from, or both are empty.
+    pub fn is_related_to(&self, state: &State<'_>) -> bool {
+        let are_both_empty = self.objects.is_empty() && state.managed().next().is_none();
+        are_both_empty || state.managed().any(|object| self.may_be_the_same(object))
     }
 
     fn may_be_the_same(&self, object: &Object<'_>) -> bool {
@@ -163,6 +179,12 @@ impl<'p> Expectation<'p> {
     fn may_have_dropped(&self, object: &Object<'_>) -> bool {
         !self.plan.tells.drift || !object.is_current() || (self.plan.errored && self.plan.prior.is_none())
     }
+}
+
+/// Nothing unless both have one.
+pub(crate) fn lineages_differ(saved: Option<&State<'_>>, state: &State<'_>) -> Option<bool> {
+    let lineage = |state: &State<'_>| state.lineage.clone().filter(|lineage| !lineage.is_empty());
+    Some(lineage(saved?)? != lineage(state)?)
 }
 
 fn without_first_index(address: &str) -> &str {

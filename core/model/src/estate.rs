@@ -27,12 +27,21 @@ pub struct Workspace<'a> {
     pub plan: Option<Named<Plan<'a>>>,
     /// Where the plan came from: its file, then its unit or its number there if the file holds several.
     pub origin: String,
+    /// Whether that is only a number, which another run can give to another plan.
+    pub is_numbered: bool,
+    /// The Terragrunt unit of a log that goes with no plan.
+    pub unit: Option<String>,
     /// States said to be the one the plan was made from.
     pub states: Vec<Named<State<'a>>>,
-    /// States that only lay in its folder, which may also hold later states and copies. The analysis picks one.
+    /// Whether the user said what part those play, so that the analysis gives none of them another.
+    pub has_given_roles: bool,
+    /// States that only lay in its folder, which may also hold later states and copies. The analysis picks one, and
+    /// leaves the rest here.
     pub found_states: Vec<Named<State<'a>>>,
     /// The state inside the saved plan, from before its refresh.
     pub saved_state: Option<State<'a>>,
+    /// The names of saved plans that came with it, but are from another run.
+    pub other_runs: Vec<String>,
     pub applied: Option<Named<State<'a>>>,
     pub replan: Option<Named<Plan<'a>>>,
     pub logs: Vec<Named<Log>>,

@@ -2,7 +2,7 @@
 
 /// Levels of a value, or of JSON or YAML inside a string. What lies deeper is shown as text.
 pub const NESTING: usize = 64;
-/// Bytes unpacked from one saved plan.
+/// Bytes unpacked from one saved plan or gzipped file.
 pub const ARCHIVE_BYTES: u64 = 1_000_000_000;
 /// Bytes in one source file.
 pub const SOURCE_BYTES: usize = 5_000_000;

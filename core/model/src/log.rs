@@ -16,6 +16,8 @@ pub struct Log {
     pub completed: bool,
     /// Whether messages past the limit were dropped.
     pub overflowed: bool,
+    /// The numbers of the lines that are part of a JSON record but cannot be read.
+    pub damaged_lines: Vec<usize>,
 }
 
 impl Log {
@@ -40,6 +42,8 @@ pub struct Operation {
     pub address: String,
     pub verb: Verb,
     pub status: Status,
+    /// The id of the object that it left, where the log gives it.
+    pub id: Option<String>,
     /// Seconds after the first operation began.
     pub start: f64,
     pub seconds: f64,
@@ -53,6 +57,7 @@ impl Operation {
             address: address.into(),
             verb,
             status,
+            id: None,
             start: 0.0,
             seconds: 0.0,
             waits: 0,

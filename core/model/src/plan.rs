@@ -6,12 +6,14 @@ use std::collections::BTreeMap;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::action::{Action, DeferralReason, Reason, Verb};
-use crate::address::{Address, Cuts};
+use crate::action::{Action, DeferralReason, Reason, Verb, Verbs};
+use crate::address::{Address, Cuts, Mode};
 use crate::change::{Change, Planned};
 use crate::config::Module;
 use crate::duration;
+use crate::options::Options;
 use crate::path::Path;
+use crate::setup::Setups;
 use crate::state::{Object, ObjectKey, State};
 use crate::stored::Stored;
 use crate::value::Value;
@@ -29,6 +31,9 @@ index_vec::define_index_type! {
 #[derive(Default)]
 pub struct Plan<'a> {
     pub tool_version: Option<String>,
+    /// When it was made, as written.
+    pub timestamp: Option<String>,
+    pub options: Option<Options>,
     pub tells: Tells,
     pub changes: IndexVec<EntryId, Entry<'a>>,
     pub drift: Drift<'a>,
@@ -38,6 +43,8 @@ pub struct Plan<'a> {
     /// The state after upgrades, moves, refresh and imports.
     pub prior: Option<State<'a>>,
     pub config: Option<Module>,
+    /// Filled only for a comparison.
+    pub setups: Setups,
     /// The root module's variables in this run.
     pub variables: BTreeMap<String, Stored<'a>>,
     /// What feeds any change, if the plan says. It names no reader.
@@ -91,6 +98,8 @@ pub struct Invocation<'a> {
 pub struct Trigger {
     pub resource: String,
     pub event: Option<String>,
+    /// Which of the resource's triggers it is, and which of that trigger's actions.
+    pub position: [Option<u64>; 2],
 }
 
 pub struct Relevant<'a> {
@@ -120,6 +129,11 @@ impl<'a> Plan<'a> {
     /// The changes to list: all but the no-ops that neither move nor import.
     pub fn listed(&self) -> impl Iterator<Item = (EntryId, &Entry<'a>)> {
         self.changes.iter_enumerated().filter(|(_, entry)| entry.is_listed())
+    }
+
+    /// The provider actions that this apply runs.
+    pub fn invoked(&self) -> impl Iterator<Item = &Invocation<'a>> {
+        self.invocations.iter().filter(|invocation| !invocation.deferred)
     }
 
     /// The value of a root variable, or null.
@@ -158,10 +172,23 @@ impl<'a> Drift<'a> {
     }
 }
 
+/// Dropping a data source's result, or opening an ephemeral resource, changes no object.
+fn is_bookkeeping(mode: Mode, verbs: &[Verb]) -> bool {
+    match (mode, verbs) {
+        (Mode::Data, [Verb::Delete | Verb::Forget]) => true,
+        (Mode::Ephemeral, [verb]) => matches!(verb.name(), "open" | "renew" | "close" | "delete"),
+        _ => false,
+    }
+}
+
 impl<'a> Entry<'a> {
-    pub fn new(address: Cow<'a, str>, change: Change<'a>) -> Self {
+    pub fn new(address: Cow<'a, str>, mut change: Change<'a>) -> Self {
+        let cuts = Cuts::of(&address);
+        if is_bookkeeping(cuts.apply(&address).mode(), change.verbs.steps()) {
+            change.verbs = Verbs::new(vec![Verb::NoOp]);
+        }
         Self {
-            cuts: Cuts::of(&address),
+            cuts,
             address,
             previous_address: None,
             deposed: None,
@@ -212,6 +239,11 @@ impl<'a> Entry<'a> {
     /// Whether the plan deletes the real object, rather than leaving it in place unmanaged.
     pub fn destroys(&self) -> bool {
         self.verbs().contains(&Verb::Delete) && self.parts().is_managed()
+    }
+
+    /// Whether the plan leaves the old object in place, unmanaged.
+    pub fn forgets(&self) -> bool {
+        self.verbs().contains(&Verb::Forget)
     }
 
     pub fn creates_first(&self) -> bool {

@@ -14,6 +14,8 @@ pub struct State<'a> {
     pub tool_version: Option<String>,
     pub lineage: Option<String>,
     pub serial: Option<u64>,
+    /// Whether `show -json` wrote it, which is what that command does when it is given no plan.
+    pub is_shown: bool,
     pub objects: Vec<Object<'a>>,
     pub outputs: Vec<StoredOutput<'a>>,
 }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use tfcause_analysis::causes::{Cause, Consequence, Edit, Feed, Gap, Hop, Start};
 use tfcause_analysis::plan::{ListedChange, PlanAnalysis};
 use tfcause_model::config::Source;
-use tfcause_model::path::Step;
+use tfcause_model::order::distinct;
+use tfcause_model::path::{self, Step};
 use tfcause_model::plan::EntryId;
 use tfcause_report::{self as report, AddressParts, Change, ChangeId, Shown, by_type, say};
 
@@ -111,7 +112,9 @@ impl<'t> Teller<'t> {
     }
 
     pub fn cause(&mut self, cause: &'t Cause<'t>) -> report::Cause {
-        let addresses = self.addresses(&cause.instances);
+        let mut addresses = self.addresses(&cause.instances);
+        let actions = distinct(cause.invocations.iter().map(|invocation| invocation.address.as_str()));
+        addresses.extend(actions.into_iter().map(|address| self.secrets.address(address)));
         let usage = cause.usage.as_ref();
         report::Cause {
             kind: vocabulary::cause_kind(cause.start.kind()),
@@ -135,6 +138,8 @@ impl<'t> Teller<'t> {
                 say!("{edits}, such as", edits = Shown::count(edits, "edit"))
             }
             (Start::Edited, 1) if addresses.len() >= MANY => say!("the same edit on each"),
+            (Start::Invoked, _) => self.invoked_by(cause),
+            (Start::ForcedByUnchangedValue, _) => self.forced_by_unchanged(cause.instances[0]),
             (Start::Renamed, _) => say!(
                 "likely renamed to {new}, with no moved block",
                 new = subject::of(&self.addresses(&cause.renamed_to)),
@@ -142,6 +147,42 @@ impl<'t> Teller<'t> {
             (start, 0) => with_types(what_happened(start), addresses),
             (start, _) => what_happened(start).into(),
         }
+    }
+
+    fn invoked_by(&self, cause: &Cause<'_>) -> Shown {
+        let triggers = cause
+            .invocations
+            .iter()
+            .filter_map(|invocation| invocation.trigger.as_ref());
+        let resources = distinct(triggers.map(|trigger| trigger.resource.as_str()));
+        let resources: Vec<_> = resources
+            .into_iter()
+            .map(|address| self.secrets.address(address))
+            .collect();
+        if resources.is_empty() {
+            say!("a provider action, named in -invoke")
+        } else {
+            say!(
+                "a provider action, triggered by {resources}",
+                resources = subject::of(&resources)
+            )
+        }
+    }
+
+    fn forced_by_unchanged(&self, id: EntryId) -> Shown {
+        let change = &self.analysis.entry(id).change;
+        let names = distinct(change.replace_paths.iter().filter_map(|path| path::attribute(path)));
+        let is_held = names.iter().any(|name| !change.before.get(name).is_null());
+        let names: Vec<_> = names.into_iter().map(|name| self.secrets.name(name)).collect();
+        say!(
+            "the provider says that {names} forces it, {remark}",
+            names = Shown::some_of(&names, MOST_TYPES),
+            remark = if is_held {
+                "though the value stays the same"
+            } else {
+                "a value that the plan does not record"
+            },
+        )
     }
 
     /// Edits that read the same once masked are told once.
@@ -218,7 +259,8 @@ fn what_happened(start: Start) -> &'static str {
         Start::Recomputed => "the provider computes it anew",
         Start::RecomputedUnprompted => "no argument changes, but the provider computes values anew",
         Start::OnlyMarksChange => "no value changes, only what is marked sensitive",
-        Start::ForcedByAbsentValue => "forced by an attribute whose value the plan does not hold",
+        Start::ForcedByUnchangedValue => "forced by an attribute that shows no change",
+        Start::Invoked => "a provider action",
         Start::ReadForCheck => "read again at apply for a check block",
         Start::UnknownAction => "planned with an action that tfcause does not know",
         Start::Untraced(Gap::NeedsSources) => {

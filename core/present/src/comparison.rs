@@ -1,6 +1,6 @@
 //! How a newer plan or state differs from an older one.
 
-use tfcause_analysis::compare::{Comparison, Difference, How, Incomparable, Subject};
+use tfcause_analysis::compare::{Comparison, Difference, How, Incomparable, Subject, Unplanned};
 use tfcause_model::path::Path;
 use tfcause_model::state::ObjectKey;
 use tfcause_report::{self as report, DifferenceKind, Error, ErrorKind, FORMAT_VERSION, Line, Shown, say};
@@ -49,6 +49,7 @@ pub(crate) fn present(comparison: &Comparison<'_>, secrets: &Secrets) -> report:
         new: names(&comparison.new, secrets),
         of_states,
         same: comparison.differences.is_empty(),
+        incomplete: false,
         differences: differences.collect(),
     }
 }
@@ -73,7 +74,7 @@ fn title(subject: Subject<'_>, secrets: &Secrets) -> Shown {
         Subject::Deferred(key) => say!("{object} (deferred)", object = object(key, secrets)),
         Subject::Drift(address) => say!("{address} (drift)", address = secrets.address(address)),
         Subject::Output(name) => say!("output.{name}", name = secrets.name(name)),
-        Subject::Invocation(address, trigger) => {
+        Subject::Invocation(address, trigger, _) => {
             let trigger = trigger
                 .into_iter()
                 .flat_map(|trigger| [&trigger.resource].into_iter().chain(&trigger.event));
@@ -98,12 +99,13 @@ fn between_states(how: How) -> &'static str {
         How::New => "was created",
         How::Gone => "was destroyed, or removed from the state",
         How::Manner => "was tainted or untainted",
-        How::Action | How::NewValues | How::OldValues => "changed",
+        How::Action | How::NewValues | How::OldValues | How::Unplanned(_) => "changed",
     }
 }
 
 fn between_plans(found: &Difference<'_>) -> Shown {
-    let action = past(found.action);
+    let is_invocation = matches!(found.subject, Subject::Invocation(..));
+    let action = if is_invocation { "invoked" } else { past(found.action) };
     match (found.how, found.old) {
         (How::New, _) => say!("is now {action}", action),
         (How::Action, Some(old)) => say!("was to be {old}, and is now {action}", old = past(old.action), action),
@@ -111,6 +113,13 @@ fn between_plans(found: &Difference<'_>) -> Shown {
         (How::NewValues, _) => say!("has other planned values"),
         (How::OldValues, _) => say!("starts from other values"),
         (How::Manner, _) => say!("differs in its order of steps, move or import"),
+        (How::Unplanned(Unplanned::Provider), _) => {
+            say!("goes through a provider whose settings, or what they read, differ")
+        }
+        (How::Unplanned(Unplanned::Provisioners), _) => say!("differs in its provisioners, or in what they read"),
+        (How::Unplanned(Unplanned::WriteOnly), _) => {
+            say!("differs in an argument that plans do not record, such as a write-only one")
+        }
     }
 }
 

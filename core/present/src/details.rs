@@ -4,10 +4,12 @@ use tfcause_analysis::plan::PlanAnalysis;
 use tfcause_model::action::Action;
 use tfcause_model::config::Block;
 use tfcause_model::estate::{Estate, Workspace, WorkspaceId};
+use tfcause_model::path::Step;
 use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
 use tfcause_model::state::Object;
+use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
-use tfcause_report::{Detail, Details, ItemId};
+use tfcause_report::{Detail, Details, ItemId, Shown, say};
 
 use crate::masking::{DiffOptions, Mask};
 use crate::{Secrets, steps};
@@ -127,11 +129,26 @@ pub(crate) fn of_entry(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secre
         diff,
         steps: steps::present(entry, block, secrets),
         import_id: import.and_then(|import| import.id.as_deref()).map(|id| mask.text(id)),
+        import_identity: import.and_then(|import| identity(import.identity, &mut mask)),
         generated_config: import
             .and_then(|import| import.generated_config.as_deref())
             .map(|text| mask.generated_config(text)),
         has_lookalikes: mask.found_lookalike,
     }
+}
+
+/// `account_id = "1", name = "ci"`. Each part is masked as the attribute of its name is.
+fn identity(identity: Stored<'_>, mask: &mut Mask<'_>) -> Option<Shown> {
+    let mut parts = Vec::new();
+    for (name, value) in identity.members().filter(|(_, value)| !value.is_null()) {
+        let path = [Step::from(&*name)];
+        parts.push(say!(
+            "{name} = {value}",
+            name = mask.path(&path),
+            value = mask.brief(&path, &value.load()).text
+        ));
+    }
+    (!parts.is_empty()).then(|| Shown::join(parts, ", "))
 }
 
 pub(crate) fn of_output(Output { name, change }: &Output<'_>, secrets: &Secrets) -> Detail {

@@ -1,15 +1,14 @@
 //! Writes each finding's sentence from its wording and its facts, masking each fact as its kind needs.
 
-use tfcause_analysis::checks::{CheckId, Contrast, Fact, Finding, Fix, ListedFinding, Progress, Provider, Statement};
-use tfcause_model::address;
+use tfcause_analysis::checks::{CheckId, Contrast, Fact, Finding, ListedFinding, Progress, Provider, Statement};
 use tfcause_model::estate::Estate;
 use tfcause_model::log::{Message, Part};
 use tfcause_model::path::Step;
-use tfcause_report::{self as report, Explanation, Line, Operation, Shown, say};
+use tfcause_report::{self as report, Explanation, Line, Operation, Shown};
 
 use crate::ids::Ids;
 use crate::masking::{DiffOptions, Mask};
-use crate::{Secrets, vocabulary};
+use crate::{Secrets, fixes, vocabulary};
 
 /// Lines in a finding's diff.
 const MOST_LINES: usize = 60;
@@ -37,11 +36,16 @@ pub(crate) fn present<'e>(
 ) -> report::Finding {
     let finding = &listed.finding;
     let mut writer = Writer::new(finding, secrets);
-    let plan = estate.workspaces[listed.workspace].plan.as_ref();
+    let workspace = &estate.workspaces[listed.workspace];
+    let plan = workspace
+        .plan
+        .as_ref()
+        .map(|plan| &plan.name)
+        .or(workspace.unit.as_ref());
     report::Finding {
         code: listed.check.check().code.into(),
         severity: vocabulary::severity(finding.severity),
-        plan: plan.map(|plan| secrets.name(&plan.name)),
+        plan: plan.map(|name| secrets.name(name)),
         address: finding.subject.map(|subject| secrets.address(subject.address)),
         change: finding.subject.and_then(|subject| ids.of(listed.workspace, subject)),
         message: writer.statement(&finding.statement),
@@ -51,7 +55,7 @@ pub(crate) fn present<'e>(
             .as_deref()
             .map(|contrast| writer.diff(contrast))
             .unwrap_or_default(),
-        fix: finding.fix.as_ref().and_then(|each| fix(each, secrets)),
+        fix: finding.fix.as_ref().and_then(|fix| fixes::present(fix, secrets)),
         tolerated_from: finding.tolerated_from.as_ref().map(|each| provider(each, secrets)),
         related: finding.related.map(|address| secrets.address(address)),
     }
@@ -151,33 +155,4 @@ fn progress(progress: &Progress) -> Shown {
 
 fn provider(Provider(source): &Provider<'_>, secrets: &Secrets) -> Shown {
     source.map_or("a provider".into(), |source| secrets.name(source))
-}
-
-fn fix(fix: &Fix<'_>, secrets: &Secrets) -> Option<Shown> {
-    match fix {
-        Fix::MovedBlock { from, to } => Some(say!(
-            "moved {{\n  from = {from}\n  to   = {to}\n}}",
-            from = secrets.address(&address::canonical(from)?),
-            to = secrets.address(&address::canonical(to)?),
-        )),
-        Fix::StateMoves { series, moves } => {
-            let series = secrets.address(series);
-            let word = |index: usize| {
-                shell_word(&say!(
-                    "{series}[{index}]",
-                    series = &series,
-                    index = Shown::digits(index as u64)
-                ))
-            };
-            let commands = moves
-                .iter()
-                .map(|&(from, to)| say!("terraform state mv {from} {to}", from = word(from), to = word(to)));
-            Some(Shown::join(commands, "\n"))
-        }
-    }
-}
-
-/// One word of a POSIX shell command.
-pub(crate) fn shell_word(text: &Shown) -> Shown {
-    say!("'{text}'", text = text.replace("'", r"'\''"))
 }

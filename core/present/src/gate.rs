@@ -26,6 +26,8 @@ pub fn trip(trip: &Trip, report: &Report) -> Shown {
     match trip {
         Trip::PlanningFailed { plan } => say!("planning failed: {plan}", plan = &report.plans[*plan].name),
         Trip::MissingPlan => say!("a missing plan: give the output of `terraform show -json tfplan`"),
+        Trip::Abridged => say!("a link that leaves out part of the review: give the plan, or a report file"),
+        Trip::Doubt(at) => say!("a doubt: {text}", text = &report.doubts[*at].text),
         Trip::Met(condition, hits) => {
             let hits: Vec<_> = hits.iter().map(|each| hit(each, report)).collect();
             say!(
@@ -41,6 +43,10 @@ fn hit(hit: &Hit, report: &Report) -> Shown {
     let (what, plan) = match *hit {
         Hit::Change { plan, change } => (
             report.plans[plan].changes[change].title(),
+            Some(&report.plans[plan].name),
+        ),
+        Hit::Invocation { plan, invocation } => (
+            report.plans[plan].invocations[invocation].title(),
             Some(&report.plans[plan].name),
         ),
         Hit::Finding(at) => {
@@ -66,6 +72,12 @@ pub fn ledger(report: &Report) -> Ledger {
     Ledger {
         plans: report.plans.iter().map(plan_record).collect(),
         findings: findings.collect(),
+        doubts: report
+            .doubts
+            .iter()
+            .map(|doubt| vocabulary::hides_in_report(doubt.hides))
+            .collect(),
+        is_abridged: report.is_abridged(),
     }
 }
 
@@ -73,11 +85,18 @@ fn plan_record(plan: &Plan) -> PlanRecord {
     let changes = plan.changes.iter().map(|change| ChangeRecord {
         address: Box::from(&*change.address),
         action: vocabulary::action_in_report(change.action),
+        forgets: change.forgets,
         moved: change.previous_address.is_some(),
         imported: change.imported,
     });
     PlanRecord {
         errored: plan.errored,
         changes: changes.collect(),
+        // Format 1 does not say which are deferred, so in a report they all count.
+        invocations: plan
+            .invocations
+            .iter()
+            .map(|each| Some(Box::from(&*each.address)))
+            .collect(),
     }
 }

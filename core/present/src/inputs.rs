@@ -1,23 +1,19 @@
 //! What is said about the inputs: the part each plays, why one cannot be used, and what one more would allow.
 
 use tfcause_analysis::MissingInput;
+use tfcause_model::estate::Estate;
 use tfcause_model::limits;
 use tfcause_read::{self as read, Caveat, Fault, Position, ReadFile, SourceFolder};
-use tfcause_report::text::clip;
+use tfcause_report::text::{clip, count};
 use tfcause_report::{Error, ErrorKind, File, Role, Shown, say};
 
 use crate::Secrets;
-use crate::findings::shell_word;
-
-const SHOW_JSON: &str = "Run `terraform show -json tfplan > plan.json` and open plan.json.";
-const PLAN_AND_SHOW: &str =
-    "Run `terraform plan -out tfplan`, then `terraform show -json tfplan > plan.json`, and open plan.json.";
-const COPY_WHOLE: &str = "Write it again with `terraform show -json tfplan > plan.json`, and copy the whole file.";
-const DROP_ROLE: &str = "Check the file, or give it without that role.";
+use crate::fixes::shell_word;
 
 /// The role as the reader knows it. A role that only content can show is none to it.
 pub fn role_to_read(role: Role) -> Option<read::Role> {
     match role {
+        Role::State => Some(read::Role::State),
         Role::Applied => Some(read::Role::Applied),
         Role::Replan => Some(read::Role::Replan),
         Role::Baseline => Some(read::Role::Baseline),
@@ -38,10 +34,19 @@ fn role(role: read::Role) -> Role {
     }
 }
 
-pub fn file(name: &str, read: &ReadFile, secrets: &Secrets) -> File {
+pub fn file(name: &str, read: &ReadFile, estate: &Estate<'_>, secrets: &Secrets) -> File {
+    let mut applied = estate
+        .workspaces
+        .iter()
+        .filter_map(|workspace| workspace.applied.as_ref());
+    let turned_out_applied = read.role == read::Role::State && applied.any(|state| state.name == name);
     File {
         name: secrets.name(name),
-        role: role(read.role),
+        role: if turned_out_applied {
+            Role::Applied
+        } else {
+            role(read.role)
+        },
         choices: read.choices.iter().copied().map(role).collect(),
         note: read.caveat.map(caveat),
     }
@@ -62,6 +67,9 @@ pub fn source_folder(folder: &SourceFolder, secrets: &Secrets) -> File {
 fn caveat(caveat: Caveat) -> Shown {
     match caveat {
         Caveat::TextSkipped => say!("Text around the JSON was skipped."),
+        Caveat::Encrypted => {
+            say!("OpenTofu encrypted it, so it is not used, and cannot be checked against the plan's JSON.")
+        }
         Caveat::BlankLog => {
             say!("Nothing in this log was recognised. TF_LOG=WARN or a finer level records what tfcause checks.")
         }
@@ -79,14 +87,17 @@ pub fn problem(name: &str, fault: &Fault) -> Error {
 fn kind(fault: &Fault) -> ErrorKind {
     match fault {
         Fault::Empty => ErrorKind::Empty,
-        Fault::Unrecognised | Fault::ForeignArchive => ErrorKind::Unrecognised,
+        Fault::Unrecognised | Fault::ForeignArchive | Fault::StateInPlaceOfPlan => ErrorKind::Unrecognised,
         Fault::PlanText | Fault::PlanStream => ErrorKind::PlanText,
-        Fault::Encrypted => ErrorKind::Encrypted,
+        Fault::EncryptedPlan | Fault::EncryptedState => ErrorKind::Encrypted,
         Fault::NewerFormat { .. } => ErrorKind::NewerFormat,
-        Fault::CutShort | Fault::StartMissing => ErrorKind::CutShort,
-        Fault::BrokenJson(_) | Fault::WrongShape(_) | Fault::MalformedOutput { .. } | Fault::DamagedArchive => {
-            ErrorKind::Damaged
-        }
+        Fault::CutShort(_) | Fault::StartMissing => ErrorKind::CutShort,
+        Fault::BrokenJson(_)
+        | Fault::WrongShape(_)
+        | Fault::MalformedOutput { .. }
+        | Fault::MisplacedChanges
+        | Fault::DamagedGzip
+        | Fault::DamagedArchive => ErrorKind::Damaged,
         Fault::ArchiveTooLarge => ErrorKind::TooLarge,
         Fault::SavedPlanAlone => ErrorKind::SavedPlanAlone,
         Fault::NotTheAppliedState | Fault::NotTheNextPlan | Fault::NotTheNextPlanJson | Fault::NoPlanOfItsOwn => {
@@ -102,11 +113,14 @@ fn cause(fault: &Fault) -> String {
         Fault::Unrecognised => "this is not a plan, state, provider schema or log".into(),
         Fault::PlanText => "this is the text of a plan, which leaves out what a review needs".into(),
         Fault::PlanStream => "this is what `plan -json` prints as it goes, which holds no values".into(),
-        Fault::Encrypted => "OpenTofu encrypted this file".into(),
+        Fault::StateInPlaceOfPlan => {
+            "this should be a plan but is a state, which `show -json` prints when it is given no saved plan".into()
+        }
+        Fault::EncryptedPlan | Fault::EncryptedState => "OpenTofu encrypted this file".into(),
         Fault::NewerFormat { version } => {
             format!("format version {} is newer than this tfcause reads", clip(version, 12))
         }
-        Fault::CutShort => "the JSON is cut short".into(),
+        Fault::CutShort(bytes) => format!("the JSON is cut short after {}", count(*bytes, "byte")),
         Fault::StartMissing => "the start of a plan is missing".into(),
         Fault::BrokenJson(at) => format!("the JSON is broken at {}", place(at)),
         Fault::WrongShape(at) => format!(
@@ -114,12 +128,11 @@ fn cause(fault: &Fault) -> String {
             place(at)
         ),
         Fault::MalformedOutput { name } => format!("the change to output {name} is malformed"),
+        Fault::MisplacedChanges => "this plan has changes, but not under `resource_changes`".into(),
+        Fault::DamagedGzip => "this gzip file is damaged or cut short".into(),
         Fault::DamagedArchive => "this zip archive is damaged or cut short".into(),
         Fault::ForeignArchive => "this zip archive is not a saved plan".into(),
-        Fault::ArchiveTooLarge => format!(
-            "the archive unpacks to more than {} GB",
-            limits::ARCHIVE_BYTES / 1_000_000_000
-        ),
+        Fault::ArchiveTooLarge => format!("it unpacks to more than {} GB", limits::ARCHIVE_BYTES / 1_000_000_000),
         Fault::SavedPlanAlone => "this saved plan has no plan JSON beside it".into(),
         Fault::NotTheAppliedState => "it was given as the state after apply, which it is not".into(),
         Fault::NotTheNextPlan => "it was given as the next plan, which it is not".into(),
@@ -129,28 +142,69 @@ fn cause(fault: &Fault) -> String {
 }
 
 fn next_step(name: &str, fault: &Fault) -> Shown {
+    let file = file_word(name);
+    let json = json_file_beside(name);
     let fixed = match fault {
         Fault::Empty => {
             "The command that wrote it may have failed. Run `terraform show -json tfplan > plan.json` again."
         }
-        Fault::Unrecognised | Fault::MalformedOutput { .. } | Fault::DamagedArchive => SHOW_JSON,
-        Fault::PlanText | Fault::PlanStream => PLAN_AND_SHOW,
-        Fault::Encrypted => "With its key configured, run `tofu show -json FILE > plan.json` and open plan.json.",
+        Fault::Unrecognised | Fault::MalformedOutput { .. } | Fault::StateInPlaceOfPlan => {
+            "Run `terraform show -json tfplan > plan.json` and open plan.json."
+        }
+        Fault::PlanText | Fault::PlanStream => {
+            "Run `terraform plan -out tfplan`, then `terraform show -json tfplan > plan.json`, and open plan.json."
+        }
         Fault::NewerFormat { .. } => "Upgrade tfcause, or read it with `terraform show`.",
-        Fault::CutShort | Fault::StartMissing | Fault::BrokenJson(_) | Fault::WrongShape(_) => COPY_WHOLE,
+        Fault::CutShort(_)
+        | Fault::StartMissing
+        | Fault::BrokenJson(_)
+        | Fault::WrongShape(_)
+        | Fault::MisplacedChanges => {
+            "Write it again with `terraform show -json tfplan > plan.json`, and copy the whole file."
+        }
+        Fault::DamagedGzip | Fault::DamagedArchive => "Copy the whole file again, as binary.",
         Fault::ForeignArchive => "Unpack it and open the plan JSON inside.",
-        Fault::ArchiveTooLarge => "Review the plan JSON without it, with the folder of sources instead.",
-        Fault::NotTheAppliedState | Fault::NotTheNextPlan | Fault::NotTheNextPlanJson => DROP_ROLE,
+        Fault::ArchiveTooLarge => "Unpack a gzipped plan first. In place of a saved plan, give the folder of sources.",
+        Fault::NotTheAppliedState | Fault::NotTheNextPlan | Fault::NotTheNextPlanJson => {
+            "Check the file, or give it without that role."
+        }
         Fault::NoPlanOfItsOwn => "Give it with the plan that was applied.",
-        Fault::SavedPlanAlone => {
-            let file = Secrets::default().name(name.rsplit('/').next().unwrap_or(name));
+        Fault::EncryptedState => "With its key configured, run `tofu state pull > pulled.tfstate` and give that file.",
+        Fault::EncryptedPlan => {
             return say!(
-                "Run `terraform show -json {file} > plan.json`, and give both files.",
-                file = shell_word(&file)
+                "With its key configured, run `tofu show -json {file} > {json}` and open {json}.",
+                file,
+                json
+            );
+        }
+        Fault::SavedPlanAlone => {
+            return say!(
+                "Run `terraform show -json {file} > {json}`, and give both files.",
+                file,
+                json
             );
         }
     };
     fixed.into()
+}
+
+/// The file's own name as a word of a command, in a form that no command takes for an option.
+fn file_word(name: &str) -> Shown {
+    let file = Secrets::default().name(name.rsplit('/').next().unwrap_or(name));
+    shell_word(&if file.starts_with('-') {
+        say!("./{file}", file)
+    } else {
+        file
+    })
+}
+
+/// A shell empties the file that it redirects to, so a saved plan must never be that file. `name` may be one.
+fn json_file_beside(name: &str) -> &'static str {
+    let is_taken = name
+        .rsplit('/')
+        .next()
+        .is_some_and(|file| file.eq_ignore_ascii_case("plan.json"));
+    if is_taken { "shown.json" } else { "plan.json" }
 }
 
 pub fn report_not_alone(name: &str) -> Error {

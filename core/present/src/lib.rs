@@ -7,8 +7,10 @@ mod across;
 mod causes;
 mod comparison;
 mod details;
+mod doubts;
 mod drift;
 mod findings;
+mod fixes;
 pub mod gate;
 mod ids;
 pub mod inputs;
@@ -37,6 +39,11 @@ pub fn report<'e>(estate: &'e Estate<'e>, analysis: &Analysis<'e>, secrets: &Sec
     let mut report = Report {
         format_version: FORMAT_VERSION.into(),
         hints: analysis.missing.iter().copied().map(inputs::hint).collect(),
+        doubts: analysis
+            .doubts
+            .iter()
+            .map(|doubt| doubts::present(doubt, secrets))
+            .collect(),
         explanations: explanations(),
         ..Report::default()
     };

@@ -1,12 +1,17 @@
 //! What a reader must know about a plan before anything else.
 
 use tfcause_analysis::plan::Caution;
+use tfcause_analysis::scope::Scope;
+use tfcause_analysis::standing::Standing;
 use tfcause_model::config::{FileFault, Mismatch, SourceFault};
 use tfcause_model::estate::UnusedSources;
 use tfcause_model::limits;
-use tfcause_report::{Notice, Shown, say};
+use tfcause_report::{Notice, Severity, Shown, say};
 
 use crate::{Secrets, vocabulary};
+
+/// Addresses named of those given to `-target` or `-exclude`.
+const MOST_TARGETS: usize = 5;
 
 pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
     let text = match caution {
@@ -17,12 +22,7 @@ pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
             "This plan is incomplete: it defers {changes} to a later plan.",
             changes = Shown::count(changes, "change"),
         ),
-        Caution::Incomplete => say!(
-            "This plan is incomplete, as a plan made with -target is. Other resources may have changes that it leaves out."
-        ),
-        Caution::RefreshOnly => {
-            say!("This is a refresh-only plan. It records outside changes in the state, and changes no real object.")
-        }
+        Caution::Scope(found) => scope(found, secrets),
         Caution::SourcesUnused(unused) => unused_sources(unused, secrets),
         Caution::NothingMarkedSensitive => say!(
             "This old plan marks no sensitive attributes. Only what looks secret is masked, unless provider schemas are added."
@@ -31,6 +31,53 @@ pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
     Notice {
         severity: vocabulary::severity(caution.severity()),
         text,
+    }
+}
+
+fn scope(scope: Scope<'_>, secrets: &Secrets) -> Shown {
+    let listed = |addresses: &[String]| {
+        let shown: Vec<_> = addresses.iter().map(|address| secrets.address(address)).collect();
+        Shown::some_of(&shown, MOST_TARGETS)
+    };
+    match scope {
+        Scope::Targets(targets) => say!(
+            "This plan is incomplete: it was made with -target, for {targets}. Other resources may have changes that it leaves out.",
+            targets = listed(targets),
+        ),
+        Scope::Excludes(excluded) => say!(
+            "This plan is incomplete: it was made with -exclude, and leaves out {excluded} and all that depends on that.",
+            excluded = listed(excluded),
+        ),
+        Scope::Partial => say!(
+            "This plan is incomplete, as one made with -target or -exclude is; its saved plan would tell which. Other resources may have changes that it leaves out."
+        ),
+        Scope::RefreshOnly => {
+            say!("This is a refresh-only plan. It records outside changes in the state, and changes no real object.")
+        }
+        Scope::RefreshOnlyOrPartial => say!(
+            "This plan lists no resource. It is refresh-only, or -target or -exclude left them all out and it is incomplete. Only its saved plan can tell which."
+        ),
+        Scope::Destroy => {
+            say!("This is a destroy plan, made with -destroy. It removes objects whatever the configuration says.")
+        }
+        Scope::InvokeOnly => say!(
+            "This plan was made with -invoke. It runs provider actions, whose effect on real objects it does not show, and plans no resource."
+        ),
+    }
+}
+
+pub(crate) fn standing(state: &str, standing: Standing, secrets: &Secrets) -> Notice {
+    let says = match standing {
+        Standing::Matches => "matches the state that this plan was made from",
+        Standing::HoldsTheSameObjects => {
+            "holds the objects that this plan was made from; the files are too old to compare their values"
+        }
+        Standing::Applied => "is checked as the state after this plan's apply",
+        Standing::AppliedAsPlanned => "is the state after this plan's apply, and holds what was planned",
+    };
+    Notice {
+        severity: Severity::Note,
+        text: say!("{state} {says}.", state = secrets.name(state), says),
     }
 }
 

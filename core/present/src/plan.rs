@@ -1,8 +1,10 @@
 //! The report of one plan.
 
+use tfcause_analysis::causes::CauseId;
+use tfcause_analysis::lifecycle::{self, Removals};
 use tfcause_analysis::plan::PlanAnalysis;
-use tfcause_model::action::DeferralReason;
-use tfcause_model::plan::{Entry, Invocation, Output, Plan};
+use tfcause_model::action::{Action, DeferralReason};
+use tfcause_model::plan::{Entry, Invocation, Output};
 use tfcause_report::{self as report, Change, Move, say};
 
 use crate::causes::Teller;
@@ -11,10 +13,12 @@ use crate::{Secrets, details, drift, notices, vocabulary, why};
 
 pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &mut Ids<'e>) -> report::Plan {
     let plan = analysis.plan;
+    let removals = Removals::in_plan(plan);
     let mut changes = Vec::with_capacity(analysis.changes.len());
     for listed in &analysis.changes {
         let entry = analysis.entry(listed.entry);
-        let mut change = change(entry, plan, secrets);
+        let mut change = change(entry, secrets);
+        change.why = why::change(entry, lifecycle::why(entry, plan, &removals), secrets);
         change.id = Some(ids.give(analysis.workspace, entry.key(), &change.address));
         change.data_loss = listed.loses_data;
         changes.push(change);
@@ -27,16 +31,21 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
         from: teller.address(rename.from),
         to: teller.address(rename.to),
     });
+    let cautions = analysis
+        .cautions
+        .iter()
+        .map(|caution| notices::present(*caution, secrets));
+    let standings = analysis
+        .standings
+        .iter()
+        .map(|(state, standing)| notices::standing(state, *standing, secrets));
+    let invocations = plan.invocations.iter().zip(&analysis.invocation_causes);
     report::Plan {
         name: secrets.name(&plan.name),
         stands_for: 0,
         terraform_version: plan.tool_version.as_deref().map(|version| secrets.name(version)),
         errored: plan.errored,
-        notices: analysis
-            .cautions
-            .iter()
-            .map(|caution| notices::present(*caution, secrets))
-            .collect(),
+        notices: cautions.chain(standings).collect(),
         counts: vocabulary::counts(&analysis.counts),
         unchanged: plan.changes.len() - changes.len(),
         moves: moves.collect(),
@@ -47,9 +56,11 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
         deferred: plan
             .deferred
             .iter()
-            .map(|(reason, entry)| deferred(*reason, entry, plan, secrets))
+            .map(|(reason, entry)| deferred(*reason, entry, secrets))
             .collect(),
-        invocations: plan.invocations.iter().map(|each| invocation(each, secrets)).collect(),
+        invocations: invocations
+            .map(|(each, cause)| invocation(each, *cause, secrets))
+            .collect(),
         drift: analysis
             .drift
             .listed
@@ -60,7 +71,7 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
     }
 }
 
-fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
+fn change(entry: &Entry<'_>, secrets: &Secrets) -> Change {
     Change {
         address: secrets.address(entry.address()),
         deposed: entry.deposed.as_deref().map(|key| secrets.name(key)),
@@ -70,16 +81,16 @@ fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
             .as_deref()
             .map(|address| secrets.address(address)),
         imported: entry.is_imported(),
-        why: why::change(entry, plan, secrets),
+        forgets: entry.action() == Action::Replace && entry.forgets(),
         ..Change::default()
     }
 }
 
-fn deferred(reason: DeferralReason, entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
+fn deferred(reason: DeferralReason, entry: &Entry<'_>, secrets: &Secrets) -> Change {
     Change {
         why: why::deferred(reason).into(),
         detail: Some(details::of_entry(entry, None, secrets, false).into()),
-        ..change(entry, plan, secrets)
+        ..change(entry, secrets)
     }
 }
 
@@ -93,10 +104,12 @@ fn output(output: &Output<'_>, secrets: &Secrets) -> Change {
     }
 }
 
-fn invocation(invocation: &Invocation<'_>, secrets: &Secrets) -> Change {
+fn invocation(invocation: &Invocation<'_>, cause: Option<CauseId>, secrets: &Secrets) -> Change {
     Change {
         address: secrets.address(&invocation.address),
         action: report::Action::Other,
+        invoked: !invocation.deferred,
+        causes: cause.iter().map(|id| id.index()).collect(),
         why: why::invocation(invocation, secrets),
         detail: Some(details::of_invocation(invocation, secrets).into()),
         ..Change::default()

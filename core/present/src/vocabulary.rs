@@ -3,6 +3,7 @@
 use tfcause_analysis::causes::{CauseKind, Evidence};
 use tfcause_analysis::checks::Severity;
 use tfcause_analysis::counts::Counts;
+use tfcause_analysis::doubts::Hides;
 use tfcause_analysis::drift::Outcome;
 use tfcause_model::action::Action;
 use tfcause_model::log::Status;
@@ -28,8 +29,10 @@ same_variants!(status: Status => report::Status { Complete, Failed, Unfinished, 
 same_variants!(outcome: Outcome => report::Outcome { Destroyed, Recreated, Reverted, Kept });
 same_variants!(cause_kind: CauseKind => report::CauseKind {
     Edit, Drift, Tainted, Requested, Renamed, Removed, Deposed, Created, Forgotten, Moved, Imported, Provider, Untraced,
-    UnknownAction
+    UnknownAction, Invoked
 });
+same_variants!(hides: Hides => report::Hides { Changes, Findings, Anything });
+same_variants!(hides_in_report: report::Hides => Hides { Changes, Findings, Anything });
 
 /// "destroyed"
 pub(crate) fn past(of: Action) -> &'static str {
@@ -48,5 +51,6 @@ pub(crate) fn counts(counts: &Counts) -> report::Counts {
         read: of(Action::Read),
         moved: counts.moved as u32,
         imported: counts.imported as u32,
+        invoked: counts.invoked as u32,
     }
 }

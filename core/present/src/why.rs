@@ -1,9 +1,9 @@
 //! Why each change happens, in a sentence.
 
-use tfcause_analysis::lifecycle::{self, Forcing, Succession, Why};
+use tfcause_analysis::lifecycle::{Forcing, Removal, Succession, Why};
 use tfcause_model::action::{Action, DeferralReason, Reason};
 use tfcause_model::change::Change;
-use tfcause_model::plan::{Entry, Invocation, Plan};
+use tfcause_model::plan::{Entry, Invocation};
 use tfcause_report::{Shown, say};
 
 use crate::Secrets;
@@ -11,8 +11,8 @@ use crate::Secrets;
 /// Attributes, or steps, named in one sentence.
 const MOST_NAMED: usize = 4;
 
-pub(crate) fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Shown {
-    let sentence = action(entry, plan, secrets);
+pub(crate) fn change(entry: &Entry<'_>, why: Why, secrets: &Secrets) -> Shown {
+    let sentence = action(entry, why, secrets);
     if entry.is_imported() {
         say!("It is imported into the state. {sentence}", sentence)
     } else if entry.is_moved() {
@@ -22,8 +22,8 @@ pub(crate) fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> S
     }
 }
 
-fn action(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Shown {
-    let fixed = match lifecycle::why(entry, plan) {
+fn action(entry: &Entry<'_>, why: Why, secrets: &Secrets) -> Shown {
+    let fixed = match why {
         Why::NotInState => "It is in the configuration but not in the state.",
         Why::DeletedOutside => "It was deleted outside Terraform, and is still in the configuration.",
         Why::OnlyMarksChange => "No value changes, only what is marked sensitive.",
@@ -44,16 +44,18 @@ fn action(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Shown {
     fixed.into()
 }
 
-pub(crate) fn removed(reason: Reason) -> &'static str {
-    match reason {
-        Reason::NoResourceConfig => "no longer in the configuration",
-        Reason::NoModule => "its module is no longer in the configuration",
-        Reason::CountIndex => "its index is out of range for count",
-        Reason::EachKey => "its key is no longer in for_each",
-        Reason::WrongRepetition => "its kind of key no longer fits the block's count or for_each",
-        Reason::NoMoveTarget => "moved to an address that is not in the configuration",
-        Reason::EnabledFalse => "switched off with enabled = false",
-        _ => "in the state but not wanted; the plan gives no reason, as when everything is destroyed",
+pub(crate) fn removed(removal: Removal) -> &'static str {
+    match removal {
+        Removal::NoBlock => "no longer in the configuration",
+        Removal::NoModule => "its module is no longer in the configuration",
+        Removal::NoModuleInstance => "its module is switched off, or no longer has this instance",
+        Removal::CountIndex => "its index is out of range for count",
+        Removal::EachKey => "its key is no longer in for_each",
+        Removal::WrongRepetition => "its kind of key no longer fits the block's count or for_each",
+        Removal::NoMoveTarget => "moved to an address that is not in the configuration",
+        Removal::EnabledFalse => "switched off with enabled = false",
+        Removal::DestroyPlan => "this is a destroy plan",
+        Removal::Unstated => "in the state but not wanted; the plan gives no reason",
     }
 }
 

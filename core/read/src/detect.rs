@@ -2,18 +2,26 @@
 
 use tfcause_model::log::Log;
 
-use crate::json::{self, Found};
+use crate::json::{self, Document, Found};
+use crate::log::Logs;
 use crate::saved_plan::{self, SavedPlan};
-use crate::{Fault, File, log, names, sources};
+use crate::{Fault, File, log, sources};
 
 pub(crate) enum Content<'a> {
     Documents(Found<'a>),
-    Log(Log),
+    Logs(Logs),
     SavedPlan(SavedPlan<'a>),
     Source(&'a str),
 }
 
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+/// Keys that are left of a plan's JSON when a log viewer keeps only its end.
+const LATE_PLAN_KEYS: [&str; 4] = [
+    "\"after_unknown\":",
+    "\"provider_config_key\":",
+    "\"relevant_attributes\":",
+    "\"applyable\":",
+];
 const PLAN_TEXT_PHRASES: [&str; 4] = [
     "will perform the following actions",
     "No changes.",
@@ -22,11 +30,12 @@ const PLAN_TEXT_PHRASES: [&str; 4] = [
 ];
 
 pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
-    if file.bytes.starts_with(ZIP_SIGNATURE) {
+    file.inflate()?;
+    if file.content().starts_with(ZIP_SIGNATURE) {
         return saved_plan::read(file).map(Content::SavedPlan);
     }
     let text = file.text();
-    if sources::is_source(&file.name) {
+    if sources::is_source(&file.name) && !text.starts_with(json::OPENING) {
         return Ok(Content::Source(text));
     }
     if text.trim_start().is_empty() {
@@ -38,37 +47,33 @@ pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
     }
     match found.faults.into_iter().next() {
         Some(fault) => Err(fault),
-        None => as_log(file, text).map(Content::Log),
+        None => as_logs(text).map(Content::Logs),
     }
 }
 
-fn as_log(file: &File, text: &str) -> Result<Log, Fault> {
-    let (log, has_records) = log::read(text);
-    if log.is_blank() && PLAN_TEXT_PHRASES.iter().any(|phrase| text.contains(phrase)) {
+fn as_logs(text: &str) -> Result<Logs, Fault> {
+    let logs = log::read(text);
+    let is_blank = logs.all(Log::is_blank);
+    if is_blank && PLAN_TEXT_PHRASES.iter().any(|phrase| text.contains(phrase)) {
         return Err(Fault::PlanText);
     }
-    if log.is_only_planning() {
+    if !is_blank && logs.all(|log| log.is_blank() || log.is_only_planning()) {
         return Err(Fault::PlanStream);
     }
-    // An error message in a folder's plan.json is a plan that is missing, not a log.
-    let should_be_a_plan = file.in_folder && is_named_as_plan(&file.name);
-    if should_be_a_plan || (log.is_blank() && !has_records) {
-        return Err(Fault::Unrecognised);
+    if is_blank && !logs.has_records {
+        let is_end_of_a_plan = LATE_PLAN_KEYS.iter().any(|key| text.contains(key));
+        return Err(if is_end_of_a_plan {
+            Fault::StartMissing
+        } else {
+            Fault::Unrecognised
+        });
     }
-    Ok(log)
+    Ok(logs)
 }
 
-/// Whether a file that was only found in a folder may go unmentioned. One named like a plan or a state may not: it
-/// could be what a failed command left in place of one.
-pub(crate) fn is_bystander(file: &File, fault: &Fault) -> bool {
-    let is_expected = file.name.ends_with(".tfstate") || is_named_as_plan(&file.name);
-    let is_foreign = matches!(
-        fault,
-        Fault::Unrecognised | Fault::ForeignArchive | Fault::PlanText | Fault::PlanStream | Fault::Empty
-    );
-    file.in_folder && is_foreign && !is_expected
-}
-
-fn is_named_as_plan(path: &str) -> bool {
-    names::file(path).contains("plan") && path.ends_with(".json")
+impl Content<'_> {
+    pub fn holds_a_plan(&self) -> bool {
+        let is_plan = |found: &json::Located<'_>| matches!(found.document, Document::Plan(_));
+        matches!(self, Content::Documents(found) if found.documents.iter().any(is_plan))
+    }
 }

@@ -14,12 +14,16 @@ pub enum Fault {
     PlanText,
     /// What `plan -json` prints as it goes.
     PlanStream,
-    Encrypted,
+    /// What `show -json` prints when it is given no plan.
+    StateInPlaceOfPlan,
+    EncryptedPlan,
+    EncryptedState,
     NewerFormat {
         version: String,
     },
 
-    CutShort,
+    /// The number of bytes after which it stops.
+    CutShort(usize),
     StartMissing,
     BrokenJson(Position),
     /// Valid JSON that is not in Terraform's shape, or that nests too deep.
@@ -28,6 +32,10 @@ pub enum Fault {
         name: String,
     },
 
+    /// Its changes stand under a key that is not Terraform's.
+    MisplacedChanges,
+
+    DamagedGzip,
     DamagedArchive,
     ForeignArchive,
     ArchiveTooLarge,

@@ -2,6 +2,14 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::io::Read;
+
+use flate2::read::MultiGzDecoder;
+use tfcause_model::limits;
+
+use crate::Fault;
+
+const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
 /// A position among the inputs, by which the caller knows a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +38,7 @@ pub struct File {
     pub in_folder: bool,
     /// Text that had to be decoded or unpacked, kept here so that the model can borrow it.
     derived: OnceCell<String>,
+    inflated: OnceCell<Vec<u8>>,
 }
 
 impl File {
@@ -40,11 +49,33 @@ impl File {
             role: None,
             in_folder: false,
             derived: OnceCell::new(),
+            inflated: OnceCell::new(),
         }
     }
 
+    /// Unpacks it if it is gzipped, so that [`Self::content`] is what was packed.
+    pub(crate) fn inflate(&self) -> Result<(), Fault> {
+        if !self.bytes.starts_with(GZIP_SIGNATURE) || self.inflated.get().is_some() {
+            return Ok(());
+        }
+        // Measured first, so that a file past the limit takes no memory.
+        let packed = || MultiGzDecoder::new(&self.bytes[..]).take(limits::ARCHIVE_BYTES + 1);
+        let size = std::io::copy(&mut packed(), &mut std::io::sink()).map_err(|_| Fault::DamagedGzip)?;
+        let mut content = Vec::new();
+        if size > limits::ARCHIVE_BYTES || content.try_reserve_exact(size as usize).is_err() {
+            return Err(Fault::ArchiveTooLarge);
+        }
+        packed().read_to_end(&mut content).map_err(|_| Fault::DamagedGzip)?;
+        self.inflated.get_or_init(|| content);
+        Ok(())
+    }
+
+    pub(crate) fn content(&self) -> &[u8] {
+        self.inflated.get().unwrap_or(&self.bytes)
+    }
+
     pub(crate) fn text(&self) -> &str {
-        match encoding_rs::UTF_8.decode(&self.bytes).0 {
+        match encoding_rs::UTF_8.decode(self.content()).0 {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.keep(text),
         }

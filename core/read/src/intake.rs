@@ -1,31 +1,57 @@
 //! Sorts what each file holds by the part it plays, ready to be paired.
 
 use tfcause_model::estate::{Named, Workspace};
+use tfcause_model::log::Log;
 use tfcause_model::plan::Plan;
 
-use crate::detect::{self, Content};
-use crate::json::{self, Document, Found};
+use crate::detect::Content;
+use crate::expected::Expected;
+use crate::json::{self, Document, Found, Located};
+use crate::log::Logs;
 use crate::pairing::{Companion, Unpaired, UnpairedPlan};
 use crate::{Caveat, Fault, File, FileId, Problem, ReadFile, Reading, Role, SourceFolder, names};
 
 const PLAN_ROLES: &[Role] = &[Role::Plan, Role::Replan, Role::Baseline];
 const STATE_ROLES: &[Role] = &[Role::State, Role::Applied, Role::Baseline];
 
-#[derive(Default)]
 pub(crate) struct Intake<'a> {
+    expected: Expected<'a>,
+    is_comparison: bool,
     reading: Reading<'a>,
     current: Unpaired<'a>,
     baseline: Unpaired<'a>,
 }
 
 impl<'a> Intake<'a> {
-    pub fn add(&mut self, id: FileId, file: &'a File) {
-        let taken = detect::content(file).and_then(|content| self.take(id, file, content));
-        if let Err(fault) = taken
-            && !detect::is_bystander(file, &fault)
-        {
-            self.reading.problems.push(Problem { file: id, fault });
+    pub fn new(expected: Expected<'a>, is_comparison: bool) -> Self {
+        Self {
+            expected,
+            is_comparison,
+            reading: Reading::default(),
+            current: Unpaired::default(),
+            baseline: Unpaired::default(),
         }
+    }
+
+    pub fn add(&mut self, id: FileId, file: &'a File, content: Result<Content<'a>, Fault>) {
+        if self.expected.is_cached_copy(file) {
+            return;
+        }
+        let content = content.and_then(|content| self.expected.check(file, content));
+        match content.and_then(|content| self.take(id, file, content)) {
+            Ok(()) => {}
+            Err(fault) if self.is_sealed_companion(file, &fault) => {
+                self.side(file).companions.push((id, file, Companion::Sealed(fault)));
+            }
+            Err(fault) if self.expected.is_bystander(file, &fault) => self.reading.bystanders.push(id),
+            Err(fault) => self.reading.problems.push(Problem { file: id, fault }),
+        }
+    }
+
+    /// A state that was chosen was meant to be checked, so it is not enough that a plan came with it.
+    fn is_sealed_companion(&self, file: &File, fault: &Fault) -> bool {
+        let is_optional = *fault == Fault::EncryptedPlan || (*fault == Fault::EncryptedState && file.in_folder);
+        is_optional && matches!(file.role, None | Some(Role::Baseline)) && self.expected.may_be_encrypted(file)
     }
 
     pub fn finish(self) -> Reading<'a> {
@@ -35,8 +61,9 @@ impl<'a> Intake<'a> {
             path: path.into(),
             files: paths().count(),
         });
-        reading.estate.workspaces = self.current.pair(&mut reading.problems).into();
-        reading.estate.baseline = self.baseline.pair(&mut reading.problems).into();
+        reading.estate.workspaces = self.current.pair(&mut reading).into();
+        reading.estate.baseline = self.baseline.pair(&mut reading).into();
+        reading.files.sort_by_key(|read| read.file);
         reading
     }
 
@@ -49,7 +76,7 @@ impl<'a> Intake<'a> {
     }
 
     fn take(&mut self, id: FileId, file: &'a File, content: Content<'a>) -> Result<(), Fault> {
-        let (companion, role, caveat) = match (content, file.role) {
+        let (companions, role, caveat) = match (content, file.role) {
             (Content::Source(text), _) => {
                 self.side(file).tree.insert(names::resolve("", &file.name), text);
                 return Ok(());
@@ -57,14 +84,15 @@ impl<'a> Intake<'a> {
             (Content::Documents(found), _) => return self.take_documents(id, file, found),
             (_, Some(Role::Replan)) => return Err(Fault::NotTheNextPlanJson),
             (_, Some(Role::Applied)) => return Err(Fault::NotTheAppliedState),
-            (Content::SavedPlan(saved), _) => (Companion::Saved(saved), Role::SavedPlan, None),
-            (Content::Log(log), _) => {
-                let blank = log.is_blank().then_some(Caveat::BlankLog);
-                let caveat = blank.or(log.overflowed.then_some(Caveat::LogOverflowed));
-                (Companion::Log(log), Role::Log, caveat)
+            (Content::SavedPlan(saved), _) => (vec![Companion::Saved(saved.into())], Role::SavedPlan, None),
+            (Content::Logs(logs), _) => {
+                let caveat = log_caveat(&logs);
+                (by_unit(logs), Role::Log, caveat)
             }
         };
-        self.side(file).companions.push((id, file, companion));
+        self.side(file)
+            .companions
+            .extend(companions.into_iter().map(|each| (id, file, each)));
         self.reading.files.push(ReadFile {
             file: id,
             role,
@@ -77,14 +105,14 @@ impl<'a> Intake<'a> {
     fn take_documents(&mut self, id: FileId, file: &'a File, found: Found<'a>) -> Result<(), Fault> {
         let problems = found.faults.into_iter().map(|fault| Problem { file: id, fault });
         self.reading.problems.extend(problems);
-        let choices = match found.documents.first() {
-            Some((_, Document::Plan(_))) => PLAN_ROLES,
-            Some((_, Document::State(_))) => STATE_ROLES,
+        let choices = match found.documents.first().map(|first| &first.document) {
+            Some(Document::Plan(_)) => PLAN_ROLES,
+            Some(Document::State(_)) => STATE_ROLES,
             _ => &[],
         };
         let is_one_of_several = found.documents.len() > 1;
         let mut role = Role::Plan;
-        for (number, (unit, document)) in found.documents.into_iter().enumerate() {
+        for (number, Located { document, text, unit }) in found.documents.into_iter().enumerate() {
             let companion = match (document, file.role) {
                 (Document::Plan(plan), Some(Role::Replan)) => Companion::Replan(plan),
                 (Document::State(state), Some(Role::Applied)) => Companion::Applied(state),
@@ -99,7 +127,10 @@ impl<'a> Intake<'a> {
                     json::add_schemas(&mut self.reading.estate.schemas, schemas);
                     continue;
                 }
-                (Document::Plan(plan), _) => {
+                (Document::Plan(mut plan), _) => {
+                    if self.is_comparison {
+                        plan.setups = json::setups(text);
+                    }
                     let place = is_one_of_several.then_some((number, unit));
                     self.side(file).plans.push(unpaired(file, place, *plan));
                     continue;
@@ -118,8 +149,23 @@ impl<'a> Intake<'a> {
     }
 }
 
+fn by_unit<'a>(logs: Logs) -> Vec<Companion<'a>> {
+    let has_several = logs.units.iter().filter(|(unit, _)| !unit.is_empty()).count() > 1;
+    let companion = |(unit, log): (String, Log)| Companion::Log((has_several && !unit.is_empty()).then_some(unit), log);
+    logs.units.into_iter().map(companion).collect()
+}
+
+fn log_caveat(logs: &Logs) -> Option<Caveat> {
+    if logs.all(Log::is_blank) {
+        Some(Caveat::BlankLog)
+    } else {
+        (!logs.all(|log| !log.overflowed)).then_some(Caveat::LogOverflowed)
+    }
+}
+
 /// `place` is the plan's number and unit, in a file that holds several documents.
 fn unpaired<'a>(file: &'a File, place: Option<(usize, Option<String>)>, plan: Plan<'a>) -> UnpairedPlan<'a> {
+    let is_numbered = matches!(place, Some((_, None)));
     let (origin, label) = match place {
         None => (file.name.clone(), file.name.clone()),
         Some((number, None)) => (format!("{}/{number}", file.name), file.name.clone()),
@@ -131,10 +177,11 @@ fn unpaired<'a>(file: &'a File, place: Option<(usize, Option<String>)>, plan: Pl
     };
     UnpairedPlan {
         file,
-        found_states: Vec::new(),
+        has_saved_plan: false,
         workspace: Workspace {
             plan: Some(named),
             origin,
+            is_numbered,
             ..Workspace::default()
         },
     }

@@ -2,6 +2,7 @@
 //! `pairing` gives each plan the files that go with it.
 
 mod detect;
+mod expected;
 mod fault;
 mod file;
 mod intake;
@@ -14,8 +15,11 @@ mod sources;
 
 use tfcause_model::estate::Estate;
 
+use self::detect::Content;
+use self::expected::Expected;
 pub use self::fault::{Fault, Position, Problem};
 pub use self::file::{File, FileId, Role};
+use self::intake::Intake;
 pub use self::log::cty::split as split_message;
 
 /// What a set of files turned out to hold.
@@ -26,6 +30,8 @@ pub struct Reading<'a> {
     pub files: Vec<ReadFile>,
     pub sources: Option<SourceFolder>,
     pub problems: Vec<Problem>,
+    /// Files in folders that are nothing of Terraform's.
+    pub bystanders: Vec<FileId>,
 }
 
 pub struct ReadFile {
@@ -41,6 +47,8 @@ pub enum Caveat {
     TextSkipped,
     BlankLog,
     LogOverflowed,
+    /// It goes with a plan whose JSON was given.
+    Encrypted,
 }
 
 /// The source files, as the deepest folder that holds them all.
@@ -51,9 +59,19 @@ pub struct SourceFolder {
 
 /// Reads every file, and pairs what they hold.
 pub fn read<'a>(files: impl IntoIterator<Item = (FileId, &'a File)>) -> Reading<'a> {
-    let mut intake = intake::Intake::default();
-    for (id, file) in files {
-        intake.add(id, file);
+    let detected: Vec<_> = files
+        .into_iter()
+        .map(|(id, file)| (id, file, detect::content(file)))
+        .collect();
+    let plans = detected
+        .iter()
+        .filter(|(.., content)| content.as_ref().is_ok_and(Content::holds_a_plan));
+    let expected = Expected::beside(plans.map(|(_, file, _)| *file));
+    let is_comparison = detected.iter().any(|(_, file, _)| file.role == Some(Role::Baseline));
+
+    let mut intake = Intake::new(expected, is_comparison);
+    for (id, file, content) in detected {
+        intake.add(id, file, content);
     }
     intake.finish()
 }

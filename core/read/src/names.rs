@@ -14,6 +14,23 @@ pub(crate) fn stem(path: &str) -> &str {
     file(path).split('.').next().unwrap_or_default()
 }
 
+/// The folder of the Terragrunt unit in whose cache a file lies.
+pub(crate) fn cached_for(path: &str) -> Option<&str> {
+    let (unit, _) = path.split_once(".terragrunt-cache/")?;
+    Some(unit.trim_end_matches('/'))
+}
+
+/// The folder that a file belongs to: its unit's if it lies in a cache, and otherwise its own.
+pub(crate) fn home(path: &str) -> &str {
+    cached_for(path).unwrap_or(folder(path))
+}
+
+/// How many parts two paths share at their ends.
+pub(crate) fn shared_ending(a: &str, b: &str) -> usize {
+    let parts = a.rsplit('/').zip(b.rsplit('/'));
+    parts.take_while(|(a, b)| a == b).count()
+}
+
 /// Whether `path` is the folder or lies below it. Everything lies below the empty folder.
 pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     let rest = path.strip_prefix(folder);

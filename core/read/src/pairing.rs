@@ -1,5 +1,7 @@
 //! Gives each plan the files that lie beside it.
 
+use std::collections::BTreeMap;
+
 use tfcause_model::estate::{Named, Workspace};
 use tfcause_model::log::Log;
 use tfcause_model::plan::Plan;
@@ -7,7 +9,7 @@ use tfcause_model::state::State;
 
 use crate::saved_plan::SavedPlan;
 use crate::sources::{self, Folders, Tree};
-use crate::{Fault, File, FileId, Problem, names};
+use crate::{Caveat, Fault, File, FileId, Problem, ReadFile, Reading, Role, names};
 
 /// What was read on one side of a comparison, or in a plain review.
 #[derive(Default)]
@@ -21,15 +23,18 @@ pub(crate) struct UnpairedPlan<'a> {
     pub file: &'a File,
     /// Its plan is named by its whole path until all are known.
     pub workspace: Workspace<'a>,
-    pub found_states: Vec<Named<State<'a>>>,
+    pub has_saved_plan: bool,
 }
 
 pub(crate) enum Companion<'a> {
     State(State<'a>),
     Applied(State<'a>),
     Replan(Box<Plan<'a>>),
-    Log(Log),
-    Saved(SavedPlan<'a>),
+    /// With its Terragrunt unit, if the file holds the logs of several.
+    Log(Option<String>, Log),
+    Saved(Box<SavedPlan<'a>>),
+    /// An encrypted saved plan or state, and what to say of it if it stands alone.
+    Sealed(Fault),
 }
 
 fn named<T>(file: &File, document: T) -> Named<T> {
@@ -40,15 +45,20 @@ fn named<T>(file: &File, document: T) -> Named<T> {
 }
 
 impl<'a> Unpaired<'a> {
-    pub fn pair(mut self, problems: &mut Vec<Problem>) -> Vec<Workspace<'a>> {
-        let mut loose = Workspace::default();
-        for (id, file, companion) in std::mem::take(&mut self.companions) {
-            let attached = match self.owner(file) {
+    pub fn pair(mut self, reading: &mut Reading<'_>) -> Vec<Workspace<'a>> {
+        let mut loose = Loose::default();
+        let mut companions = std::mem::take(&mut self.companions);
+        // An encrypted file takes the place of a plan's saved plan only if no readable one does.
+        companions.sort_by_key(|(.., companion)| matches!(companion, Companion::Sealed(_)));
+        for (id, file, companion) in companions {
+            let passed_over = passed_over(id, &companion);
+            let attached = match self.owner(file, &companion) {
                 Some(at) => self.plans[at].attach(file, companion),
                 None => attach_loose(&mut loose, file, companion),
             };
-            if let Err(fault) = attached {
-                problems.push(Problem { file: id, fault });
+            match attached {
+                Ok(()) => reading.files.extend(passed_over),
+                Err(fault) => reading.problems.push(Problem { file: id, fault }),
             }
         }
         self.shorten_names();
@@ -58,26 +68,62 @@ impl<'a> Unpaired<'a> {
         let mut workspaces = Vec::new();
         for plan in self.plans {
             let mut workspace = plan.workspace;
-            if workspace.states.is_empty() {
-                workspace.found_states = plan.found_states;
-            }
             let folder = names::resolve("", names::folder(&plan.file.name));
             folders.attach(&mut workspace, &folder, is_alone);
             workspaces.push(workspace);
         }
-        if !loose.states.is_empty() || !loose.logs.is_empty() {
-            workspaces.push(loose);
-        }
+        workspaces.extend(loose.into_values());
         workspaces
     }
 
-    /// The plan a file goes with: the only plan, the only one in its folder, or the one there with the same stem.
-    fn owner(&self, file: &File) -> Option<usize> {
+    fn owner(&self, file: &File, companion: &Companion<'_>) -> Option<usize> {
+        match companion {
+            Companion::Saved(saved) => self.of_the_same_run(file, saved).or_else(|| self.neighbour(file)),
+            Companion::Sealed(Fault::EncryptedPlan) => self.neighbour(file).or_else(|| self.in_twin_folder(file)),
+            Companion::Log(Some(unit), _) => self.of_unit(unit),
+            _ => self.neighbour(file),
+        }
+    }
+
+    /// The only plan, the only one in the file's folder, the one there with the same stem, or that of its unit.
+    fn neighbour(&self, file: &File) -> Option<usize> {
         let is_beside = |plan: &str| names::folder(plan) == names::folder(&file.name);
         let is_namesake = |plan: &str| is_beside(plan) && names::stem(plan) == names::stem(&file.name);
         self.only_plan(|_| !file.in_folder)
             .or_else(|| self.only_plan(is_beside))
             .or_else(|| self.only_plan(is_namesake))
+            .or_else(|| self.only_plan(|plan| names::home(plan) == names::home(&file.name)))
+    }
+
+    /// The nearest plan if content agrees. Where none is near, content alone decides.
+    fn of_the_same_run(&self, file: &File, saved: &SavedPlan<'_>) -> Option<usize> {
+        let fits = |at: &usize| self.plans[*at].is_shown_from(saved);
+        let anywhere = || {
+            (0..self.plans.len())
+                .filter(|at| !self.plans[*at].has_saved_plan)
+                .find(fits)
+        };
+        match self.neighbour(file).or_else(|| self.in_twin_folder(file)) {
+            Some(at) => Some(at).filter(fits),
+            None if saved.run.is_distinctive() => anywhere(),
+            None => None,
+        }
+    }
+
+    /// `--out-dir` and `--json-out-dir` each repeat the tree of units: `plans/prod/db` goes with `json/prod/db`.
+    fn in_twin_folder(&self, file: &File) -> Option<usize> {
+        let shared = |plan: &str| names::shared_ending(names::folder(plan), names::folder(&file.name));
+        let longest = self.plans.iter().map(|plan| shared(&plan.file.name)).max()?;
+        self.only_plan(|plan| longest > 0 && shared(plan) == longest)
+    }
+
+    fn of_unit(&self, unit: &str) -> Option<usize> {
+        let ends_in_unit = |path: &str| names::shared_ending(path, unit) == unit.split('/').count();
+        let fits = |plan: &UnpairedPlan<'_>| {
+            ends_in_unit(&plan.workspace.origin) || ends_in_unit(names::home(&plan.file.name))
+        };
+        let mut fitting = (0..self.plans.len()).filter(|&at| fits(&self.plans[at]));
+        fitting.next().filter(|_| fitting.next().is_none())
     }
 
     fn only_plan(&self, fits: impl Fn(&str) -> bool) -> Option<usize> {
@@ -98,26 +144,83 @@ impl<'a> Unpaired<'a> {
 }
 
 impl<'a> UnpairedPlan<'a> {
+    fn is_shown_from(&self, saved: &SavedPlan<'_>) -> bool {
+        self.workspace.plan.as_ref().is_some_and(|plan| saved.run.made(plan))
+    }
+
     fn attach(&mut self, file: &File, companion: Companion<'a>) -> Result<(), Fault> {
         let workspace = &mut self.workspace;
         match companion {
-            Companion::State(state) if file.in_folder => self.found_states.push(named(file, state)),
+            Companion::State(state) if file.in_folder && file.role != Some(Role::State) => {
+                workspace.found_states.push(named(file, state));
+            }
             Companion::Applied(state) if workspace.applied.is_none() => workspace.applied = Some(named(file, state)),
             Companion::Replan(plan) if workspace.replan.is_none() => workspace.replan = Some(named(file, *plan)),
-            Companion::Saved(saved) => sources::attach_saved(workspace, saved, &file.name),
-            other => return attach_loose(workspace, file, other),
+            Companion::Saved(saved) => self.attach_saved(file, *saved),
+            Companion::Sealed(Fault::EncryptedState) => {}
+            // A second one is another plan, which nobody has reviewed.
+            Companion::Sealed(_) if !self.has_saved_plan => self.has_saved_plan = true,
+            other => return attach_to(workspace, file, other),
         }
         Ok(())
     }
+
+    fn attach_saved(&mut self, file: &File, mut saved: SavedPlan<'a>) {
+        if !self.is_shown_from(&saved) {
+            return self.workspace.other_runs.push(file.name.clone());
+        }
+        self.has_saved_plan = true;
+        if let Some(plan) = &mut self.workspace.plan {
+            plan.document.options = Some(std::mem::take(&mut saved.options));
+        }
+        sources::attach_saved(&mut self.workspace, saved, &file.name);
+    }
+}
+
+/// What is said of an encrypted file once it has found its plan.
+fn passed_over(file: FileId, companion: &Companion<'_>) -> Option<ReadFile> {
+    let role = match companion {
+        Companion::Sealed(Fault::EncryptedState) => Role::State,
+        Companion::Sealed(_) => Role::SavedPlan,
+        _ => return None,
+    };
+    Some(ReadFile {
+        file,
+        role,
+        choices: &[],
+        caveat: Some(Caveat::Encrypted),
+    })
+}
+
+/// What goes with no plan, by its Terragrunt unit. Units can hold the same addresses.
+type Loose<'a> = BTreeMap<Option<String>, Workspace<'a>>;
+
+fn attach_loose<'a>(loose: &mut Loose<'a>, file: &File, companion: Companion<'a>) -> Result<(), Fault> {
+    let unit = match &companion {
+        Companion::Log(unit, _) => unit.clone(),
+        Companion::State(_) => None,
+        _ => return attach_to(&mut Workspace::default(), file, companion),
+    };
+    let workspace = loose.entry(unit.clone()).or_default();
+    workspace.unit = unit;
+    attach_to(workspace, file, companion)
 }
 
 /// Attaches what needs no plan.
-fn attach_loose<'a>(workspace: &mut Workspace<'a>, file: &File, companion: Companion<'a>) -> Result<(), Fault> {
+fn attach_to<'a>(workspace: &mut Workspace<'a>, file: &File, companion: Companion<'a>) -> Result<(), Fault> {
     match companion {
-        Companion::State(state) => workspace.states.push(named(file, state)),
-        Companion::Log(log) => workspace.logs.push(named(file, log)),
+        Companion::State(state) => {
+            workspace.has_given_roles |= file.role == Some(Role::State);
+            workspace.states.push(named(file, state));
+        }
+        Companion::Log(None, document) => workspace.logs.push(named(file, document)),
+        Companion::Log(Some(unit), document) => {
+            let name = format!("{} [{unit}]", file.name);
+            workspace.logs.push(Named { name, document });
+        }
         Companion::Applied(_) | Companion::Replan(_) => return Err(Fault::NoPlanOfItsOwn),
         Companion::Saved(_) => return Err(Fault::SavedPlanAlone),
+        Companion::Sealed(fault) => return Err(fault),
     }
     Ok(())
 }

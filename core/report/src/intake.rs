@@ -31,10 +31,22 @@ pub fn worth_reading(path: &str) -> bool {
         return false;
     }
     let is_source = SOURCE_ENDINGS.iter().any(|ending| path.ends_with(ending));
-    let extension = last_part(path).rsplit('.').next().unwrap_or_default();
+    let extension = last_part(path)
+        .trim_end_matches(".gz")
+        .rsplit('.')
+        .next()
+        .unwrap_or_default();
     // What lies in `.terraform` belongs to installed modules, or records the backend under the name of a state.
     let is_internal = path.split('/').any(|part| part == ".terraform");
-    is_source || (OTHER_EXTENSIONS.contains(&extension) && !is_internal)
+    is_source || (OTHER_EXTENSIONS.contains(&&*extension.to_lowercase()) && !is_internal)
+}
+
+/// How a plan's JSON begins. A file in a folder that begins so is read, whatever it is called.
+pub const PLAN_OPENING: &[u8] = b"{\"format_version\"";
+
+/// Whether a file that is not worth reading for its name may be a plan all the same.
+pub fn may_be_a_plan(path: &str) -> bool {
+    path.split('/').all(|part| worth_entering(part) && part != ".terraform")
 }
 
 /// Refuses, before it is read, a file past `most` bytes.

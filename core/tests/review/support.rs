@@ -1,8 +1,9 @@
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use tfcause_core::{Error, Format, Input, RenderOptions, Review};
+use tfcause_core::{Error, Format, Gate, Input, RenderOptions, Review};
 
 pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Markdown, Format::Html];
 pub const SITE: &str = "https://tfcause.example/";
@@ -170,4 +171,30 @@ pub fn assert_lacks(text: &str, unwanted: &str) {
         .find(unwanted)
         .map(|at| &text[text.floor_char_boundary(at.saturating_sub(300))..text.ceil_char_boundary(at + 100)]);
     assert!(place.is_none(), "`{unwanted}` is in:\n{}", place.unwrap_or_default());
+}
+
+/// What trips a gate on these conditions, one to a line.
+pub fn tripped(inputs: &[Input], conditions: &str) -> String {
+    let gate = Gate::new(conditions.split(',').map(String::from).collect(), Vec::new()).unwrap();
+    gate.trips(&Review::new(inputs).unwrap()).join("\n")
+}
+
+/// The files that could not be used, one to a line.
+pub fn problems(inputs: &[Input]) -> String {
+    let problems = match Review::new(inputs) {
+        Ok(review) => review.problems().to_vec(),
+        Err(problem) => vec![problem],
+    };
+    problems.iter().map(|problem| format!("{problem}\n")).collect()
+}
+
+/// A recorded file under another name.
+pub fn copy(recorded: &str, name: &str) -> Input {
+    Input::new(name, bytes(recorded))
+}
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tfcause_model::action::Action;
 use tfcause_model::config::Source;
 use tfcause_model::path::Path;
-use tfcause_model::plan::EntryId;
+use tfcause_model::plan::{EntryId, Invocation};
 use tfcause_model::value::Value;
 
 use super::Start;
@@ -33,6 +33,8 @@ pub struct Cause<'p> {
     pub instances: Vec<EntryId>,
     /// The new addresses, if it is a rename.
     pub renamed_to: Vec<EntryId>,
+    /// Each run of it, if it is a provider action.
+    pub invocations: Vec<&'p Invocation<'p>>,
     /// The first few distinct edits.
     pub edits: Vec<Edit>,
     pub distinct_edits: usize,
@@ -44,6 +46,25 @@ pub struct Cause<'p> {
     pub counts: Counts,
     /// What follows from it, by action and then nearest first.
     pub consequences: Vec<Consequence<'p>>,
+}
+
+impl Cause<'_> {
+    /// One with nothing in it yet.
+    pub(super) fn starting(start: Start) -> Self {
+        Self {
+            start,
+            instances: Vec::new(),
+            renamed_to: Vec::new(),
+            invocations: Vec::new(),
+            edits: Vec::new(),
+            distinct_edits: 0,
+            fed_by: Vec::new(),
+            usage: None,
+            evidence: Evidence::Stated,
+            counts: Counts::default(),
+            consequences: Vec::new(),
+        }
+    }
 }
 
 /// One value that differs where a chain starts.

@@ -2,7 +2,6 @@
 
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tfcause_model::action::Reason;
 use tfcause_model::order::distinct;
 use tfcause_model::path::Step;
 use tfcause_model::value::Value;
@@ -12,6 +11,7 @@ use super::chains::{Chains, OriginId};
 use super::explain::{FoundEdit, Origin};
 use super::{CauseKind, Feed, Start};
 use crate::diff::words;
+use crate::lifecycle::Removal;
 use crate::providers;
 
 /// Origins that start in the same way and share any one of these are joined.
@@ -115,8 +115,12 @@ fn place_bond<'p>(catalog: &Catalog<'p>, origin: &Origin, leads: bool) -> Bond<'
         };
     }
     match (origin.start, origin.start.kind()) {
-        (Start::Removed(Reason::NoModule), _) => Bond::SameModule(module(own).into_iter().take(1).collect()),
-        (Start::Removed(Reason::NoResourceConfig | Reason::Unstated), _) => Bond::SameModule(module(own)),
+        (Start::Removed(Removal::NoModule | Removal::NoModuleInstance), _) => {
+            Bond::SameModule(module(own).into_iter().take(1).collect())
+        }
+        (Start::Removed(Removal::NoBlock | Removal::Unstated), _) => Bond::SameModule(module(own)),
+        (Start::Removed(Removal::DestroyPlan), _) => Bond::SameStart,
+        (Start::ForcedByUnchangedValue, _) => Bond::SameBlock(block(own)),
         (_, CauseKind::Removed | CauseKind::Drift | CauseKind::Tainted | CauseKind::Requested) => {
             Bond::SameBlock(block(own))
         }

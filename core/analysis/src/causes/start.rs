@@ -1,6 +1,6 @@
 //! The ways in which a chain of changes can start.
 
-use tfcause_model::action::Reason;
+use crate::lifecycle::Removal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Start {
@@ -13,7 +13,7 @@ pub enum Start {
     Tainted,
     Requested,
     Renamed,
-    Removed(Reason),
+    Removed(Removal),
     Deposed,
     Created,
     Forgotten,
@@ -24,8 +24,10 @@ pub enum Start {
     /// The provider computes values anew though no argument changes.
     RecomputedUnprompted,
     OnlyMarksChange,
-    ForcedByAbsentValue,
+    /// The provider says that an attribute forces it, though the plan shows no change there.
+    ForcedByUnchangedValue,
     ReadForCheck,
+    Invoked,
     Untraced(Gap),
     UnknownAction,
 }
@@ -58,6 +60,7 @@ pub enum CauseKind {
     Provider,
     Untraced,
     UnknownAction,
+    Invoked,
 }
 
 impl Start {
@@ -77,8 +80,9 @@ impl Start {
             Start::Recomputed
             | Start::RecomputedUnprompted
             | Start::OnlyMarksChange
-            | Start::ForcedByAbsentValue
+            | Start::ForcedByUnchangedValue
             | Start::ReadForCheck => CauseKind::Provider,
+            Start::Invoked => CauseKind::Invoked,
             Start::Untraced(_) => CauseKind::Untraced,
             Start::UnknownAction => CauseKind::UnknownAction,
         }

@@ -12,7 +12,6 @@ use super::catalog::{Catalog, InstanceId};
 use super::chains::{Chains, OriginId};
 use super::explain::Origin;
 use super::{Cause, CauseId, CauseKind, Edit, Evidence, Start, Usage};
-use crate::counts::Counts;
 use crate::plan::ListedChange;
 use crate::providers;
 
@@ -83,20 +82,13 @@ fn summarise<'p>(catalog: &Catalog<'p>, chains: &Chains<'p>, group: &[OriginId])
     let entry_id = |id: InstanceId| catalog.instances[id].entry_id;
     let instances = distinct(origins.iter().map(|origin| origin.instance));
     let mut cause = Cause {
-        start: origins[0].start,
         instances: instances.iter().copied().map(entry_id).collect(),
-        renamed_to: Vec::new(),
-        edits: Vec::new(),
-        distinct_edits: 0,
-        fed_by: Vec::new(),
-        usage: None,
         evidence: origins
             .iter()
             .map(|origin| origin.evidence)
             .max()
             .unwrap_or(Evidence::Stated),
-        counts: Counts::default(),
-        consequences: Vec::new(),
+        ..Cause::starting(origins[0].start)
     };
     if cause.start == Start::Renamed {
         let pairs = distinct(instances.iter().filter_map(|&id| catalog.rename_of(id)));

@@ -4,7 +4,7 @@ use super::{Check, Context, Fact, Finding, Severity};
 pub(super) const CHECK: Check = Check {
     code: "failed-check",
     title: "A condition or check block failed",
-    meaning: "A check block, precondition, postcondition or validation did not hold. A failed check block only warns; the others stop the plan.",
+    meaning: "A check block, precondition, postcondition or validation did not hold. A failed check block only warns; the others stop the plan, unless it is refresh-only.",
     operator: "Read its message, and fix the configuration or the infrastructure that it tests.",
     author: None,
     run,
@@ -12,7 +12,9 @@ pub(super) const CHECK: Check = Check {
 
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     for check in cx.plan().iter().flat_map(|plan| &plan.failed_checks) {
-        let severity = if check.is_check_block { Severity::Warning } else { Severity::Error };
+        // A refresh-only plan goes on past a failed condition.
+        let only_warns = check.is_check_block || cx.plan().is_some_and(|plan| !plan.errored && plan.changes.is_empty());
+        let severity = if only_warns { Severity::Warning } else { Severity::Error };
         let statement = if check.messages.is_empty() {
             statement!("It failed; the plan holds no message.")
         } else {

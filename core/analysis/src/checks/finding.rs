@@ -44,9 +44,9 @@ pub enum Fix<'e> {
         from: &'e str,
         to: &'e str,
     },
-    /// The old and new index of each instance of `series` to move in the state, in an order that works.
+    /// The old and new index of each instance of each series to move in the state, in an order that works.
     StateMoves {
-        series: &'e str,
+        series: Vec<&'e str>,
         moves: Vec<(usize, usize)>,
     },
 }

@@ -35,19 +35,75 @@ type Shift = (usize, usize);
 
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     // A command would take an address that starts with a dash for an option.
-    for (series, members) in resized(cx).into_iter().filter(|(series, _)| !series.head.starts_with('-')) {
-        let shifts = shifts(&members);
-        if shifts.is_empty() {
-            continue;
-        }
+    let mut all = resized(cx);
+    all.retain(|(series, _)| !series.head.starts_with('-'));
+    let shifted: Vec<_> = all.iter().map(|(_, members)| shifts(members)).collect();
+    let mut followers = Followers::new(cx, &all, &shifted);
+    for ((series, members), shifts) in all.iter().zip(&shifted).filter(|(_, shifts)| !shifts.is_empty()) {
+        let following = followers.claim(series.head, members, shifts);
         let clause = |&(from, to): &Shift| statement!("[{from}] → [{to}]", from = Fact::Number(from as u64), to = Fact::Number(to as u64));
+        let named = following.iter().map(|head| statement!("{head}", head = Fact::Address(head)));
+        let others = statement!(" These shift with it: {named}.", named = Fact::Clauses(named.collect(), MOST_NAMED));
         let statement = statement!(
-            "Values pass from one index to another: {shifts}.",
+            "Values pass from one index to another: {shifts}.{others}",
             shifts = Fact::Clauses(shifts.iter().map(clause).collect(), MOST_NAMED),
+            others = Fact::optional((!following.is_empty()).then_some(others)),
         );
-        let fix = state_moves(&members, shifts).map(|moves| Fix::StateMoves { series: series.head, moves });
+        let heads = [series.head].into_iter().chain(following).collect();
+        let fix = state_moves(members, shifts.clone()).map(|moves| Fix::StateMoves { series: heads, moves });
         findings.push(Finding::warning(statement).on_address(Some(series.head)).fixed_by(fix));
     }
+}
+
+/// Finds the lists that shift because another does. Their new values are unknown, so only the hops show it.
+struct Followers<'f, 'e> {
+    all: &'f [(Series<'e>, Members<'e>)],
+    /// From the head and index of one instance to the heads of those at the same index that take a value from it.
+    readers: FxHashMap<(&'e str, usize), Vec<&'e str>>,
+    /// Those that are moved already. Moving one twice would shift it too far.
+    claimed: FxHashSet<&'e str>,
+}
+
+impl<'f, 'e> Followers<'f, 'e> {
+    fn new(cx: &Context<'_, 'e>, all: &'f [(Series<'e>, Members<'e>)], shifted: &[Vec<Shift>]) -> Self {
+        let leaders = all.iter().zip(shifted).filter(|(_, shifts)| !shifts.is_empty());
+        let claimed: FxHashSet<_> = leaders.map(|((series, _), _)| series.head).collect();
+        let mut readers = FxHashMap::<_, Vec<_>>::default();
+        if let Some(analysis) = cx.analysis.filter(|_| !claimed.is_empty()) {
+            for change in &analysis.changes {
+                let Some((reader, index)) = place(analysis.entry(change.entry)) else { continue };
+                let sources = change.trail.hops.iter().filter_map(|hop| place(analysis.entry(hop.from)));
+                for (source, _) in sources.filter(|(_, at)| *at == index) {
+                    readers.entry((source.head, index)).or_default().push(reader.head);
+                }
+            }
+        }
+        Self { all, readers, claimed }
+    }
+
+    /// The heads of the lists that follow this one, directly or not.
+    fn claim(&mut self, head: &'e str, members: &Members<'_>, shifts: &[Shift]) -> Vec<&'e str> {
+        let altered = shifts.iter().map(|(_, to)| *to).find(|to| members[to].action().alters());
+        let mut heads = vec![head];
+        let mut next = 0;
+        while let Some((&source, index)) = heads.get(next).zip(altered) {
+            for &reader in self.readers.get(&(source, index)).into_iter().flatten() {
+                let is_alike = |(series, own): &(Series<'_>, Members<'_>)| series.head == reader && resizing(own).eq(resizing(members));
+                if !self.claimed.contains(reader) && self.all.iter().any(is_alike) {
+                    self.claimed.insert(reader);
+                    heads.push(reader);
+                }
+            }
+            next += 1;
+        }
+        heads.split_off(1)
+    }
+}
+
+/// The indexes that come or go.
+fn resizing<'m>(members: &'m Members<'_>) -> impl Iterator<Item = (usize, Action)> + 'm {
+    let actions = members.iter().map(|(index, entry)| (*index, entry.action()));
+    actions.filter(|(_, action)| matches!(action, Action::Create | Action::Delete))
 }
 
 /// Only a list that grows or shrinks can shift.

@@ -1,4 +1,4 @@
-use crate::renames::Likeness;
+use crate::renames::{Likeness, moved_blocks};
 use super::statement::statement;
 use super::{Check, Context, Fact, Finding, Fix};
 
@@ -13,7 +13,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     let Some(analysis) = cx.analysis else { return };
-    for rename in &analysis.renames {
+    for (rename, block) in analysis.renames.iter().zip(moved_blocks(analysis.plan, &analysis.renames)) {
         let (old, to) = (analysis.entry(rename.from), analysis.entry(rename.to).address());
         let likeness = match rename.likeness {
             Likeness::Identical => "nothing known to differ",
@@ -24,7 +24,7 @@ fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
             to = Fact::Address(to),
             likeness = Fact::Words(likeness),
         );
-        let fix = Fix::MovedBlock { from: old.address(), to };
+        let fix = Fix::MovedBlock { from: block[0], to: block[1] };
         findings.push(Finding::warning(statement).on(old.key()).related_to(Some(to)).fixed_by(Some(fix)));
     }
 }

@@ -34,6 +34,7 @@ checks! {
     prevent_destroy,
     deletion_protection,
     data_loss,
+    import_destroyed,
     missing_moved,
     index_shift,
     needless_deferral,

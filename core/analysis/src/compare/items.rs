@@ -8,7 +8,7 @@ use tfcause_model::state::{ObjectKey, State, unwrap_dynamic};
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
-use crate::plan::is_refresh_only;
+use super::setup::Applied;
 
 /// What an item on one side is matched by on the other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,7 +17,8 @@ pub enum Subject<'e> {
     Deferred(ObjectKey<'e>),
     Drift(&'e str),
     Output(&'e str),
-    Invocation(&'e str, Option<&'e Trigger>),
+    /// With the number of earlier ones that are just like it.
+    Invocation(&'e str, Option<&'e Trigger>, usize),
     Incomplete,
     Failed,
 }
@@ -27,6 +28,7 @@ pub struct Item<'e> {
     pub action: Action,
     pub(super) destroys: bool,
     pub(super) manner: Manner<'e>,
+    pub(super) applied: Applied<'e>,
     pub(super) before: Stored<'e>,
     pub(super) after: Planned<'e>,
     /// Whether its values come from a state, where they may be wrapped with their type.
@@ -59,7 +61,7 @@ impl<'e> Subject<'e> {
     pub(super) fn sorting_name(self) -> &'e str {
         match self {
             Subject::Output(_) => "output",
-            Subject::Invocation(address, _) => address,
+            Subject::Invocation(address, ..) => address,
             other => other.owner().unwrap_or_default(),
         }
     }
@@ -126,7 +128,11 @@ impl<'e> Item<'e> {
 pub(super) fn of_plan<'e>(plan: &'e Plan<'e>) -> Items<'e> {
     let mut items = Items::default();
     for (_, entry) in plan.listed() {
-        items.insert(Subject::Object(entry.key()), Item::of_entry(entry));
+        let item = Item {
+            applied: Applied::to_object(plan, entry),
+            ..Item::of_entry(entry)
+        };
+        items.insert(Subject::Object(entry.key()), item);
     }
     for (_, entry) in &plan.deferred {
         items.insert(Subject::Deferred(entry.key()), Item::of_entry(entry));
@@ -138,19 +144,9 @@ pub(super) fn of_plan<'e>(plan: &'e Plan<'e>) -> Items<'e> {
     {
         items.insert(Subject::Output(&output.name), Item::of_change(&output.change));
     }
-    for invocation in plan.invocations.iter().filter(|invocation| !invocation.deferred) {
-        let item = Item {
-            after: invocation.arguments,
-            is_sensitive: !invocation.sensitive.is_empty(),
-            ..Item::other()
-        };
-        items.insert(
-            Subject::Invocation(&invocation.address, invocation.trigger.as_ref()),
-            item,
-        );
-    }
+    items.extend(invocations(plan));
     // A refresh-only plan does nothing but record its drift.
-    if is_refresh_only(plan) {
+    if plan.changes.is_empty() {
         for drift in plan.drift.entries() {
             let item = Item {
                 action: Action::NoOp,
@@ -165,6 +161,24 @@ pub(super) fn of_plan<'e>(plan: &'e Plan<'e>) -> Items<'e> {
         items.insert(Subject::Incomplete, Item::other());
     }
     items
+}
+
+fn invocations<'e>(plan: &'e Plan<'e>) -> impl Iterator<Item = (Subject<'e>, Item<'e>)> {
+    let mut seen = FxHashMap::<_, usize>::default();
+    plan.invoked().map(move |invocation| {
+        let (address, trigger) = (invocation.address.as_str(), invocation.trigger.as_ref());
+        let repeats = seen
+            .entry((address, trigger))
+            .and_modify(|count| *count += 1)
+            .or_default();
+        let item = Item {
+            after: invocation.arguments,
+            applied: Applied::to_action(plan, address),
+            is_sensitive: !invocation.sensitive.is_empty(),
+            ..Item::other()
+        };
+        (Subject::Invocation(address, trigger, *repeats), item)
+    })
 }
 
 pub(super) fn of_state<'e>(state: &'e State<'e>) -> Items<'e> {

@@ -2,6 +2,7 @@
 
 mod items;
 mod pairing;
+mod setup;
 
 use tfcause_model::action::Action;
 use tfcause_model::estate::Estate;
@@ -10,6 +11,7 @@ use tfcause_model::value::Value;
 
 pub use self::items::{Item, Subject};
 use self::pairing::{Pair, Side};
+pub use self::setup::Unplanned;
 
 pub struct Comparison<'e> {
     pub old: Vec<&'e str>,
@@ -42,6 +44,7 @@ pub enum How {
     NewValues,
     OldValues,
     Manner,
+    Unplanned(Unplanned),
 }
 
 pub(crate) fn run<'e>(estate: &'e Estate<'e>) -> Result<Comparison<'e>, Incomparable<'e>> {
@@ -107,8 +110,12 @@ fn how(old: Option<&Item<'_>>, new: Option<&Item<'_>>) -> Option<How> {
         Some(How::NewValues)
     } else if old.before != new.before && old.before.load() != new.before.load() {
         Some(How::OldValues)
+    } else if !old.manner.is_same_as(&new.manner) {
+        Some(How::Manner)
     } else {
-        (!old.manner.is_same_as(&new.manner)).then_some(How::Manner)
+        old.applied
+            .difference(&new.applied, || new.new_values())
+            .map(How::Unplanned)
     }
 }
 
@@ -139,7 +146,7 @@ impl<'e> Difference<'e> {
 
     /// The two values to show. A new change has its own; one on both sides has what differs between the two.
     pub fn contrast(&self) -> Option<[Value<'e>; 2]> {
-        let new = self.new?;
+        let new = self.new.filter(|_| !matches!(self.how, How::Unplanned(_)))?;
         Some(match self.old {
             None => [new.before.load(), new.new_values()],
             Some(old) if self.how != How::NewValues && old.new_values() == new.new_values() => {

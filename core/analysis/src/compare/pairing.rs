@@ -1,6 +1,12 @@
 //! Finds, for each plan, the earlier one that it follows.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
 use tfcause_model::estate::Workspace;
+use tfcause_model::order::Order;
+use tfcause_model::plan::Plan;
 
 use super::items::{self, Item, Items, Subject};
 
@@ -12,7 +18,10 @@ pub(super) struct Side<'e> {
 
 pub(super) struct Member<'e> {
     name: &'e str,
-    origin: &'e str,
+    /// Nothing for a plan that is known only by its place in a stream.
+    origin: Option<&'e str>,
+    /// Each object that it knows of, changed or not: its address, and its id.
+    objects: FxHashSet<(&'e str, Option<Cow<'e, str>>)>,
     items: Items<'e>,
 }
 
@@ -29,7 +38,8 @@ impl<'e> Side<'e> {
         for workspace in workspaces {
             members.extend(workspace.plan.iter().map(|plan| Member {
                 name: &plan.name,
-                origin: &workspace.origin,
+                origin: (!workspace.is_numbered).then_some(&workspace.origin),
+                objects: objects(plan),
                 items: items::of_plan(plan),
             }));
         }
@@ -38,7 +48,8 @@ impl<'e> Side<'e> {
             let states = workspaces.iter().flat_map(|workspace| &workspace.states);
             members.extend(states.map(|state| Member {
                 name: &state.name,
-                origin: "",
+                origin: Some(""),
+                objects: FxHashSet::default(),
                 items: items::of_state(state),
             }));
         }
@@ -52,11 +63,8 @@ impl<'e> Side<'e> {
     /// The only member whose origin ends in the same `parts` as this one.
     fn only_one_like(&self, origin: &str, parts: usize) -> Option<usize> {
         let ends_alike = |at: &usize| {
-            self.members[*at]
-                .origin
-                .rsplit('/')
-                .take(parts)
-                .eq(origin.rsplit('/').take(parts))
+            let other = self.members[*at].origin;
+            other.is_some_and(|other| other.rsplit('/').take(parts).eq(origin.rsplit('/').take(parts)))
         };
         let mut alike = (0..self.members.len()).filter(ends_alike);
         let first = alike.next()?;
@@ -65,13 +73,15 @@ impl<'e> Side<'e> {
 }
 
 pub(super) fn pairs<'s, 'e>(old: &'s Side<'e>, new: &'s Side<'e>) -> Vec<Pair<'s, 'e>> {
-    let mut is_followed = vec![false; old.members.len()];
+    let mut matching = Matching::by_path(old, new);
+    matching.extend(|old, new| usize::from(Pair::of(old, new).is_same()));
+    matching.extend(|old, new| new.objects.intersection(&old.objects).count());
+    let Matching {
+        earlier, is_followed, ..
+    } = matching;
+
     let mut pairs = Vec::new();
-    for member in &new.members {
-        let earlier = earlier(member.origin, old, new);
-        if let Some(at) = earlier {
-            is_followed[at] = true;
-        }
+    for (member, earlier) in new.members.iter().zip(earlier) {
         pairs.push(Pair {
             name: member.name,
             old: earlier.map(|at| &old.members[at].items),
@@ -93,6 +103,76 @@ pub(super) fn pairs<'s, 'e>(old: &'s Side<'e>, new: &'s Side<'e>) -> Vec<Pair<'s
     pairs
 }
 
+struct Matching<'s, 'e> {
+    old: &'s Side<'e>,
+    new: &'s Side<'e>,
+    /// For each new member, the old one that it follows.
+    earlier: Vec<Option<usize>>,
+    is_followed: Vec<bool>,
+}
+
+impl<'s, 'e> Matching<'s, 'e> {
+    fn by_path(old: &'s Side<'e>, new: &'s Side<'e>) -> Self {
+        let earlier: Vec<_> = new
+            .members
+            .iter()
+            .map(|member| earlier(member.origin?, old, new))
+            .collect();
+        let mut is_followed = vec![false; old.members.len()];
+        for &at in earlier.iter().flatten() {
+            is_followed[at] = true;
+        }
+        Self {
+            old,
+            new,
+            earlier,
+            is_followed,
+        }
+    }
+
+    /// Pairs what is left by content, the most alike first, where either plan has no path. Units finish in any order.
+    fn extend(&mut self, likeness: impl Fn(&Member<'e>, &Member<'e>) -> usize) {
+        let mut candidates = Vec::new();
+        for (new_at, new) in self
+            .new
+            .members
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| self.earlier[*at].is_none())
+        {
+            for (old_at, old) in self
+                .old
+                .members
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| !self.is_followed[*at])
+            {
+                if old.origin.is_none() || new.origin.is_none() {
+                    candidates.push((Reverse(likeness(old, new)), new_at, old_at));
+                }
+            }
+        }
+        candidates.order();
+        for (Reverse(likeness), new_at, old_at) in candidates {
+            if likeness > 0 && self.earlier[new_at].is_none() && !self.is_followed[old_at] {
+                self.earlier[new_at] = Some(old_at);
+                self.is_followed[old_at] = true;
+            }
+        }
+    }
+}
+
+/// An address counts once by itself and once with its id, since units often share their addresses.
+fn objects<'e>(plan: &'e Plan<'e>) -> FxHashSet<(&'e str, Option<Cow<'e, str>>)> {
+    let both = plan.changes.iter().map(|entry| {
+        [
+            (entry.address(), None),
+            (entry.address(), entry.change.before.get("id").scalar()),
+        ]
+    });
+    both.flatten().collect()
+}
+
 /// The earlier plan is the one with the shortest ending of a path that no other plan on either side has. Display
 /// names will not do, since they depend on what else is on each side.
 fn earlier(origin: &str, old: &Side<'_>, new: &Side<'_>) -> Option<usize> {
@@ -103,6 +183,18 @@ fn earlier(origin: &str, old: &Side<'_>, new: &Side<'_>) -> Option<usize> {
 }
 
 impl<'s, 'e> Pair<'s, 'e> {
+    fn of(old: &'s Member<'e>, new: &'s Member<'e>) -> Self {
+        Self {
+            name: new.name,
+            old: Some(&old.items),
+            new: Some(&new.items),
+        }
+    }
+
+    fn is_same(&self) -> bool {
+        self.items().all(|(_, old, new)| super::how(old, new).is_none())
+    }
+
     /// Every subject on either side, with its old and its new item.
     pub fn items(&self) -> impl Iterator<Item = (Subject<'e>, Option<&'s Item<'e>>, Option<&'s Item<'e>>)> {
         let item = |side: Option<&'s Items<'e>>, subject| side?.get(subject);

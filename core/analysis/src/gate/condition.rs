@@ -4,20 +4,22 @@ use tfcause_model::action::Action;
 
 use super::{ChangeRecord, FindingRecord};
 use crate::checks::{CheckId, Severity};
+use crate::doubts::Hides;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Condition {
-    /// A delete or a replacement.
+    /// A delete, or a replacement that deletes.
     Destroy,
     Action(Action),
     Move,
     Import,
+    Invoke,
     /// A finding of this severity or a higher one.
     Severity(Severity),
     Finding(CheckId),
 }
 
-pub const ACTION_NAMES: [(&str, Condition); 10] = [
+pub const ACTION_NAMES: [(&str, Condition); 11] = [
     ("destroy", Condition::Destroy),
     ("delete", Condition::Action(Action::Delete)),
     ("replace", Condition::Action(Action::Replace)),
@@ -27,6 +29,7 @@ pub const ACTION_NAMES: [(&str, Condition); 10] = [
     ("read", Condition::Action(Action::Read)),
     ("move", Condition::Move),
     ("import", Condition::Import),
+    ("invoke", Condition::Invoke),
     ("other", Condition::Action(Action::Other)),
 ];
 
@@ -52,19 +55,30 @@ impl Condition {
             .map_or("", |(name, _)| name)
     }
 
-    pub(super) fn is_on_changes(self) -> bool {
-        !matches!(self, Condition::Severity(_) | Condition::Finding(_))
+    pub(super) fn could_be_met_by(self, hidden: Hides) -> bool {
+        let is_on_findings = matches!(self, Condition::Severity(_) | Condition::Finding(_));
+        match hidden {
+            Hides::Changes => !is_on_findings,
+            Hides::Findings => is_on_findings,
+            Hides::Anything => true,
+        }
+    }
+
+    pub(super) fn is_met_by_invocations(self) -> bool {
+        matches!(self, Condition::Invoke | Condition::Action(Action::Other))
     }
 
     /// An unknown action could be destructive, so it meets any condition on destruction.
     pub(super) fn is_met_by_change(self, change: &ChangeRecord) -> bool {
         match self {
-            Condition::Destroy => matches!(change.action, Action::Delete | Action::Replace | Action::Other),
+            Condition::Destroy if change.action == Action::Replace => !change.forgets,
+            Condition::Destroy => matches!(change.action, Action::Delete | Action::Other),
+            Condition::Action(Action::Forget) if change.forgets => true,
             Condition::Action(Action::Delete | Action::Replace) if change.action == Action::Other => true,
             Condition::Action(action) => change.action == action,
             Condition::Move => change.moved,
             Condition::Import => change.imported,
-            Condition::Severity(_) | Condition::Finding(_) => false,
+            Condition::Invoke | Condition::Severity(_) | Condition::Finding(_) => false,
         }
     }
 

@@ -4,22 +4,29 @@ use tfcause_model::action::Action;
 
 use crate::Analysis;
 use crate::checks::{CheckId, ListedFinding, Severity};
+use crate::doubts::{Doubt, Hides};
 use crate::plan::PlanAnalysis;
 
 #[derive(Default)]
 pub struct Ledger {
     pub plans: Vec<PlanRecord>,
     pub findings: Vec<FindingRecord>,
+    pub doubts: Vec<Hides>,
+    /// Whether it comes from a link that left changes or findings out.
+    pub is_abridged: bool,
 }
 
 pub struct PlanRecord {
     pub errored: bool,
     pub changes: Vec<ChangeRecord>,
+    /// The address of each provider action; nothing for one that is deferred.
+    pub invocations: Vec<Option<Box<str>>>,
 }
 
 pub struct ChangeRecord {
     pub address: Box<str>,
     pub action: Action,
+    pub forgets: bool,
     pub moved: bool,
     pub imported: bool,
 }
@@ -36,6 +43,8 @@ impl Ledger {
         Self {
             plans: analysis.plans.iter().map(plan_record).collect(),
             findings: analysis.findings.iter().map(finding_record).collect(),
+            doubts: analysis.doubts.iter().map(Doubt::hides).collect(),
+            is_abridged: false,
         }
     }
 }
@@ -44,12 +53,17 @@ fn plan_record(analysis: &PlanAnalysis<'_>) -> PlanRecord {
     let changes = analysis.entries().map(|(_, entry)| ChangeRecord {
         address: entry.address().into(),
         action: entry.action(),
+        forgets: entry.forgets(),
         moved: entry.is_moved(),
         imported: entry.is_imported(),
     });
+    let invocations = analysis.plan.invocations.iter();
     PlanRecord {
         errored: analysis.plan.errored,
         changes: changes.collect(),
+        invocations: invocations
+            .map(|each| (!each.deferred).then(|| each.address.as_str().into()))
+            .collect(),
     }
 }
 

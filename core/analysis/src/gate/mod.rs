@@ -17,11 +17,14 @@ pub struct Gate {
 pub enum Trip {
     PlanningFailed { plan: usize },
     MissingPlan,
+    Abridged,
+    Doubt(usize),
     Met(Condition, Vec<Hit>),
 }
 
 pub enum Hit {
     Change { plan: usize, change: usize },
+    Invocation { plan: usize, invocation: usize },
     Finding(usize),
 }
 
@@ -37,14 +40,28 @@ impl Gate {
                 trips.push(Trip::PlanningFailed { plan });
             }
         }
-        // Without a plan, a condition on actions would pass for want of anything to test.
-        if ledger.plans.is_empty() && self.fail_on.iter().any(|condition| condition.is_on_changes()) {
-            trips.push(Trip::MissingPlan);
-        }
+        trips.extend(self.doubts(ledger));
         for &condition in &self.fail_on {
             let hits = self.hits(condition, ledger);
             if !hits.is_empty() {
                 trips.push(Trip::Met(condition, hits));
+            }
+        }
+        trips
+    }
+
+    /// No condition may pass for want of anything to test.
+    fn doubts(&self, ledger: &Ledger) -> Vec<Trip> {
+        let mut trips = Vec::new();
+        if ledger.plans.is_empty() {
+            trips.push(Trip::MissingPlan);
+        }
+        if ledger.is_abridged {
+            trips.push(Trip::Abridged);
+        }
+        for (at, &hidden) in ledger.doubts.iter().enumerate() {
+            if self.fail_on.iter().any(|condition| condition.could_be_met_by(hidden)) {
+                trips.push(Trip::Doubt(at));
             }
         }
         trips
@@ -56,6 +73,11 @@ impl Gate {
             for (change, record) in record.changes.iter().enumerate() {
                 if condition.is_met_by_change(record) && !self.allows(&record.address) {
                     hits.push(Hit::Change { plan, change });
+                }
+            }
+            for (invocation, address) in record.invocations.iter().enumerate() {
+                if condition.is_met_by_invocations() && address.as_ref().is_some_and(|address| !self.allows(address)) {
+                    hits.push(Hit::Invocation { plan, invocation });
                 }
             }
         }

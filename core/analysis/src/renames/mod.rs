@@ -4,6 +4,7 @@
 
 mod by_name;
 mod by_values;
+mod widest;
 
 use std::hash::Hash;
 
@@ -14,6 +15,7 @@ use tfcause_model::path::{Path, Step};
 use tfcause_model::plan::{Entry, EntryId, Plan};
 use tfcause_model::value::Value;
 
+pub(crate) use self::widest::moved_blocks;
 use crate::providers;
 
 pub struct Rename {

@@ -22,6 +22,7 @@ pub(crate) enum Document<'a> {
 pub(super) struct Fields<'a> {
     pub format_version: Stored<'a>,
     pub terraform_version: Stored<'a>,
+    pub timestamp: Stored<'a>,
     encryption_version: Stored<'a>,
     provider_schemas: Option<Stored<'a>>,
 
@@ -62,10 +63,14 @@ pub(super) fn check_version(format_version: Stored<'_>, state_version: Stored<'_
 }
 
 impl<'a> Fields<'a> {
-    /// Nothing if it is some other JSON.
-    pub fn classify(self) -> Result<Option<Document<'a>>, Fault> {
+    /// Nothing if it is some other JSON. `text` is what the fields were read from.
+    pub fn classify(self, text: &str) -> Result<Option<Document<'a>>, Fault> {
         if !self.encryption_version.is_null() {
-            return Err(Fault::Encrypted);
+            return Err(if self.lineage.is_null() {
+                Fault::EncryptedPlan
+            } else {
+                Fault::EncryptedState
+            });
         }
         let state_version = if self.has_state_keys() {
             self.version
@@ -74,12 +79,15 @@ impl<'a> Fields<'a> {
         };
         check_version(self.format_version, state_version)?;
         if self.is_plan() {
+            if self.resource_changes.is_none() && has_misplaced_changes(text) {
+                return Err(Fault::MisplacedChanges);
+            }
             return Ok(Some(Document::Plan(plan::read(self)?.into())));
         }
         if let Some(schemas) = self.provider_schemas {
             return Ok(Some(Document::Schemas(schemas)));
         }
-        Ok(self.into_state().map(Document::State))
+        Ok(self.into_state(text).map(Document::State))
     }
 
     /// Many other files have a `version` too.
@@ -87,25 +95,26 @@ impl<'a> Fields<'a> {
         !self.lineage.is_null() || !self.serial.is_null() || !self.terraform_version.is_null()
     }
 
-    /// Empty sections are left out, so any one of them will do.
+    /// Empty sections are left out, so any one of them will do. Those with common names need a version beside them.
     fn is_plan(&self) -> bool {
-        self.resource_changes.is_some()
-            || self.resource_drift.is_some()
-            || self.planned_values.is_some()
+        let has_version = !self.format_version.is_null() || !self.terraform_version.is_null();
+        let has_common_section = self.planned_values.is_some()
             || self.prior_state.is_some()
             || self.errored.is_some()
             || !self.output_changes.is_null()
-            || (!self.format_version.is_null() && !self.configuration.is_null())
+            || (!self.format_version.is_null() && !self.configuration.is_null());
+        self.resource_changes.is_some() || self.resource_drift.is_some() || (has_version && has_common_section)
     }
 
-    fn into_state(self) -> Option<State<'a>> {
-        let has_state_keys = self.has_state_keys();
+    fn into_state(self, text: &str) -> Option<State<'a>> {
+        let has_history = !self.lineage.is_null() && !self.serial.is_null();
         let state = match self.version.whole_number() {
-            Some(4) if has_state_keys || self.resources.is_some() => {
+            Some(4) if has_history || self.resources.is_some() => {
                 state::from_raw(self.resources.unwrap_or_default(), self.outputs)
             }
-            Some(1..=3) if has_state_keys && self.modules.is_collection() => state::from_legacy(self.modules),
-            _ if !self.format_version.is_null() => state::from_shown(self.values),
+            Some(1..=3) if self.has_state_keys() && self.modules.is_collection() => state::from_legacy(self.modules),
+            _ if self.format_version.is_null() => return None,
+            _ if self.values.is_some() || is_empty_state(text) => state::from_shown(self.values),
             _ => return None,
         };
         Some(State {
@@ -115,4 +124,17 @@ impl<'a> Fields<'a> {
             ..state
         })
     }
+}
+
+/// For an empty state, `show -json` prints its version and nothing else. Other programs print a `format_version` too.
+fn is_empty_state(text: &str) -> bool {
+    let mut members = Stored::from_json(text).unwrap_or_default().members();
+    members.all(|(key, _)| matches!(&*key, "format_version" | "terraform_version" | "checks"))
+}
+
+/// A plan whose `resource_changes` is misspelt would otherwise pass for one that changes nothing.
+fn has_misplaced_changes(text: &str) -> bool {
+    let holds_changes = |list: Stored<'_>| list.elements().any(|each| !each.get("change").get("actions").is_null());
+    let mut members = Stored::from_json(text).unwrap_or_default().members();
+    members.any(|(key, value)| key != "resource_drift" && holds_changes(value))
 }

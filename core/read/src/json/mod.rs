@@ -4,6 +4,7 @@ mod config;
 mod document;
 mod entry;
 mod plan;
+mod setup;
 mod state;
 mod wrapper;
 
@@ -15,7 +16,8 @@ use tfcause_model::schema::Schemas;
 use tfcause_model::stored::Stored;
 
 pub(crate) use self::document::Document;
-pub(crate) use self::wrapper::{Found, find};
+pub(crate) use self::setup::read as setups;
+pub(crate) use self::wrapper::{Found, Located, OPENING, find};
 
 /// A string that borrows from the input unless it has escapes. A bare `Cow` would not, inside an `Option`.
 #[derive(Default, Deserialize)]

@@ -2,6 +2,7 @@
 
 use tfcause_model::change::Planned;
 use tfcause_model::plan::{Drift, Entry, FailedCheck, Invocation, Output, Plan, Relevant, Tells, Trigger};
+use tfcause_model::setup::Setups;
 use tfcause_model::stored::Stored;
 
 use super::document::Fields;
@@ -21,6 +22,8 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
     let variables = fields.variables.members();
     Ok(Plan {
         tool_version: owned_text(fields.terraform_version),
+        timestamp: owned_text(fields.timestamp),
+        options: None,
         tells,
         changes: entries(changes).into(),
         drift: Drift::new(entries(drift)),
@@ -34,6 +37,7 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
         invocations: invocations(fields.action_invocations, fields.deferred_action_invocations),
         prior: fields.prior_state.map(|shown| state::from_shown(shown.values)),
         config: config::read(fields.configuration.get("root_module")),
+        setups: Setups::default(),
         variables: variables.map(|(name, each)| (name.into(), each.get("value"))).collect(),
         relevant: fields
             .relevant_attributes
@@ -74,6 +78,7 @@ fn invocation(written: Stored<'_>, deferred: bool) -> Invocation<'_> {
     let trigger = owned_text(lifecycle.get("triggering_resource_address")).map(|resource| Trigger {
         resource,
         event: owned_text(lifecycle.get("action_trigger_event")),
+        position: ["action_trigger_block_index", "actions_list_index"].map(|key| lifecycle.get(key).whole_number()),
     });
     Invocation {
         address: owned_text(written.get("address")).unwrap_or("action".into()),

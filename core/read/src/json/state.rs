@@ -84,6 +84,7 @@ fn with_outputs(outputs: Stored<'_>) -> State<'_> {
 pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
     let values = values.unwrap_or_default();
     let mut state = with_outputs(values.outputs);
+    state.is_shown = true;
     let mut modules = Vec::from_iter(values.root_module);
     while let Some(module) = modules.pop() {
         modules.extend(module.child_modules.into_iter().flatten().rev());

@@ -9,12 +9,21 @@ use crate::{Fault, Position};
 
 #[derive(Default)]
 pub(crate) struct Found<'a> {
-    /// Each document, with the unit that Terragrunt printed before it.
-    pub documents: Vec<(Option<String>, Document<'a>)>,
+    pub documents: Vec<Located<'a>>,
     /// Documents that began but cannot be read. They are never dropped in silence: one could hold a destroy.
     pub faults: Vec<Fault>,
     pub skipped_text: bool,
 }
+
+pub(crate) struct Located<'a> {
+    pub document: Document<'a>,
+    pub text: &'a str,
+    /// The unit that Terragrunt printed before it.
+    pub unit: Option<String>,
+}
+
+/// How `show -json` begins.
+pub(crate) const OPENING: &str = "{\"format_version\"";
 
 /// Keys that, near the start of broken JSON, show that it was Terraform's.
 const SIGNS: [&str; 9] = [
@@ -33,12 +42,16 @@ pub(crate) fn find(text: &str) -> Found<'_> {
     let mut scan = Scan {
         text,
         found: Found::default(),
-        taken: Vec::new(),
         taken_up_to: 0,
     };
     let mut at = 0;
     while let Some(offset) = text[at..].find('{') {
         at = scan.visit_brace(&text[at..at + offset], at + offset);
+    }
+    let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
+    let has_barely_begun = !last_line.is_empty() && OPENING.starts_with(last_line);
+    if has_barely_begun && scan.found.faults.is_empty() {
+        scan.found.faults.push(Fault::CutShort(text.len()));
     }
     scan.found.skipped_text |= is_text(&text[scan.taken_up_to..]);
     scan.found
@@ -47,8 +60,6 @@ pub(crate) fn find(text: &str) -> Found<'_> {
 struct Scan<'a> {
     text: &'a str,
     found: Found<'a>,
-    /// The unit and text of each document so far.
-    taken: Vec<(Option<String>, &'a str)>,
     taken_up_to: usize,
 }
 
@@ -78,12 +89,18 @@ impl<'a> Scan<'a> {
             Ok(Some(document)) => {
                 self.found.skipped_text |= is_text(&self.text[self.taken_up_to..start]);
                 self.taken_up_to = end;
-                self.taken.push((unit(prefix), &rest[..length]));
-                self.found.documents.push((unit(prefix), document));
+                self.found.documents.push(Located {
+                    document,
+                    text: &rest[..length],
+                    unit: unit(prefix),
+                });
                 end
             }
             Err(fault) => {
-                self.found.faults.push(fault);
+                self.found.faults.push(match fault {
+                    Fault::CutShort(length) => Fault::CutShort(start + length),
+                    other => other,
+                });
                 // The rest of a broken document would be taken for documents of its own.
                 next_opening(self.text, end)
             }
@@ -93,12 +110,12 @@ impl<'a> Scan<'a> {
     /// setup-terraform prints its output again, inside workflow commands.
     fn is_repeat(&self, prefix: &str, document: &str) -> bool {
         let is_command = prefix.contains("::debug::") || prefix.contains("::set-output");
-        if is_command && !self.taken.is_empty() {
+        if is_command && !self.found.documents.is_empty() {
             return true;
         }
         let unit = unit(prefix);
-        let mut equal = self.taken.iter().filter(|(_, earlier)| *earlier == document);
-        equal.any(|(other, _)| unit.is_none() || *other == unit)
+        let mut equal = self.found.documents.iter().filter(|earlier| earlier.text == document);
+        equal.any(|earlier| unit.is_none() || earlier.unit == unit)
     }
 }
 
@@ -119,7 +136,7 @@ fn attempt(text: &str) -> Attempt<'_> {
     let mut stream = Deserializer::from_str(text).into_iter::<Fields<'_>>();
     let (length, outcome) = match stream.next() {
         None => (text.len(), Ok(None)),
-        Some(Ok(fields)) => (stream.byte_offset(), fields.classify()),
+        Some(Ok(fields)) => (stream.byte_offset(), fields.classify(&text[..stream.byte_offset()])),
         Some(Err(error)) => {
             let (length, fault) = diagnose(text, &error);
             let was_terraforms = SIGNS.iter().any(|sign| text[..length].contains(sign));
@@ -132,11 +149,11 @@ fn attempt(text: &str) -> Attempt<'_> {
 /// How far unreadable JSON reaches, and what is wrong. The parser's own message is left out: it can quote a value.
 fn diagnose(text: &str, error: &serde_json::Error) -> (usize, Fault) {
     if error.is_eof() {
-        return (text.len(), Fault::CutShort);
+        return (text.len(), Fault::CutShort(text.len()));
     }
     let mut skim = Deserializer::from_str(text).into_iter::<IgnoredAny>();
     match skim.next() {
-        Some(Err(syntax)) if syntax.is_eof() => (text.len(), Fault::CutShort),
+        Some(Err(syntax)) if syntax.is_eof() => (text.len(), Fault::CutShort(text.len())),
         Some(Err(syntax)) => broken(text, position(&syntax)),
         _ => {
             let length = skim.byte_offset();
@@ -161,7 +178,7 @@ fn broken(text: &str, position: Position) -> (usize, Fault) {
     let stop = text.ceil_char_boundary((line_start + position.column).saturating_sub(1).max(1));
     let rest = &text[stop..];
     if rest.starts_with(['\r', '\n']) || rest.trim().is_empty() {
-        (stop, Fault::CutShort)
+        (stop, Fault::CutShort(stop))
     } else {
         (stop, Fault::BrokenJson(position))
     }
@@ -171,7 +188,7 @@ fn broken(text: &str, position: Position) -> (usize, Fault) {
 fn next_opening(text: &str, from: usize) -> usize {
     let mut start = text.floor_char_boundary(from.saturating_sub(2));
     for (number, line) in text[start..].split_inclusive('\n').enumerate() {
-        if number > 0 && (line.starts_with('{') || line.contains("{\"format_version\"")) {
+        if number > 0 && (line.starts_with('{') || line.contains(OPENING)) {
             return start.max(from);
         }
         start += line.len();

@@ -4,8 +4,10 @@ pub(crate) mod cty;
 mod messages;
 mod operations;
 mod stream;
+mod terragrunt;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use chrono::NaiveDateTime;
 use rustc_hash::FxHashSet;
@@ -21,15 +23,38 @@ const LEVELS: [&str; 5] = ["[TRACE]", "[DEBUG]", "[INFO]", "[WARN]", "[ERROR]"];
 /// Seconds on the log's own clock, where a line gives the time.
 type Time = Option<f64>;
 
-/// The log, and whether the text had the form of one even if nothing in it was recognised.
-pub(crate) fn read(text: &str) -> (Log, bool) {
-    let mut reader = Reader::default();
-    for line in text.lines() {
-        reader.line(&without_colours(line));
+pub(crate) struct Logs {
+    /// The log of each Terragrunt unit. Lines with no prefix have the empty name. Never empty.
+    pub units: Vec<(String, Log)>,
+    /// Whether the text had the form of a log, even if nothing in it was recognised.
+    pub has_records: bool,
+}
+
+impl Logs {
+    pub fn all(&self, test: impl Fn(&Log) -> bool) -> bool {
+        self.units.iter().all(|(_, log)| test(log))
     }
-    reader.close_diagnostic();
-    reader.log.operations = reader.operations.finish();
-    (reader.log, reader.has_records)
+}
+
+/// Units run at once, so their lines are sorted out before they are read.
+pub(crate) fn read(text: &str) -> Logs {
+    let mut readers = BTreeMap::<String, Reader>::new();
+    for (at, line) in text.lines().enumerate() {
+        let line = without_colours(line);
+        let (time, line) = take_timestamps(None, &line);
+        let (unit, line) = terragrunt::split(line).unwrap_or(("", line));
+        readers.entry(unit.into()).or_default().line(at + 1, time, line);
+    }
+    let has_records = readers.values().any(|reader| reader.has_records);
+    let mut units: Vec<_> = readers
+        .into_iter()
+        .map(|(unit, reader)| (unit, reader.finish()))
+        .collect();
+    units.retain(|(_, log)| !log.is_blank() || !log.damaged_lines.is_empty());
+    if units.is_empty() {
+        units.push(Default::default());
+    }
+    Logs { units, has_records }
 }
 
 fn without_colours(line: &str) -> Cow<'_, str> {
@@ -47,6 +72,14 @@ fn take_timestamp(text: &str) -> Option<(f64, &str)> {
     Some((time.and_utc().timestamp_micros() as f64 / 1e6, rest))
 }
 
+/// CI services put their own timestamp before Terraform's. The last one counts.
+fn take_timestamps(mut time: Time, mut rest: &str) -> (Time, &str) {
+    while let Some((seconds, tail)) = take_timestamp(rest) {
+        (time, rest) = (Some(seconds), tail);
+    }
+    (time, rest)
+}
+
 #[derive(Default)]
 struct Reader {
     log: Log,
@@ -60,12 +93,14 @@ struct Reader {
 }
 
 impl Reader {
-    fn line(&mut self, line: &str) {
-        // CI services put their own timestamp before Terraform's.
-        let (mut time, mut rest) = (None, line);
-        while let Some((seconds, tail)) = take_timestamp(rest) {
-            (time, rest) = (Some(seconds), tail);
-        }
+    fn finish(mut self) -> Log {
+        self.close_diagnostic();
+        self.log.operations = self.operations.finish();
+        self.log
+    }
+
+    fn line(&mut self, number: usize, time: Time, line: &str) {
+        let (time, rest) = take_timestamps(time, line);
         if let Some(text) = LEVELS.iter().find_map(|level| rest.strip_prefix(level)) {
             let resource_type = text
                 .split_once("tf_resource_type=")
@@ -73,6 +108,9 @@ impl Reader {
             self.entry(time, text.trim_start(), resource_type);
         } else if let Some(record) = stream::Record::parse(rest) {
             self.record(&record);
+        } else if stream::is_part_of_a_record(rest) {
+            self.has_records = true;
+            self.log.damaged_lines.push(number);
         } else if !self.warning_item(rest) {
             self.terminal(rest);
         }

@@ -57,6 +57,12 @@ impl Operations {
         });
     }
 
+    pub fn identify(&mut self, address: &str, id: Option<String>) {
+        if let Some(&at) = self.running.get(address) {
+            self.all[at].id = id;
+        }
+    }
+
     /// `elapsed` is what the line itself says, which is rounded, so the clock is preferred.
     pub fn advance(&mut self, address: &str, status: Status, time: Time, elapsed: Option<f64>) {
         let Some(&at) = self.running.get(address) else { return };
@@ -79,6 +85,10 @@ impl Operations {
             self.start(address, verb.clone(), None);
         } else if let Some((_, rest)) = event.split_once(" complete after ") {
             let took = rest.split(' ').next().and_then(duration::seconds);
+            let id = rest
+                .split_once(" [id=")
+                .and_then(|(_, id)| id.trim_end().strip_suffix(']'));
+            self.identify(address, id.map(String::from));
             self.advance(address, Status::Complete, None, took);
         } else if let Some(rest) = event.strip_suffix(" elapsed]") {
             let so_far = rest.rsplit(['[', ' ']).next().and_then(duration::seconds);

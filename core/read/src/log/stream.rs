@@ -38,6 +38,12 @@ impl<'a> Record<'a> {
     }
 }
 
+/// Whether a line that is no record was one before it was cut or overwritten.
+pub(super) fn is_part_of_a_record(line: &str) -> bool {
+    let has_its_end = line.ends_with("\"}") && line.contains("},\"type\":\"");
+    line.starts_with("{\"@") || line.contains("\"@timestamp\":\"") || (has_its_end && !line.starts_with('{'))
+}
+
 fn text(value: Stored<'_>) -> String {
     owned_text(value).unwrap_or_default()
 }
@@ -59,7 +65,11 @@ impl Reader {
                 self.operations.start(&address(record.hook), verb, record.time());
             }
             "apply_progress" => self.progress(record, Status::Unfinished),
-            "apply_complete" => self.progress(record, Status::Complete),
+            "apply_complete" => {
+                self.operations
+                    .identify(&address(record.hook), owned_text(record.hook.get("id_value")));
+                self.progress(record, Status::Complete);
+            }
             "apply_errored" => self.progress(record, Status::Failed),
             "change_summary" => self.log.completed |= text(record.changes.get("operation")) != "plan",
             "diagnostic" if text(record.diagnostic.get("severity")) == "error" => {

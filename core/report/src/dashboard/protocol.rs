@@ -88,6 +88,7 @@ pub struct Summary {
     pub remarks: Vec<(Remark, Option<ItemId>)>,
     pub files: Vec<File>,
     pub problems: Vec<Error>,
+    pub doubts: Vec<Shown>,
     pub hints: Vec<Shown>,
     pub omitted: Vec<Shown>,
     /// Whether it was made from files here, rather than from a link or a report.

@@ -199,7 +199,7 @@ impl<'s> Sieve<'s> {
             && self
                 .filter
                 .facet
-                .is_none_or(|facet| kind == ItemKind::Resource && item.has(facet))
+                .is_none_or(|facet| (kind == ItemKind::Resource || item.invoked) && item.has(facet))
             && self.search.matches(id, item)
     }
 }

@@ -46,6 +46,7 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
             .collect(),
         files: report.files.clone(),
         problems: report.problems.clone(),
+        doubts: report.doubts.iter().map(|doubt| doubt.text.clone()).collect(),
         hints: report.hints.clone(),
         omitted: report.omitted.clone(),
         live: view.details.is_some(),

@@ -2,7 +2,7 @@
 
 use super::budget::Budget;
 use crate::text::{clip, count};
-use crate::{Action, Error, Line, Mark, Severity, Shown, folded, say};
+use crate::{Action, Line, Mark, Report, Severity, Shown, folded, say};
 
 /// Characters of an address or a value.
 const LONGEST_CODE: usize = 300;
@@ -69,20 +69,23 @@ pub(super) fn more(total: usize, shown: usize, noun: &str) -> Option<Block> {
     left_out(total, shown, noun).map(aside)
 }
 
-pub(super) fn problems(problems: &[Error], budget: &Budget) -> Vec<Block> {
+/// The files that could not be read, and the doubts about those that could.
+pub(super) fn problems(report: &Report, budget: &Budget) -> Vec<Block> {
     let most = budget.plans.max(1);
-    let alert = |problem: &Error| {
-        Block::Alert(
-            Severity::Error,
-            format!("Not reviewed: {}", clip(&problem.to_string(), LONGEST_PROBLEM)),
-        )
-    };
-    problems
-        .iter()
-        .take(most)
-        .map(alert)
-        .chain(more(problems.len(), most, "unreadable file"))
-        .collect()
+    let mut blocks = Vec::new();
+    for problem in report.problems.iter().take(most) {
+        let text = format!("Not reviewed: {}", clip(&problem.to_string(), LONGEST_PROBLEM));
+        blocks.push(Block::Alert(Severity::Error, text));
+    }
+    blocks.extend(more(report.problems.len(), most, "unreadable file"));
+    for doubt in report.doubts.iter().take(most) {
+        blocks.push(Block::Alert(
+            Severity::Warning,
+            clip(&doubt.text, LONGEST_PROBLEM).into(),
+        ));
+    }
+    blocks.extend(more(report.doubts.len(), most, "warning"));
+    blocks
 }
 
 /// A diff with its unchanged lines folded; nothing if there is no room for one.

@@ -2,13 +2,13 @@
 
 use super::blocks::{Block, Span, bullet, code, diff, faint, more, plain, problems};
 use super::budget::Budget;
-use crate::{Action, Comparison, Difference, Error};
+use crate::{Action, Comparison, Difference, Report};
 
 /// Differences listed in the terminal's short form.
 const BRIEF: usize = 40;
 
-pub(super) fn blocks(comparison: &Comparison, unreadable: &[Error], budget: &Budget) -> Vec<Block> {
-    let mut blocks = problems(unreadable, budget);
+pub(super) fn blocks(comparison: &Comparison, report: &Report, budget: &Budget) -> Vec<Block> {
+    let mut blocks = problems(report, budget);
     blocks.push(Block::Title(comparison.verdict()));
 
     let limit = |most: usize| if budget.brief { BRIEF } else { most };

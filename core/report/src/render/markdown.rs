@@ -5,45 +5,108 @@ use super::html;
 use crate::text::visible;
 use crate::{Action, Line, Mark};
 
-pub(super) fn print(blocks: &[Block]) -> String {
-    let is_bullet = |block: &Block| matches!(block, Block::Item(None, ..));
-    let mut out = String::new();
-    for (at, each) in blocks.iter().enumerate() {
-        if at > 0 && !(is_bullet(&blocks[at - 1]) && is_bullet(each)) {
+#[derive(Clone, Copy)]
+pub(super) struct Markdown {
+    /// Whether the host reads tags and entities.
+    pub has_html: bool,
+}
+
+impl Markdown {
+    pub fn print(self, blocks: &[Block]) -> String {
+        let is_bullet = |block: &Block| matches!(block, Block::Item(None, ..));
+        let mut out = String::new();
+        for (at, each) in blocks.iter().enumerate() {
+            if at > 0 && !(is_bullet(&blocks[at - 1]) && is_bullet(each)) {
+                out.push('\n');
+            }
+            out.push_str(&self.block(each));
             out.push('\n');
         }
-        out.push_str(&block(each));
-        out.push('\n');
+        out
     }
-    out
-}
 
-fn block(block: &Block) -> String {
-    match block {
-        Block::Title(title) => format!("### {}", escape(title)),
-        Block::Heading(heading) => format!("#### {}", escape(heading)),
-        Block::Paragraph(spans) => text(spans),
-        Block::Alert(severity, message) => format!("> **{}:** {}", severity.name(), escape(message)),
-        Block::Item(number, title, lines) => item(*number, title, lines),
-        Block::Snippet(language, snippet) => fenced(language, snippet.lines().map(|line| visible(line).into())),
-        Block::Diff(title, lines) => diff(title, lines),
-        Block::Link(url) => format!("**[Open the full review]({url})**"),
+    fn block(self, block: &Block) -> String {
+        match block {
+            Block::Title(title) => format!("### {}", self.escape(title)),
+            Block::Heading(heading) => format!("#### {}", self.escape(heading)),
+            Block::Paragraph(spans) => self.text(spans),
+            Block::Alert(severity, message) => format!("> **{}:** {}", severity.name(), self.escape(message)),
+            Block::Item(number, title, lines) => self.item(*number, title, lines),
+            Block::Snippet(language, snippet) => fenced(language, snippet.lines().map(|line| visible(line).into())),
+            Block::Diff(title, lines) => self.diff(title, lines),
+            Block::Link(url) => format!("**[Open the full review]({url})**"),
+        }
     }
-}
 
-fn item(number: Option<usize>, title: &[Span], lines: &[Text]) -> String {
-    let marker = number.map_or("- ".into(), |number| format!("{number}. "));
-    let indent = " ".repeat(marker.len());
-    let lines: String = lines.iter().map(|line| format!("\n{indent}- {}", text(line))).collect();
-    format!("{marker}{}{lines}", text(title))
-}
-
-fn diff(title: &[Span], lines: &[Line]) -> String {
-    let diff = fenced("diff", lines.iter().map(diff_line));
-    if title.is_empty() {
-        return diff;
+    fn item(self, number: Option<usize>, title: &[Span], lines: &[Text]) -> String {
+        let marker = number.map_or("- ".into(), |number| format!("{number}. "));
+        // Bitbucket nests a list only under four spaces.
+        let indent = " ".repeat(if self.has_html {
+            marker.len()
+        } else {
+            marker.len().max(4)
+        });
+        let lines: String = lines
+            .iter()
+            .map(|line| format!("\n{indent}- {}", self.text(line)))
+            .collect();
+        format!("{marker}{}{lines}", self.text(title))
     }
-    format!("<details><summary>{}</summary>\n\n{diff}\n\n</details>", summary(title))
+
+    fn diff(self, title: &[Span], lines: &[Line]) -> String {
+        let diff = fenced("diff", lines.iter().map(diff_line));
+        if title.is_empty() {
+            diff
+        } else if self.has_html {
+            format!("<details><summary>{}</summary>\n\n{diff}\n\n</details>", summary(title))
+        } else {
+            format!("{}\n\n{diff}", self.text(title))
+        }
+    }
+
+    fn escape(self, text: &str) -> String {
+        let mut escaped = String::new();
+        for c in defuse(&visible(text)).chars() {
+            match c {
+                '<' if self.has_html => escaped.push_str("&lt;"),
+                '&' if self.has_html => escaped.push_str("&amp;"),
+                // So parted, it opens no tag, link or entity, should the host read those after all.
+                '<' | '&' => escaped.extend([c, '\u{200b}']),
+                '#' => escaped.push_str("\\#\u{200b}"),
+                '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '|' | '~' | '$' | '!' => escaped.extend(['\\', c]),
+                // At the start of a line GitLab would run it as a command.
+                '/' if escaped.is_empty() => escaped.push_str("\\/"),
+                c => escaped.push(c),
+            }
+        }
+        escaped
+    }
+
+    fn text(self, spans: &[Span]) -> String {
+        spans.iter().map(|each| self.span(each)).collect()
+    }
+
+    fn span(self, span: &Span) -> String {
+        // Emphasis does not close beside punctuation.
+        let can_be_bold = |text: &str| text.starts_with(char::is_alphanumeric) && text.ends_with(char::is_alphanumeric);
+        match span {
+            Span::Code(text) => code(text),
+            Span::Strong(text) => self.bold(text),
+            Span::Action(Action::Delete | Action::Replace, text) if can_be_bold(text) => self.bold(text),
+            // The sign before an action would start a list of its own.
+            Span::Action(_, text) => {
+                let unsigned = text.strip_prefix(['-', '+', '~', '±', '/', '«', '»', '=', '?']);
+                self.escape(unsigned.map_or(text, str::trim_start))
+            }
+            Span::Plain(text) | Span::Faint(text) => self.escape(text),
+            Span::Severity(severity) => format!("{}:", severity.name().to_uppercase()),
+        }
+    }
+
+    fn bold(self, text: &str) -> String {
+        let gap = if text.starts_with(' ') { " " } else { "" };
+        format!("{gap}**{}**", self.escape(text.trim()))
+    }
 }
 
 /// Hosts look for mentions, issue numbers and URLs after they have parsed Markdown, so a backslash does not stop
@@ -54,47 +117,10 @@ fn defuse(text: &str) -> String {
         .replace("www.", "www\u{200b}.")
 }
 
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in defuse(&visible(text)).chars() {
-        match c {
-            '<' => escaped.push_str("&lt;"),
-            '&' => escaped.push_str("&amp;"),
-            '#' => escaped.push_str("\\#\u{200b}"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '|' | '~' | '$' | '!' => escaped.extend(['\\', c]),
-            // At the start of a line GitLab would run it as a command.
-            '/' if escaped.is_empty() => escaped.push_str("\\/"),
-            c => escaped.push(c),
-        }
-    }
-    escaped
-}
-
 /// A run of backticks longer than any in `text`.
 fn ticks(text: &str, least: usize) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     "`".repeat(least.max(longest + 1))
-}
-
-fn text(spans: &[Span]) -> String {
-    spans.iter().map(span).collect()
-}
-
-fn span(span: &Span) -> String {
-    // Emphasis does not close beside punctuation.
-    let can_be_bold = |text: &str| text.starts_with(char::is_alphanumeric) && text.ends_with(char::is_alphanumeric);
-    match span {
-        Span::Code(text) => code(text),
-        Span::Strong(text) => bold(text),
-        Span::Action(Action::Delete | Action::Replace, text) if can_be_bold(text) => bold(text),
-        // The sign before an action would start a list of its own.
-        Span::Action(_, text) => escape(
-            text.strip_prefix(['-', '+', '~', '±', '/', '«', '=', '?'])
-                .map_or(text, str::trim_start),
-        ),
-        Span::Plain(text) | Span::Faint(text) => escape(text),
-        Span::Severity(severity) => format!("{}:", severity.name().to_uppercase()),
-    }
 }
 
 fn code(text: &str) -> String {
@@ -102,11 +128,6 @@ fn code(text: &str) -> String {
     let fence = ticks(&text, 1);
     let pad = if text.contains('`') || text.is_empty() { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
-}
-
-fn bold(text: &str) -> String {
-    let gap = if text.starts_with(' ') { " " } else { "" };
-    format!("{gap}**{}**", escape(text.trim()))
 }
 
 /// Inside `<summary>` the text is HTML, not Markdown.

@@ -12,6 +12,7 @@ mod terminal;
 
 use self::blocks::Block;
 use self::budget::Budget;
+use self::markdown::Markdown;
 use crate::View;
 
 /// A way to print a review.
@@ -38,6 +39,8 @@ pub struct RenderOptions {
     pub colour: bool,
     /// Markdown: the most bytes, and so characters, to write. Below 1,000 the counts may not fit.
     pub limit: usize,
+    /// Markdown: fold diffs with HTML tags. Bitbucket would print the tags as text.
+    pub html_in_markdown: bool,
     /// Text, Markdown and HTML: a link to the full review.
     pub link: Option<String>,
 }
@@ -48,6 +51,7 @@ impl Default for RenderOptions {
             diffs: false,
             colour: false,
             limit: 65_536,
+            html_in_markdown: true,
             link: None,
         }
     }
@@ -62,22 +66,26 @@ pub fn render(view: View<'_>, format: Format, options: &RenderOptions) -> String
             terminal::print(&blocks(view, &budget, link), options.colour)
         }
         Format::Html => html::print(&blocks(view, &Budget::ALL, link)),
-        Format::Markdown => comment(view, link, options.limit),
+        Format::Markdown => comment(view, options),
     }
 }
 
 fn blocks(view: View<'_>, budget: &Budget, link: Option<&str>) -> Vec<Block> {
     match &view.report.comparison {
-        Some(found) => comparison::blocks(found, &view.report.problems, budget),
+        Some(found) => comparison::blocks(found, view.report, budget),
         None => outline::blocks(view, budget, link),
     }
 }
 
-/// The fullest Markdown within `limit` bytes.
-fn comment(view: View<'_>, link: Option<&str>, limit: usize) -> String {
-    let link = link.filter(|link| link.len() < limit / 2);
+/// The fullest Markdown within the limit.
+fn comment(view: View<'_>, options: &RenderOptions) -> String {
+    let limit = options.limit;
+    let markdown = Markdown {
+        has_html: options.html_in_markdown,
+    };
+    let link = options.link.as_deref().filter(|link| link.len() < limit / 2);
     for budget in Budget::shrinking(limit) {
-        let text = markdown::print(&blocks(view, &budget, link));
+        let text = markdown.print(&blocks(view, &budget, link));
         if text.len() <= limit {
             return text;
         }

@@ -1,9 +1,14 @@
 //! What shows only when plans are put side by side.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, ChangeId, Counts, Report, is_implied};
-use crate::Shown;
+use super::{Cause, ChangeId, Consequence, Counts, Report, is_implied};
+use crate::text::some_of;
+use crate::{Shown, say};
+
+/// Plans, or subjects, named in one line.
+const MOST_NAMED: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,6 +67,26 @@ pub struct ListedCause {
     pub cause: Cause,
     /// The names of its plans, when the review has several.
     pub plans: Vec<Shown>,
+    /// What it comes to in each of them, unless that is the same in all.
+    pub variants: Vec<Variant>,
+}
+
+/// The plans in which a shared cause starts at the same instances and has the same counts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    pub subject: Shown,
+    /// In each of the plans.
+    pub counts: Counts,
+    pub plans: Vec<Shown>,
+}
+
+impl Variant {
+    /// "2 updated in each of dev, staging"
+    pub fn sentence(&self) -> String {
+        let each = if self.plans.len() > 1 { "each of " } else { "" };
+        let counts = self.counts.sentence().unwrap_or_default();
+        format!("{counts} in {each}{}", some_of(&self.plans, MOST_NAMED))
+    }
 }
 
 impl Report {
@@ -83,15 +108,84 @@ impl Report {
             id,
             cause: self.cause(id).cloned().unwrap_or_default(),
             plans: Vec::new(),
+            variants: Vec::new(),
         }
     }
 
     fn listed_together(&self, shared: &SharedCause) -> ListedCause {
         let mut listed = self.listed_alone(shared.members.first().copied().unwrap_or_default());
+        let members = shared
+            .members
+            .iter()
+            .filter_map(|&id| Some((&self.plans.get(id.plan)?.name, self.cause(id)?)));
+        let members: Vec<_> = members.collect();
+        for (_, cause) in members.iter().skip(1) {
+            listed.cause.absorb(cause);
+        }
         listed.cause.counts = shared.counts;
         listed.cause.data_loss = shared.data_loss;
-        let plans = shared.members.iter().filter_map(|member| self.plans.get(member.plan));
-        listed.plans = plans.map(|plan| plan.name.clone()).collect();
+        listed.plans = members.iter().map(|(plan, _)| Shown::clone(plan)).collect();
+        let variants = variants(&members);
+        if variants.len() > 1 {
+            listed.cause.subject = subject_of(&variants, members.len());
+            listed.variants = variants;
+        }
         listed
+    }
+}
+
+/// The odd ones out come first.
+fn variants(members: &[(&Shown, &Cause)]) -> Vec<Variant> {
+    let mut variants = Vec::new();
+    let mut positions = FxHashMap::default();
+    for &(plan, cause) in members {
+        let at = *positions
+            .entry((&cause.subject, cause.counts))
+            .or_insert(variants.len());
+        if at == variants.len() {
+            variants.push(Variant {
+                subject: cause.subject.clone(),
+                counts: cause.counts,
+                plans: Vec::new(),
+            });
+        }
+        variants[at].plans.push(plan.clone());
+    }
+    variants.sort_by_key(|variant| variant.plans.len());
+    variants
+}
+
+fn subject_of(variants: &[Variant], plans: usize) -> Shown {
+    let mut subjects: Vec<_> = variants.iter().map(|variant| &variant.subject).collect();
+    subjects.sort();
+    subjects.dedup();
+    // A subject that is a count, such as "5 resources", reads badly beside another.
+    let is_address = |subject: &&Shown| !subject.starts_with(|c: char| c.is_ascii_digit());
+    if subjects.len() == 1 || (subjects.len() <= MOST_NAMED && subjects.iter().all(is_address)) {
+        Shown::join(subjects, ", ")
+    } else {
+        say!("resources in {plans}", plans = Shown::count(plans, "plan"))
+    }
+}
+
+impl Cause {
+    /// Makes it true of another plan's cause too: what follows is added up, and what is not shared is left unsaid.
+    fn absorb(&mut self, other: &Cause) {
+        if self.summary != other.summary && !self.edits.is_empty() {
+            self.summary = Cause::EDITED.into();
+        }
+        self.fed_by.retain(|feed| other.fed_by.contains(feed));
+        if self.sources != other.sources {
+            self.sources.clear();
+        }
+        self.evidence = self.evidence.max(other.evidence);
+        for more in &other.consequences {
+            let is_alike = |own: &&mut Consequence| own.attribute == more.attribute && own.action == more.action;
+            match self.consequences.iter_mut().find(is_alike) {
+                Some(own) => own.types.extend(more.types.iter().cloned()),
+                None => self.consequences.push(more.clone()),
+            }
+        }
+        self.consequences.sort_by_key(|consequence| consequence.action);
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::text::number;
+use crate::text::{count, number};
 
 /// In order of danger. An action we do not know could be anything, so it ranks just below the destructive ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Action {
 }
 
 /// A count of zero is left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Counts {
@@ -87,6 +87,9 @@ pub struct Counts {
     pub moved: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: u32,
+    /// Provider actions that the apply runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub invoked: u32,
 }
 
 /// What changes are counted and filtered by.
@@ -95,13 +98,15 @@ pub enum Facet {
     Action(Action),
     Move,
     Import,
+    Invoke,
 }
 
 /// In the order in which they are told.
-const FACETS: [Facet; 9] = [
+const FACETS: [Facet; 10] = [
     Facet::Action(Action::Delete),
     Facet::Action(Action::Replace),
     Facet::Action(Action::Other),
+    Facet::Invoke,
     Facet::Action(Action::Forget),
     Facet::Action(Action::Update),
     Facet::Action(Action::Create),
@@ -120,6 +125,7 @@ impl Facet {
             Facet::Action(action) => action.name(),
             Facet::Move => "move",
             Facet::Import => "import",
+            Facet::Invoke => "invoke",
         }
     }
 
@@ -129,6 +135,7 @@ impl Facet {
             Facet::Action(action) => action.past(),
             Facet::Move => "moved",
             Facet::Import => "imported",
+            Facet::Invoke => "invoked",
         }
     }
 
@@ -137,6 +144,7 @@ impl Facet {
         match self {
             Facet::Action(action) => action,
             Facet::Move | Facet::Import => Action::NoOp,
+            Facet::Invoke => Action::Other,
         }
     }
 }
@@ -155,6 +163,7 @@ impl Counts {
             &mut self.delete,
             &mut self.replace,
             &mut self.other,
+            &mut self.invoked,
             &mut self.forget,
             &mut self.update,
             &mut self.create,
@@ -198,7 +207,10 @@ impl Counts {
 
     /// "36 replaced, 16 updated", or nothing if all are zero.
     pub fn sentence(&self) -> Option<String> {
-        let phrase = |tally: Tally| format!("{} {}", number(tally.count), tally.facet.past());
+        let phrase = |tally: Tally| match tally.facet {
+            Facet::Invoke => format!("{} invoked", count(tally.count, "provider action")),
+            facet => format!("{} {}", number(tally.count), facet.past()),
+        };
         let phrases: Vec<_> = self.tallies().into_iter().map(phrase).collect();
         (!phrases.is_empty()).then(|| phrases.join(", "))
     }

@@ -91,13 +91,14 @@ pub enum CauseKind {
     Provider,
     Untraced,
     UnknownAction,
+    Invoked,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Cause {
-    /// Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created` or `untraced`.
+    /// Such as `edit`, `drift`, `tainted`, `renamed`, `removed`, `created`, `invoked` or `untraced`.
     #[cfg_attr(test, ts(type = "string"))]
     pub kind: CauseKind,
     /// The instance or instances where it starts.

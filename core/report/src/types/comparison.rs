@@ -13,6 +13,9 @@ pub struct Comparison {
     pub new: Shown,
     pub of_states: bool,
     pub same: bool,
+    /// Whether something could not be compared. The two sides are then never called the same.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incomplete: bool,
     /// New destruction first.
     pub differences: Vec<Difference>,
 }

@@ -6,6 +6,7 @@ mod action;
 mod cause;
 mod comparison;
 mod diff;
+mod doubt;
 mod drift;
 mod file;
 mod finding;
@@ -21,6 +22,7 @@ pub use self::action::*;
 pub use self::cause::*;
 pub use self::comparison::*;
 pub use self::diff::*;
+pub use self::doubt::*;
 pub use self::drift::*;
 pub use self::file::*;
 pub use self::finding::*;
@@ -59,6 +61,8 @@ pub struct Report {
     /// The files that could not be read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub problems: Vec<Error>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doubts: Vec<Doubt>,
     /// What one more file would allow.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(test, ts(skip))]
@@ -89,6 +93,26 @@ pub struct State {
 }
 
 impl Report {
+    /// Whether it is a link's copy that lacks changes or findings. Format 1 records only the words, such as "3 causes".
+    pub fn is_abridged(&self) -> bool {
+        self.omitted
+            .iter()
+            .any(|what| what.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
+    /// Records what could not be used. A comparison that left something out cannot find the two sides the same.
+    pub fn add_problems(&mut self, problems: Vec<Error>) {
+        self.problems.splice(..0, problems);
+        let hides_a_plan = self.doubts.iter().any(|doubt| doubt.hides != Hides::Findings);
+        if let Some(comparison) = self
+            .comparison
+            .as_mut()
+            .filter(|_| hides_a_plan || !self.problems.is_empty())
+        {
+            (comparison.same, comparison.incomplete) = (false, true);
+        }
+    }
+
     pub fn counts(&self) -> Counts {
         self.plans
             .iter()

@@ -67,6 +67,12 @@ pub struct Change {
     pub previous_address: Option<Shown>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub imported: bool,
+    /// Whether a replacement leaves the old object in place, unmanaged, and so destroys nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forgets: bool,
+    /// Whether it is a provider action that this apply runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub invoked: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub data_loss: bool,
     pub why: Shown,
@@ -93,6 +99,9 @@ pub struct Detail {
     pub steps: Vec<LifecycleStep>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub import_id: Option<Shown>,
+    /// What names the object, where it is imported with no id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub import_identity: Option<Shown>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub generated_config: Option<Shown>,
     /// Whether something was masked only because it looks secret.
@@ -147,9 +156,15 @@ impl Change {
         }
     }
 
+    /// The sign on its badge.
+    pub fn sign(&self) -> &'static str {
+        if self.invoked { "»" } else { self.action.sign() }
+    }
+
     /// The word on its badge.
     pub fn label(&self) -> &'static str {
         match self.action {
+            Action::Other if self.invoked => "invoke",
             Action::NoOp if self.imported => "import",
             Action::NoOp if self.previous_address.is_some() => "move",
             action => action.label(),
@@ -158,7 +173,8 @@ impl Change {
 
     pub(crate) fn has(&self, facet: Facet) -> bool {
         match facet {
-            Facet::Action(action) => self.action == action,
+            Facet::Invoke => self.invoked,
+            Facet::Action(action) => self.action == action && !self.invoked,
             Facet::Move => self.previous_address.is_some(),
             Facet::Import => self.imported,
         }

@@ -55,7 +55,10 @@ impl Plan {
         let changes = match self.counts.sentence() {
             Some(counts) => format!("{counts}, from {}", count(self.cause_count, "cause")),
             None if self.errored => return "Planning failed before any change was planned".into(),
-            None if self.items().next().is_none() && self.drift.is_empty() => "No changes".into(),
+            None if self.is_quiet() && self.drift.is_empty() => "No changes".into(),
+            None if !self.outputs.is_empty() && self.deferred.is_empty() => {
+                "No resource changes; only outputs change".into()
+            }
             None => "No resource changes".into(),
         };
         if self.errored {
@@ -75,6 +78,9 @@ impl Comparison {
         };
         if self.same {
             return format!("The {what} are the same");
+        }
+        if self.differences.is_empty() {
+            return format!("The {what} may differ: not all could be compared");
         }
         let kinds = [DifferenceKind::New, DifferenceKind::Different, DifferenceKind::Gone];
         let totals = kinds.map(|kind| self.differences.iter().filter(|each| each.kind == kind).count());

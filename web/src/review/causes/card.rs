@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::parts::{origin, weight};
 use crate::app::App;
-use crate::report::{Cause, Consequence, ListedCause, some_of};
+use crate::report::{Cause, Consequence, ListedCause, Variant, some_of};
 use crate::route::Route;
 use crate::widgets::Note;
 
@@ -16,9 +16,14 @@ const MOST_PLANS: usize = 4;
 #[component]
 pub fn CauseCard(number: usize, listed: ListedCause) -> impl IntoView {
     let navigator = App::get().navigator;
-    let ListedCause { id, cause, plans } = listed;
+    let ListedCause {
+        id,
+        cause,
+        plans,
+        variants,
+    } = listed;
     let open = move |_| navigator.go(Route::cause(id));
-    let in_plans = (!plans.is_empty()).then(|| {
+    let in_plans = (!plans.is_empty() && variants.is_empty()).then(|| {
         let text = format!("in {}", some_of(&plans, MOST_PLANS));
         view! { <Note text /> }
     });
@@ -31,10 +36,33 @@ pub fn CauseCard(number: usize, listed: ListedCause) -> impl IntoView {
                 </h3>
                 {origin(&cause)}
                 {in_plans}
+                {by_plan(&variants)}
             </div>
             <div>{weight(&cause)} {chain(&cause)}</div>
         </li>
     }
+}
+
+/// What differs between the plans that share the cause.
+fn by_plan(variants: &[Variant]) -> Option<AnyView> {
+    let line = |variant: &Variant| {
+        view! {
+            <dt>
+                <code>{variant.subject.to_string()}</code>
+            </dt>
+            <dd>{variant.sentence()}</dd>
+        }
+    };
+    let lines = variants.iter().take(MOST_PLANS).map(line).collect_view();
+    let rest = variants.len().saturating_sub(MOST_PLANS);
+    let rest = (rest > 0).then(|| view! { <Note text=format!("And {rest} more; choose a plan to see its own.") /> });
+    (!variants.is_empty()).then(|| {
+        view! {
+            <dl class="steps">{lines}</dl>
+            {rest}
+        }
+        .into_any()
+    })
 }
 
 /// What follows from the cause, nearest first.

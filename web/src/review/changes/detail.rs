@@ -91,6 +91,7 @@ fn Values(detail: Detail, is_stored: bool, is_revealed: RwSignal<bool>) -> impl 
         {head}
         <Diff lines=detail.diff />
         {detail.import_id.map(String::from).map(import_id)}
+        {detail.import_identity.map(String::from).map(import_identity)}
         {detail.generated_config.map(String::from).map(generated_configuration)}
         <Lifecycle steps=detail.steps />
     }
@@ -124,6 +125,10 @@ fn RevealButton(is_revealed: RwSignal<bool>) -> impl IntoView {
 
 fn import_id(id: String) -> AnyView {
     view! { <p>"Import id: " <code>{id}</code></p> }.into_any()
+}
+
+fn import_identity(identity: String) -> AnyView {
+    view! { <p>"Import identity: " <code>{identity}</code></p> }.into_any()
 }
 
 fn generated_configuration(text: String) -> AnyView {

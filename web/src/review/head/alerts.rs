@@ -56,6 +56,9 @@ fn alerts(summary: &Summary) -> Vec<Alert> {
     for problem in &summary.problems {
         alerts.add(Severity::Error, format!("Not reviewed: {problem}"));
     }
+    for doubt in &summary.doubts {
+        alerts.add(Severity::Warning, doubt.to_string());
+    }
     if summary.plans.len() > 1 {
         add_warnings_of_plans(&mut alerts, summary);
     } else {

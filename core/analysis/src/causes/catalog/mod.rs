@@ -18,6 +18,7 @@ use tfcause_model::stored::Stored;
 pub(super) use self::group::{BlockId, Group, GroupId, Relevance};
 pub(super) use self::instance::{Instance, InstanceId};
 pub(super) use self::scopes::{Caller, Scope, Scopes};
+use crate::lifecycle::Removals;
 use crate::renames::Rename;
 
 pub(super) struct Catalog<'p> {
@@ -28,6 +29,7 @@ pub(super) struct Catalog<'p> {
     pub listed: usize,
     pub groups: IndexVec<GroupId, Group<'p>>,
     pub scopes: Scopes<'p>,
+    pub removals: Removals<'p>,
     /// Data sources read while planning, by address.
     pub read_data: FxHashMap<&'p str, DataResult<'p>>,
     /// Each rename as its old and its new instance, under both.
@@ -53,6 +55,7 @@ impl<'p> Catalog<'p> {
             listed: 0,
             groups: IndexVec::new(),
             scopes: Scopes::new(workspace.config()),
+            removals: Removals::in_plan(plan),
             read_data: FxHashMap::default(),
             renames: FxHashMap::default(),
             blocks: FxHashMap::default(),

@@ -92,7 +92,15 @@ fn data_feed(inquiry: &Inquiry<'_, '_>, address: &str, path: &Path) -> Option<Fe
         return None;
     }
     Some(Feed {
-        reference: address::join(address, &path::show(path)).trim_end_matches('.').into(),
+        reference: below(address, path),
         has_changed: both.is_some(),
     })
+}
+
+/// A path that starts with a key follows the address with no dot.
+fn below(address: &str, path: &Path) -> String {
+    match path::show(path) {
+        shown if shown.is_empty() || shown.starts_with('[') => [address, &shown].concat(),
+        shown => address::join(address, &shown),
+    }
 }

@@ -1,7 +1,7 @@
 //! The numbered list of causes.
 
 use super::Outline;
-use crate::render::blocks::{Block, Span, Text, aside, code, faint, more, plain};
+use crate::render::blocks::{Block, Span, Text, aside, code, faint, left_out, more, plain};
 use crate::text::{number, some_of};
 use crate::{Action, Cause, CauseKind, Edit, ListedCause, Shown};
 
@@ -40,7 +40,14 @@ fn item(number: usize, listed: &ListedCause, most_consequences: usize) -> Block 
         title.push(plain(&cause.summary));
         lines.extend(cause.edits.iter().map(edit));
     }
-    lines.push(facts(cause, &listed.plans));
+    lines.push(facts(
+        cause,
+        if listed.variants.is_empty() { &listed.plans } else { &[] },
+    ));
+    for variant in listed.variants.iter().take(most_consequences) {
+        lines.push(vec![code(&variant.subject), faint(format!(": {}", variant.sentence()))]);
+    }
+    lines.extend(left_out(listed.variants.len(), most_consequences, "variant").map(|rest| vec![faint(rest)]));
     for step in cause.consequences.iter().take(most_consequences) {
         lines.push(vec![
             faint("through "),

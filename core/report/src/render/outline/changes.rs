@@ -17,6 +17,7 @@ impl Outline<'_> {
             self.report.items().partition(|(_, kind, _)| *kind == ItemKind::Stored);
         let is_destructive = |(_, kind, item): &Item<'_>| *kind == ItemKind::Resource && item.action.is_destructive();
         let (mut destructive, mut others): (Vec<_>, Vec<_>) = planned.into_iter().partition(is_destructive);
+        let invoked: Vec<_> = others.extract_if(.., |(.., item)| item.invoked).collect();
         destructive.sort_by_key(|(.., change)| (!change.data_loss, change.action));
         others.sort_by_key(|(_, kind, change)| (*kind != ItemKind::Resource, change.action));
 
@@ -24,34 +25,33 @@ impl Outline<'_> {
             "Destroyed or replaced",
             "destructive change",
             &destructive,
-            self.room_for_destructive(&destructive),
+            self.budget.destructive.min(self.most_above_diffs()),
         );
-        let heading = if destructive.is_empty() {
+        self.change_list(
+            "Provider actions",
+            "provider action",
+            &invoked,
+            self.budget.destructive.min(self.most_above_diffs()),
+        );
+        let heading = if destructive.is_empty() && invoked.is_empty() {
             "Changes"
         } else {
             "Other changes"
         };
         self.change_list(heading, "other change", &others, self.room_for_others(&others));
 
-        let mut all = [destructive, others].concat();
+        let mut all = [destructive, invoked, others].concat();
         if self.budget.diffs == ALL {
             all.extend(stored);
         }
         self.diffs(&all);
     }
 
-    fn room_for_destructive(&self, list: &[Item<'_>]) -> usize {
-        let most = self.budget.destructive;
+    fn most_above_diffs(&self) -> usize {
         if self.budget.diffs == ALL {
-            most.min(MOST_ABOVE_DIFFS)
-        } else if self.budget.brief && list.len() > most {
-            // A long list would bury the causes, which already count every replacement. Plain destroys are still named.
-            list.iter()
-                .take(most)
-                .take_while(|(.., change)| change.data_loss || change.action == Action::Delete)
-                .count()
+            MOST_ABOVE_DIFFS
         } else {
-            most
+            ALL
         }
     }
 
@@ -66,7 +66,7 @@ impl Outline<'_> {
     }
 
     fn change_list(&mut self, heading: &str, noun: &str, list: &[Item<'_>], most: usize) {
-        let is_told_elsewhere = most == 0 && (self.budget.diffs == ALL || self.budget.brief);
+        let is_told_elsewhere = most == 0 && self.budget.diffs == ALL;
         if list.is_empty() || is_told_elsewhere {
             return;
         }
@@ -84,7 +84,7 @@ impl Outline<'_> {
     }
 
     fn title(&self, id: ItemId, change: &Change) -> Text {
-        let badge = format!("{} {}", change.action.sign(), change.label());
+        let badge = format!("{} {}", change.sign(), change.label());
         let mut title = vec![Span::Action(change.action, badge), plain(" "), code(&change.title())];
         if let Some(from) = &change.previous_address {
             title.extend([faint(" moved from "), code(from)]);
@@ -95,6 +95,12 @@ impl Outline<'_> {
                 .get(id.owner)
                 .and_then(|plan| self.in_plan(&plan.name)),
         );
+        if change.forgets {
+            title.push(faint(" (the old object is kept)"));
+        }
+        if change.imported && change.action != Action::NoOp {
+            title.push(faint(" (imported first)"));
+        }
         if change.data_loss {
             title.push(Span::Action(Action::Delete, " (data loss)".into()));
         }
@@ -148,6 +154,12 @@ impl Outline<'_> {
             ));
         }
         remarks.extend(detail.import_id.iter().map(|id| say!("Import id: {id}", id)));
+        remarks.extend(
+            detail
+                .import_identity
+                .iter()
+                .map(|identity| say!("Import identity: {identity}", identity)),
+        );
         remarks
     }
 }

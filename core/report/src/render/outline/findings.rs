@@ -1,8 +1,10 @@
 //! The section on findings.
 
+use rustc_hash::FxHashSet;
+
 use super::Outline;
 use crate::render::blocks::{Block, Span, Text, aside, bullet, code, diff, faint, more, plain};
-use crate::text::number;
+use crate::text::{number, visible};
 use crate::{Finding, FindingGroup, Severity};
 
 const MOST_GROUPS: usize = 50;
@@ -22,6 +24,7 @@ impl Outline<'_> {
         for group in groups.iter().take(MOST_GROUPS) {
             self.finding_group(group);
         }
+        self.blocks.extend(more(groups.len(), MOST_GROUPS, "group"));
     }
 
     fn finding_group(&mut self, group: &FindingGroup<'_>) {
@@ -77,10 +80,15 @@ impl Outline<'_> {
     }
 
     fn fixes(&mut self, group: &FindingGroup<'_>, most: usize) {
-        let fixes: Vec<_> = group
+        // One `moved` block can serve many findings, and Terraform refuses a block that is written twice.
+        let mut seen = FxHashSet::default();
+        let fixes = group
             .findings
             .iter()
-            .filter_map(|finding| finding.fix.as_deref())
+            .filter_map(|finding| Some((&finding.plan, finding.fix.as_deref()?)));
+        let fixes: Vec<_> = fixes
+            .filter(|fix| seen.insert(*fix))
+            .map(|(plan, fix)| self.placed(plan.as_deref(), fix))
             .collect();
         if fixes.is_empty() {
             return;
@@ -89,5 +97,13 @@ impl Outline<'_> {
         self.blocks
             .push(Block::Snippet(language, fixes[..most.min(fixes.len())].join("\n\n")));
         self.blocks.extend(more(fixes.len(), most, "snippet"));
+    }
+
+    /// A fix is for one plan's folder. Run in another, it would move the wrong objects.
+    fn placed(&self, plan: Option<&str>, fix: &str) -> String {
+        match plan.filter(|_| self.has_several_plans()) {
+            Some(plan) => format!("# In {}\n{fix}", visible(plan)),
+            None => fix.into(),
+        }
     }
 }

@@ -45,7 +45,8 @@ impl<'o> Outline<'o> {
     }
 
     fn in_plan(&self, name: &str) -> Option<Span> {
-        self.has_several_plans().then(|| faint(format!(" in {name}")))
+        // With no plan, it names the Terragrunt unit of a log.
+        (self.report.plans.len() != 1).then(|| faint(format!(" in {name}")))
     }
 
     fn heading(&mut self, heading: impl Into<String>) {
@@ -85,7 +86,7 @@ impl<'o> Outline<'o> {
                 Block::Alert(notice.severity, lead + &notice.text)
             },
         );
-        self.blocks.extend(problems(&self.report.problems, self.budget));
+        self.blocks.extend(problems(self.report, self.budget));
         self.blocks.push(Block::Title(self.report.verdict()));
     }
 
@@ -95,9 +96,10 @@ impl<'o> Outline<'o> {
         let about_files = files.filter_map(|file| Some((&file.name, file.note.as_ref()?)));
         let notes = self.notices().filter(|(_, notice)| notice.severity == Severity::Note);
         let about_plans = notes.map(|(plan, notice)| (&plan.name, &notice.text));
-        for (name, note) in about_files.chain(about_plans).take(self.budget.findings) {
-            self.blocks.push(aside(format!("{name}: {note}")));
-        }
+        let notes: Vec<_> = about_files.chain(about_plans).collect();
+        self.list(&notes, self.budget.findings, "note", |_, (name, note)| {
+            aside(format!("{name}: {note}"))
+        });
         if !report.omitted.is_empty() {
             let omitted = crate::Shown::join(&report.omitted, ", ");
             self.blocks

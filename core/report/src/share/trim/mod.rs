@@ -51,6 +51,7 @@ fn trim(view: View<'_>, keep: Keep) -> Report {
             .map(|full| comparison(full, keep)),
         files: first(&full.files, keep.background),
         problems: first(&full.problems, keep.plans),
+        doubts: first(&full.doubts, keep.plans),
         ..Report::default()
     };
     kept.omitted = omitted::describe(full, &kept, keep);

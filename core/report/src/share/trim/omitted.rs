@@ -19,6 +19,7 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
         ),
         (fewer(|report| report.timelines.len()), "timeline"),
         (fewer(|report| report.problems.len()), "more unreadable file"),
+        (fewer(|report| report.doubts.len()), "more warning"),
         (fewer(|report| report.comparison.iter().count()), "comparison"),
     ];
     let mut omitted = full.omitted.clone();

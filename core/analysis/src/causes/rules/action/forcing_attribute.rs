@@ -22,7 +22,7 @@ pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
         .filter(|delta| forces(&delta.name))
         .collect();
     if forcing.is_empty() && !answer.is_given() {
-        answer.starts(Start::ForcedByAbsentValue, Evidence::Stated);
+        answer.starts(Start::ForcedByUnchangedValue, Evidence::Stated);
     }
     for delta in forcing {
         subject.explain_attribute(delta, paths, answer);

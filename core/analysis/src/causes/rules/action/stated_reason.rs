@@ -11,7 +11,7 @@ pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
     let entry = subject.instance.entry;
     let start = match entry.action() {
         Action::Delete if !entry.is_current() => Start::Deposed,
-        Action::Delete => Start::Removed(entry.reason),
+        Action::Delete => Start::Removed(subject.catalog.removals.of(entry)),
         Action::Create if subject.catalog.plan.was_deleted_outside(entry.address()) => Start::DeletedOutside,
         Action::Create => Start::Created,
         Action::Forget => Start::Forgotten,

@@ -30,6 +30,6 @@ mod tests {
     #[test]
     fn a_tainted_object_that_goes_is_removed() {
         let scene = Scene::default().change("a_b.c", "delete", json!({"size": 1}), json!(null));
-        assert_eq!(scene.tainted("a_b.c").why("a_b.c"), ["Removed(Unstated) (Stated)"]);
+        assert_eq!(scene.tainted("a_b.c").why("a_b.c"), ["Removed(DestroyPlan) (Stated)"]);
     }
 }

@@ -1,0 +1,74 @@
+//! What is found in folders, and what `--out` may replace.
+
+use crate::sh;
+
+const ENVS: &str = "mkdir -p envs/dev envs/prod && cp $C/no-changes/plan.json envs/dev/";
+
+#[test]
+fn what_cannot_be_read_in_a_folder_is_named() {
+    let cases = [
+        (
+            "ln -s gone envs/prod/plan.json",
+            "envs/prod/plan.json: it cannot be read: it is a link that leads nowhere",
+        ),
+        ("ln -s gone envs/stage", "envs/stage: it cannot be read"),
+        ("mkfifo envs/prod/plan.json", "it is not a regular file"),
+    ];
+    for (setup, message) in cases {
+        let ran = sh(&format!("{ENVS} && {setup} && tfcause review envs --fail-on destroy"));
+        assert!(ran.code == 2 && ran.err.contains(message), "{setup}: {}", ran.err);
+    }
+    assert_eq!(
+        sh(&format!(
+            "{ENVS} && ln -s gone envs/README.md && ln -s .. envs/dev/up && tfcause review envs"
+        ))
+        .code,
+        0
+    );
+}
+
+#[test]
+fn a_plan_in_a_folder_is_found_under_any_name() {
+    for setup in [
+        "cat $P > envs/prod/shown",
+        "gzip < $P > envs/prod/plan.json.gz",
+        "cat $P > envs/prod/x.tf.json",
+    ] {
+        let ran = sh(&format!(
+            "P=$C/local-file-destroy/plan.json; {ENVS} && {setup} && tfcause review envs --fail-on destroy"
+        ));
+        assert_eq!(ran.code, 1, "{setup}: {}", ran.err);
+    }
+}
+
+#[test]
+fn out_never_replaces_an_input() {
+    let commands = [
+        "review envs/dev/plan.json --out envs/dev/../dev/plan.json",
+        "review envs --out envs/dev/plan.json",
+        "review - --out envs/dev/plan.json < envs/dev/plan.json",
+        "review envs --format report --out link",
+        "compare $C/no-changes/plan.json envs/dev/plan.json --out link",
+    ];
+    for command in commands {
+        let check = "cmp envs/dev/plan.json $C/no-changes/plan.json && echo intact";
+        let ran = sh(&format!(
+            "{ENVS} && ln -s envs/dev/plan.json link; tfcause {command}; echo $?; {check}"
+        ));
+        assert_eq!(ran.out, "2\nintact\n", "{command}: {}", ran.err);
+    }
+}
+
+#[test]
+fn an_earlier_review_in_the_folder_is_replaced() {
+    for output in [
+        "--format json --out envs/out.json",
+        "--format json > envs/out.json",
+        "--out envs/out.txt",
+    ] {
+        let ran = sh(&format!(
+            "{ENVS} && tfcause review envs {output} && tfcause review envs {output}"
+        ));
+        assert_eq!(ran.code, 0, "{output}: {}", ran.err);
+    }
+}

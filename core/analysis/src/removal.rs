@@ -1,0 +1,62 @@
+//! Why an object is deleted. The plan's reason is held against its configuration and its mode, which can say more.
+
+use tfcause_model::action::Reason;
+use tfcause_model::config::Module;
+use tfcause_model::plan::{Entry, Plan};
+
+use crate::scope::{self, Scope};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Removal {
+    NoBlock,
+    NoModule,
+    /// The module is still called, but is switched off or has lost this key.
+    NoModuleInstance,
+    CountIndex,
+    EachKey,
+    WrongRepetition,
+    NoMoveTarget,
+    EnabledFalse,
+    DestroyPlan,
+    Unstated,
+}
+
+pub struct Removals<'p> {
+    config: Option<&'p Module>,
+    is_destroy_plan: bool,
+}
+
+impl<'p> Removals<'p> {
+    pub fn in_plan(plan: &'p Plan<'_>) -> Self {
+        Self {
+            config: plan.config.as_ref(),
+            is_destroy_plan: scope::of(plan).contains(&Scope::Destroy),
+        }
+    }
+
+    pub(crate) fn of(&self, entry: &Entry<'_>) -> Removal {
+        let has_no_block = || self.config.is_some_and(|config| config.block(entry.parts()).is_none());
+        match entry.reason {
+            Reason::NoResourceConfig => Removal::NoBlock,
+            Reason::NoModule if self.is_still_called(entry) => Removal::NoModuleInstance,
+            Reason::NoModule => Removal::NoModule,
+            Reason::CountIndex => Removal::CountIndex,
+            Reason::EachKey => Removal::EachKey,
+            Reason::WrongRepetition => Removal::WrongRepetition,
+            Reason::NoMoveTarget => Removal::NoMoveTarget,
+            Reason::EnabledFalse => Removal::EnabledFalse,
+            _ if self.is_destroy_plan => Removal::DestroyPlan,
+            Reason::Unstated if has_no_block() => Removal::NoBlock,
+            _ => Removal::Unstated,
+        }
+    }
+
+    fn is_still_called(&self, entry: &Entry<'_>) -> bool {
+        let Some(root) = self.config else { return false };
+        let called = entry
+            .parts()
+            .calls()
+            .try_fold(root, |module, call| Some(&*module.calls.get(call.name)?.module));
+        called.is_some()
+    }
+}

@@ -1,0 +1,102 @@
+//! Which files should have been plans. A failed `terraform show -json tfplan > plan.json` still leaves a file: empty, or
+//! holding an error, or the state. Passing over that file would pass over whatever its plan destroys.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::detect::Content;
+use crate::json::Document;
+use crate::{Fault, File, Role, names};
+
+pub(crate) struct Expected<'a> {
+    /// The names, with no folder, of the files that hold plans.
+    plan_names: FxHashSet<&'a str>,
+    /// Those files, by their folder and name.
+    plans: FxHashMap<(&'a str, &'a str), &'a File>,
+}
+
+impl<'a> Expected<'a> {
+    pub fn beside(plans: impl Iterator<Item = &'a File>) -> Self {
+        let plans: FxHashMap<_, _> = plans
+            .map(|file| ((names::folder(&file.name), names::file(&file.name)), file))
+            .collect();
+        Self {
+            plan_names: plans.keys().map(|(_, name)| *name).collect(),
+            plans,
+        }
+    }
+
+    /// Terragrunt copies a unit's folder into its cache, and with it the plan's file, which the shell has just emptied.
+    pub fn is_cached_copy(&self, file: &File) -> bool {
+        let original = names::cached_for(&file.name).and_then(|unit| self.plans.get(&(unit, names::file(&file.name))));
+        file.in_folder && original.is_some_and(|original| file.bytes.is_empty() || file.bytes == original.bytes)
+    }
+
+    /// By its own name, or because the same name holds a plan in another folder.
+    fn should_be_a_plan(&self, file: &File) -> bool {
+        let name = plain_name(file);
+        let says_otherwise = ["state", "schema"].iter().any(|word| name.contains(word));
+        let has_other_role = matches!(file.role, Some(Role::State | Role::Applied));
+        (is_called_plan(&name) || self.plan_names.contains(names::file(&file.name)))
+            && !says_otherwise
+            && !has_other_role
+    }
+
+    /// Refuses what stands where a plan should.
+    pub fn check<'c>(&self, file: &File, content: Content<'c>) -> Result<Content<'c>, Fault> {
+        if content.holds_a_plan() || !self.should_be_a_plan(file) {
+            return Ok(content);
+        }
+        match &content {
+            Content::Documents(found) if matches!(found.documents[0].document, Document::State(_)) => {
+                Err(Fault::StateInPlaceOfPlan)
+            }
+            Content::Documents(_) => Err(Fault::Unrecognised),
+            // A log that was chosen alone is reviewed as one, whatever it is called.
+            Content::Logs(_) if file.in_folder || !self.plans.is_empty() => Err(Fault::Unrecognised),
+            _ => Ok(content),
+        }
+    }
+
+    /// Whether a file that cannot be used may go unmentioned.
+    pub fn is_bystander(&self, file: &File, fault: &Fault) -> bool {
+        let is_foreign = matches!(
+            fault,
+            Fault::Unrecognised | Fault::ForeignArchive | Fault::PlanText | Fault::PlanStream | Fault::Empty
+        );
+        let is_expected = plain_name(file).ends_with(".tfstate") || self.should_be_a_plan(file);
+        file.in_folder && is_foreign && !is_expected && (!is_failed_json(file) || self.awaits_output(file))
+    }
+
+    /// `tfcause review . > out.json` finds that file empty. It lies above the plans, and is not named as they are.
+    fn awaits_output(&self, file: &File) -> bool {
+        let is_below =
+            |plan: &&File| is_called_plan(&plain_name(plan)) && names::is_within(&plan.name, names::folder(&file.name));
+        let is_called_output = ["review", "report", "tfcause"]
+            .iter()
+            .any(|word| plain_name(file).contains(word));
+        file.bytes.is_empty() && (is_called_output || self.plans.values().any(is_below))
+    }
+
+    /// Whether an encrypted file may be what it is called: a saved plan or a state, rather than a plan's JSON.
+    pub fn may_be_encrypted(&self, file: &File) -> bool {
+        !self.should_be_a_plan(file)
+    }
+}
+
+fn is_called_plan(name: &str) -> bool {
+    name.contains("plan") && name.ends_with(".json")
+}
+
+fn plain_name(file: &File) -> String {
+    names::file(&file.name).trim_end_matches(".gz").to_lowercase()
+}
+
+/// Whether a `.json` file holds nothing that JSON, or a template of it, could begin with.
+fn is_failed_json(file: &File) -> bool {
+    let is_json = plain_name(file).ends_with(".json") && names::cached_for(&file.name).is_none();
+    is_json
+        && !file
+            .text()
+            .trim_start()
+            .starts_with(['{', '[', '"', '/', '#', '$', '%'])
+}
