@@ -5,7 +5,7 @@ use tfcause_model::action::Action;
 use tfcause_model::config::Block;
 use tfcause_model::estate::{Estate, Workspace, WorkspaceId};
 use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
-use tfcause_model::state::Object;
+use tfcause_model::state::{Encoding, Object};
 use tfcause_model::value::Value;
 use tfcause_report::{Detail, Details, ItemId};
 
@@ -87,15 +87,12 @@ impl Details for Live<'_> {
         })
     }
 
-    fn may_mention(&self, id: ItemId, text: &str) -> Option<bool> {
-        Some(match self.item(id)? {
-            Item::Change(_, entry) => entry.change.sides().iter().any(|side| side.may_mention(text)),
-            Item::Stored(object) => object.attributes.may_mention(text),
-        })
-    }
-
-    fn is_secret(&self, text: &str) -> bool {
-        *self.secrets.text(text) != *text
+    fn shows(&self, id: ItemId, text: &str) -> Option<bool> {
+        let (address, sides, encoding) = match self.item(id)? {
+            Item::Change(_, entry) => (entry.address(), entry.change.sides(), Encoding::Shown),
+            Item::Stored(object) => (&*object.address, [object.attributes; 2], object.encoding),
+        };
+        Some(self.secrets.mask(address).shows(sides, encoding, text))
     }
 }
 

@@ -9,10 +9,8 @@ pub trait Details {
     /// With `reveal`, values that only look secret are shown.
     fn detail(&self, item: ItemId, reveal: bool) -> Option<Detail>;
 
-    /// A quick test of whether an item's values may hold the text; nothing if it has no values to test.
-    fn may_mention(&self, item: ItemId, text: &str) -> Option<bool>;
-
-    fn is_secret(&self, text: &str) -> bool;
+    /// Whether an item's masked values hold the text; nothing if its details are in the report.
+    fn shows(&self, item: ItemId, text: &str) -> Option<bool>;
 }
 
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ fn ask<T: DeserializeOwned>(inputs: &[Input], request: Request) -> T {
     serde_json::from_str(&Session::new(Review::new(inputs).unwrap()).answer(&request)).unwrap()
 }
 
-fn matches(inputs: &[Input], search: &str) -> usize {
+pub fn matches(inputs: &[Input], search: &str) -> usize {
     let page: Page<Row> = ask(
         inputs,
         Request::Rows(

@@ -1,5 +1,6 @@
 //! Tests that go from files to what a reader sees. They share one binary, which keeps the build quick.
 
+mod canary;
 mod causes;
 mod compare;
 mod dashboard;
@@ -11,6 +12,7 @@ mod lifecycle;
 mod many_plans;
 mod recorded;
 mod secrets;
+mod secrets_by_structure;
 mod share;
 mod sources;
 mod support;

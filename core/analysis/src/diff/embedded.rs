@@ -6,10 +6,18 @@ use tfcause_model::limits;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
+use super::gzip;
+
 /// A longer string is compared as text. Decoding copies it several times over.
 const LONGEST: usize = 2_000_000;
 /// Shorter text is too often valid base64 by chance.
 const SHORTEST_BASE64: usize = 12;
+/// How base64 spells the first bytes of gzip.
+const GZIP_IN_BASE64: &str = "H4sI";
+/// Bytes that one [`Decoder`] unpacks in all. This many take about 50 ms.
+const UNPACKING_BUDGET: usize = 16_000_000;
+/// Scripts and documents shrink to a fifth or so. What shrank far more was made to be costly.
+const MOST_GROWTH: usize = 200;
 
 /// A string that is no use cut to one line.
 #[derive(Clone, Copy)]
@@ -25,7 +33,7 @@ pub fn kind(text: &str) -> Option<Kind> {
     } else if has_several_lines(text) {
         Some(Kind::SeveralLines)
     } else {
-        base64(text).map(|_| Kind::Base64)
+        Decoder::default().base64(text).map(|_| Kind::Base64)
     }
 }
 
@@ -53,14 +61,50 @@ pub fn yaml(text: &str) -> Option<Value<'static>> {
     super::yaml::parse(text)
 }
 
-/// The text that a base64 string encodes. Ids and hashes are often valid base64 too, but not of printable text.
-pub fn base64(text: &str) -> Option<String> {
-    if !(SHORTEST_BASE64..=LONGEST).contains(&text.len()) {
-        return None;
+/// The values in a JSON or YAML text, whatever anchors, tags or further documents it has. None for any other text.
+pub fn scalars(text: &str) -> Vec<String> {
+    if let Some(document) = json(text) {
+        return document.texts().into_iter().map(String::from).collect();
     }
-    let decoded = String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()?;
-    decoded
-        .chars()
-        .all(|c| !c.is_control() || c.is_ascii_whitespace())
-        .then_some(decoded)
+    let may_be_yaml = text.len() <= LONGEST && (text.contains(": ") || text.contains("- "));
+    if may_be_yaml {
+        super::yaml::scalars(text)
+    } else {
+        Vec::new()
+    }
+}
+
+/// Whether the text begins as base64 of gzip does.
+pub fn is_compressed(text: &str) -> bool {
+    text.starts_with(GZIP_IN_BASE64)
+}
+
+/// Decodes base64 and the gzip inside it. Gzip can hold more gzip, so all that one decoder unpacks shares a budget.
+#[derive(Default)]
+pub struct Decoder {
+    unpacked: usize,
+}
+
+impl Decoder {
+    /// The text that a base64 string encodes. Ids and hashes are often valid base64 too, but not of printable text.
+    pub fn base64(&mut self, text: &str) -> Option<String> {
+        if !(SHORTEST_BASE64..=LONGEST).contains(&text.len()) {
+            return None;
+        }
+        let mut bytes = BASE64_STANDARD.decode(text).ok()?;
+        if gzip::is_packed(&bytes) {
+            bytes = self.unpack(&bytes)?;
+        }
+        let decoded = String::from_utf8(bytes).ok()?;
+        let is_printable = decoded.chars().all(|c| !c.is_control() || c.is_ascii_whitespace());
+        is_printable.then_some(decoded)
+    }
+
+    fn unpack(&mut self, packed: &[u8]) -> Option<Vec<u8>> {
+        let left = UNPACKING_BUDGET.saturating_sub(self.unpacked);
+        let most = (packed.len() * MOST_GROWTH).min(LONGEST).min(left);
+        let unpacked = gzip::unpack(packed, most);
+        self.unpacked += unpacked.as_ref().map_or(most, Vec::len);
+        unpacked
+    }
 }

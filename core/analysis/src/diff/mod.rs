@@ -3,6 +3,7 @@
 mod align;
 pub mod embedded;
 pub(crate) mod equivalence;
+mod gzip;
 pub mod words;
 mod yaml;
 

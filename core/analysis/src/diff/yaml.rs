@@ -33,6 +33,48 @@ pub(super) fn parse(text: &str) -> Option<Value<'static>> {
     document.is_collection().then_some(document)
 }
 
+/// Where the next node stands in the collection that is open.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Key,
+    Value,
+    Element,
+}
+
+/// The scalars inside collections, keys apart, as far as the text can be read.
+pub(super) fn scalars(text: &str) -> Vec<String> {
+    let (mut open, mut found) = (Vec::new(), Vec::new());
+    for (event, _) in Parser::new_from_str(text).map_while(Result::ok) {
+        match event {
+            Event::MappingStart(..) => open.push(Place::Key),
+            Event::SequenceStart(..) => open.push(Place::Element),
+            Event::MappingEnd | Event::SequenceEnd => {
+                open.pop();
+                pass_node(&mut open);
+            }
+            Event::Scalar(text, ..) => {
+                if matches!(open.last(), Some(Place::Value | Place::Element)) {
+                    found.push(text.into_owned());
+                }
+                pass_node(&mut open);
+            }
+            Event::Alias(_) => pass_node(&mut open),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn pass_node(open: &mut [Place]) {
+    if let Some(place) = open.last_mut() {
+        *place = match place {
+            Place::Key => Place::Value,
+            Place::Value => Place::Key,
+            Place::Element => Place::Element,
+        };
+    }
+}
+
 fn is_bare(text: &str) -> bool {
     text.parse::<f64>().is_ok()
         || ["true", "false", "null", "~", "yes", "no", "on", "off"]

@@ -2,6 +2,8 @@
 //!
 //! A fact about an attribute holds for the types of every provider, since providers copy each other's names.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -18,6 +20,10 @@ pub struct ProviderFile {
     pub element_keys: Vec<Attributes>,
     pub tags: Vec<Tags>,
     pub passes: Vec<Passes>,
+    pub secret_documents: Vec<SecretDocument>,
+    pub restatements: Vec<Restatement>,
+    pub spellings: Vec<Spellings>,
+    pub plain_values: Vec<PlainValue>,
 }
 
 /// Where a fact can be checked. Every fact must have one, and none is packed into the program.
@@ -113,5 +119,50 @@ pub struct Passes {
     pub resource_type: String,
     pub from: String,
     pub to: String,
+    source: Source,
+}
+
+/// A kind of document that holds secrets, in whichever attribute or text it is embedded.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SecretDocument {
+    /// The member that says what a document is, and its value in one of these.
+    pub member: String,
+    pub is: String,
+    /// Maps whose values are secret. Their keys are not.
+    pub secrets: Vec<String>,
+    source: Source,
+}
+
+/// Computed values in which a provider repeats arguments in another form, without their marks.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Restatement {
+    #[serde(rename = "type")]
+    pub resource_type: String,
+    pub arguments: Vec<String>,
+    pub paths: Vec<String>,
+    source: Source,
+}
+
+/// Attributes that all spell one value, so that each gives the others away.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Spellings {
+    #[serde(rename = "type")]
+    pub resource_type: String,
+    pub attributes: Vec<String>,
+    source: Source,
+}
+
+/// An attribute that the schema always marks, though the object can say that it holds no secret.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlainValue {
+    #[serde(rename = "type")]
+    pub resource_type: String,
+    pub attribute: String,
+    /// Other attributes, each with the values that say so.
+    pub when: BTreeMap<String, Vec<String>>,
     source: Source,
 }

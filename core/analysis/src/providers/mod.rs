@@ -1,6 +1,7 @@
 //! What we know about providers' types. The facts are data, in `providers/*.toml`; this only looks them up.
 
 mod file;
+mod secrets;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -10,8 +11,10 @@ use tfcause_model::plan::Entry;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
-pub use self::file::Effect;
-use self::file::{Attributes, DestroySetting, Passes, ProviderFile, Setting, Tags, UniqueNames};
+use self::file::{
+    Attributes, DestroySetting, Passes, PlainValue, ProviderFile, Restatement, Setting, Spellings, Tags, UniqueNames,
+};
+pub use self::file::{Effect, SecretDocument};
 
 static FACTS: LazyLock<Facts> = LazyLock::new(|| {
     let packed = include_str!(concat!(env!("OUT_DIR"), "/providers.json"));
@@ -32,6 +35,10 @@ pub struct Facts {
     element_keys: Vec<String>,
     tags: Vec<Tags>,
     passes: Vec<Passes>,
+    secret_documents: Vec<SecretDocument>,
+    restatements: Vec<Restatement>,
+    spellings: Vec<Spellings>,
+    plain_values: Vec<PlainValue>,
 }
 
 /// What an object is called in its cloud.
@@ -59,6 +66,10 @@ impl Facts {
             facts.element_keys.splice(..0, attributes(file.element_keys));
             facts.tags.extend(file.tags);
             facts.passes.extend(file.passes);
+            facts.secret_documents.extend(file.secret_documents);
+            facts.restatements.extend(file.restatements);
+            facts.spellings.extend(file.spellings);
+            facts.plain_values.extend(file.plain_values);
         }
         facts
     }

@@ -11,13 +11,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashSet;
-use tfcause_model::order::Order;
-use tfcause_model::stored::Stored;
 
-use super::lookalike;
+use super::spans::merged;
 
 /// From this length, a value equal to a secret is masked in any resource. Below it, only in the secret's own.
-const AS_VALUE: usize = 4;
+pub(super) const AS_VALUE: usize = 4;
 /// From this length, it is masked where it stands as a word in longer text.
 const AS_WORD: usize = 6;
 /// From this length, it is masked anywhere, and so are its encodings.
@@ -26,8 +24,6 @@ const ANYWHERE: usize = 8;
 const PREFIX: usize = 2048;
 /// Even at their longest, this many forms stay far below the 2³¹ states past which building an automaton fails.
 const FORMS_PER_AUTOMATON: usize = 100_000;
-/// A line of a secret travels alone from this length, as the lines of a key do.
-const AS_LINE: usize = 20;
 /// The deepest that `indent` or YAML is taken to push the later lines of a secret, in pairs of spaces.
 const MOST_INDENTS: usize = 6;
 /// What `urlencode` escapes.
@@ -42,8 +38,6 @@ pub(super) struct Copies {
 
 impl Copies {
     pub fn new(mut values: FxHashSet<String>) -> Self {
-        let parts: Vec<_> = values.iter().flat_map(|secret| parts(secret)).collect();
-        values.extend(parts);
         values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
 
         let mut all_forms = FxHashSet::default();
@@ -88,38 +82,6 @@ fn prefix(secret: &str) -> &str {
 
 fn stands_as_a_word(text: &str, span: Range<usize>) -> bool {
     !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
-}
-
-fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.order_by_key(|span| span.start);
-    let mut merged = Vec::<Range<usize>>::new();
-    for span in spans {
-        match merged.last_mut() {
-            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
-            _ => merged.push(span),
-        }
-    }
-    merged
-}
-
-/// Pieces of a secret that travel alone: the lines of a key, the password in a JSON document or a URL.
-fn parts(secret: &str) -> Vec<String> {
-    let lines = secret
-        .lines()
-        .map(str::trim)
-        .filter(|line| line.len() >= AS_LINE && !line.contains(' '));
-    let lookalikes = lookalike::find(secret).into_iter().map(|span| &secret[span]);
-    let mut parts: Vec<_> = lines
-        .chain(lookalikes)
-        .filter(|part| part.len() < secret.len())
-        .map(String::from)
-        .collect();
-    if let Some(document) = Stored::from_json(secret) {
-        lookalike::visit(&mut document.load(), &mut |value| {
-            parts.extend(value.texts().into_iter().map(String::from))
-        });
-    }
-    parts
 }
 
 /// The ways in which a secret may be written.

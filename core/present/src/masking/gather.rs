@@ -1,19 +1,24 @@
 //! Finds every secret in the inputs.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_analysis::providers;
 use tfcause_model::address::Address;
 use tfcause_model::config::{Call, Expr, Module};
 use tfcause_model::estate::{Estate, Workspace};
 use tfcause_model::order::distinct;
-use tfcause_model::path::{Path, Step};
+use tfcause_model::path::{self, Path, Step};
 use tfcause_model::plan::{Entry, Plan};
 use tfcause_model::schema::Schemas;
 use tfcause_model::state::{Object, State};
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
-use super::Secrets;
 use super::copies::Copies;
+use super::parts::{self, Parts};
+use super::{Secrets, documents, lookalike};
+
+/// A random id of this length inside a secret is the secret. A shorter one is the suffix of a name.
+const SHORTEST_KEY: usize = 16;
 
 impl Secrets {
     pub fn gather(estate: &Estate<'_>) -> Self {
@@ -45,7 +50,18 @@ impl Secrets {
         for workspace in workspaces() {
             found.add_workspace(workspace);
         }
+        let sides = || entries().flat_map(|entry| entry.change.sides().map(|side| (entry.address(), side)));
+        let all_values = || sides().chain(objects().map(|object| (&*object.address, object.attributes)));
+        for (_, values) in all_values().filter(|(_, values)| documents::may_be_in(*values)) {
+            found.add_documents(values.load());
+        }
+        if !found.values.is_empty() {
+            found.add_parts();
+            found.add_spellings(all_values());
+        }
         Self {
+            restated: found.restated(),
+            maps: found.maps,
             marks: found.marks,
             outputs: found.outputs,
             copies: Copies::new(found.values),
@@ -68,11 +84,19 @@ fn marked_by_schema(schemas: &Schemas<'_>, address: &str, values: Stored<'_>) ->
         .unwrap_or_default()
 }
 
+/// A marked attribute that holds no secret. It stays hidden, as in Terraform, but its copies are left alone.
+fn plain_attribute(address: &str, object: &Value<'_>) -> Option<&'static str> {
+    let attribute = providers::facts().plain_attribute(Address::split(address).resource_type(), object)?;
+    let name = object.member("name").and_then(Value::text);
+    (!name.is_some_and(lookalike::is_secret_name)).then_some(attribute)
+}
+
 #[derive(Default)]
 struct Gathering {
     marks: FxHashMap<String, Vec<Path>>,
     outputs: FxHashSet<String>,
     values: FxHashSet<String>,
+    maps: FxHashSet<Value<'static>>,
 }
 
 impl Gathering {
@@ -105,13 +129,105 @@ impl Gathering {
 
     fn add(&mut self, value: &Value<'_>) {
         self.values.extend(value.texts().into_iter().map(String::from));
+        self.add_keys(value);
+        if !value.members().is_empty() {
+            self.maps.insert(value.owned());
+        }
+    }
+
+    fn add_keys(&mut self, value: &Value<'_>) {
+        let keys = value.members().iter().map(|(key, _)| key);
+        self.values.extend(
+            keys.filter(|key| !parts::is_ordinary_name(key))
+                .map(|key| key.to_string()),
+        );
+        for child in value.children() {
+            self.add_keys(child);
+        }
+    }
+
+    /// The secrets of documents such as a Kubernetes Secret, whether they are values or text.
+    fn add_documents(&mut self, mut object: Value<'_>) {
+        let mut secrets = Vec::new();
+        documents::visit(&mut object, &mut |found| {
+            secrets.extend(found.texts().into_iter().map(String::from))
+        });
+        for text in object.texts() {
+            secrets.extend(documents::find_exactly(text));
+        }
+        self.values
+            .extend(secrets.into_iter().filter(|secret| !parts::is_ordinary_value(secret)));
+    }
+
+    fn add_parts(&mut self) {
+        let parts: Vec<_> = self
+            .values
+            .iter()
+            .flat_map(|secret| Parts::of(secret).telling)
+            .collect();
+        self.values.extend(parts);
+    }
+
+    /// Once one spelling of a value is secret, all are.
+    fn add_spellings<'v>(&mut self, objects: impl Iterator<Item = (&'v str, Stored<'v>)>) {
+        let mut spelled = Vec::new();
+        for (address, object) in objects {
+            let names = providers::facts().spellings(Address::split(address).resource_type());
+            let spellings: Vec<_> = names.iter().filter_map(|name| object.get(name).scalar()).collect();
+            if !spellings.is_empty() {
+                spelled.push((address, names, spellings));
+            }
+        }
+        let keys = spelled
+            .iter()
+            .flat_map(|(.., spellings)| spellings)
+            .filter(|each| each.len() >= SHORTEST_KEY);
+        let inside_secrets = self.found_in_secrets(keys.map(|key| key.to_string()).collect());
+        for (address, names, spellings) in spelled {
+            if spellings
+                .iter()
+                .any(|each| self.values.contains(&**each) || inside_secrets.contains(&**each))
+            {
+                self.values.extend(spellings.into_iter().map(String::from));
+                let paths: Vec<_> = names.iter().map(|name| vec![name.as_str().into()]).collect();
+                self.mark(address, &paths);
+            }
+        }
+    }
+
+    /// Those of the texts that some secret has in it.
+    fn found_in_secrets(&self, texts: FxHashSet<String>) -> FxHashSet<String> {
+        let texts = Copies::new(texts);
+        let mut found = FxHashSet::default();
+        for secret in &self.values {
+            found.extend(texts.find(secret).into_iter().map(|span| secret[span].to_owned()));
+        }
+        found
+    }
+
+    fn restated(&self) -> FxHashMap<String, Vec<Path>> {
+        let mut restated = FxHashMap::default();
+        for (address, marks) in &self.marks {
+            let paths = providers::facts().restated_at(Address::split(address).resource_type(), marks);
+            if !paths.is_empty() {
+                restated.insert(address.clone(), paths);
+            }
+        }
+        restated
     }
 
     fn add_marked<'v>(&mut self, address: &str, load: impl FnOnce() -> Value<'v>) {
-        let Some(paths) = self.marks.get(address) else { return };
+        let Some(paths) = self.marks.get(address).cloned() else {
+            return;
+        };
         let object = load();
-        self.values
-            .extend(paths.iter().flat_map(|path| object.at(path).texts()).map(String::from));
+        let plain = plain_attribute(address, &object);
+        for path in paths
+            .iter()
+            .filter(|path| plain.is_none() || path::attribute(path) != plain)
+        {
+            self.add(object.at(path));
+        }
     }
 
     fn add_stored_outputs(&mut self, state: &State<'_>) {

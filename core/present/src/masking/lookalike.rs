@@ -6,7 +6,10 @@ use std::ops::Range;
 use tfcause_model::quoted;
 use tfcause_model::value::{SENSITIVE, Value};
 
-const SECRET_ENDINGS: [&str; 19] = [
+use super::spans::merged;
+use super::{urls, yaml_text};
+
+const SECRET_ENDINGS: [&str; 23] = [
     "password",
     "passwd",
     "passphrase",
@@ -17,7 +20,11 @@ const SECRET_ENDINGS: [&str; 19] = [
     "privatekeypem",
     "privatekeyopenssh",
     "secretkey",
-    "secretaccesskey",
+    "accesskey",
+    "sharedaccesssignature",
+    "instrumentationkey",
+    "webhookurl",
+    "webhookuri",
     "accountkey",
     "masterkey",
     "signingkey",
@@ -48,7 +55,7 @@ const TOKEN_SHAPES: [(&str, usize); 15] = [
 ];
 
 /// Members that name the `value` beside them.
-const NAME_KEYS: [&str; 3] = ["name", "Name", "key"];
+pub(super) const NAME_KEYS: [&str; 3] = ["name", "Name", "key"];
 /// The most bytes between a name and the `value` that it names, in text.
 const NEAR: usize = 60;
 
@@ -105,7 +112,7 @@ pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>
     }
 }
 
-/// Where text holds a private key, a token, a URL's password, or a value assigned to a secret name. In order, without
+/// Where text holds a private key, a token, a URL's credential, or a value assigned to a secret name. In order, without
 /// overlaps.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
@@ -124,7 +131,54 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             spans.push(span);
         }
     }
-    spans
+    spans.extend(yaml_text::anchored(text, &spans));
+    merged(spans)
+}
+
+/// The notation around a name, which decides where an unquoted value ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Notation {
+    /// `?a=1&name=value`
+    Query,
+    /// `Server=a;Name=value`
+    ConnectionString,
+    /// `<name>value</name>`
+    Xml,
+    /// `name: value`, first on its line.
+    Yaml,
+    Other,
+}
+
+impl Notation {
+    fn around(before: &str, after: &str) -> Self {
+        if after.starts_with('=') && (before.ends_with(['?', '&']) || before.ends_with("&amp;")) {
+            Notation::Query
+        } else if after.starts_with('=') && before.ends_with(';') {
+            Notation::ConnectionString
+        } else if after.starts_with('>') && before.ends_with('<') {
+            Notation::Xml
+        } else if after.starts_with(": ") && starts_a_line(before) {
+            Notation::Yaml
+        } else {
+            Notation::Other
+        }
+    }
+
+    fn unquoted_length(self, value: &str) -> usize {
+        let is_end = |c: char| match self {
+            Notation::Query => c.is_whitespace() || matches!(c, '&' | '"' | '\'' | '\\' | '<'),
+            Notation::ConnectionString => matches!(c, ';' | '"' | '\r' | '\n'),
+            Notation::Xml => c == '<',
+            Notation::Yaml => matches!(c, '\r' | '\n'),
+            Notation::Other => c.is_whitespace() || matches!(c, ';' | '"'),
+        };
+        value.find(is_end).unwrap_or(value.len())
+    }
+}
+
+fn starts_a_line(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', '-']);
+    before.is_empty() || before.ends_with('\n')
 }
 
 struct Scan<'t> {
@@ -144,10 +198,13 @@ impl Scan<'_> {
         if word.ends_with("-----BEGIN") {
             return Some(span.start..span.end + private_key(rest)?);
         }
+        let notation = Notation::around(&self.text[..span.start], rest);
         let in_rest = if rest.starts_with("://") {
-            url_password(rest)?
-        } else if self.introduces_a_secret(word, &span) {
-            assigned(word, rest)?
+            urls::credential(rest)?
+        } else if self.introduces_a_secret(word, &span) || is_secret_in(notation, word) {
+            assigned(word, rest, notation)?
+        } else if let Some(password) = driver_password(word, rest) {
+            password
         } else {
             return None;
         };
@@ -190,36 +247,57 @@ fn private_key(rest: &str) -> Option<usize> {
     )
 }
 
-fn url_password(rest: &str) -> Option<Range<usize>> {
-    let authority = rest[3..]
-        .split(|c: char| c == '/' || c == '"' || c.is_whitespace())
-        .next()?;
-    let credentials = &authority[..authority.rfind('@')?];
-    Some(3 + credentials.find(':')? + 1..3 + credentials.len()).filter(|span| !span.is_empty())
+/// Names too short or too common to mean a secret anywhere else.
+fn is_secret_in(notation: Notation, name: &str) -> bool {
+    match notation {
+        Notation::Query => urls::is_signing_parameter(name),
+        Notation::ConnectionString => ["pwd", "key"].iter().any(|each| name.eq_ignore_ascii_case(each)),
+        _ => false,
+    }
 }
 
-/// The value in `NAME=value`, `name: value`, `"name": "value"` or `Bearer value`.
-fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
+/// The password in Go's `user:password@tcp(host)` or Oracle's `thin:user/password@host`.
+fn driver_password(word: &str, rest: &str) -> Option<Range<usize>> {
+    let tail = rest.strip_prefix(':')?;
+    let near = tail[..tail.floor_char_boundary(2 * NEAR)]
+        .split(char::is_whitespace)
+        .next()?;
+    let (credentials, place) = near.rsplit_once('@')?;
+    if word == "thin" {
+        return Some(1 + credentials.find('/')? + 1..1 + credentials.len());
+    }
+    (place.starts_with("tcp(") || place.starts_with("unix(")).then_some(1..1 + credentials.len())
+}
+
+/// The value in `NAME=value`, `name: value`, `"name": "value"`, `<name>value` or `Bearer value`.
+fn assigned(name: &str, rest: &str, notation: Notation) -> Option<Range<usize>> {
     let is_bearer = name == "Bearer" && rest.starts_with(' ');
     let separator = rest
         .trim_start_matches(['\\', '"', '\''])
         .trim_start_matches([' ', '\t']);
     // `arn:aws:secretsmanager:…:secret:name` assigns nothing.
-    let assigns = separator.starts_with('=')
-        || separator.starts_with(": ")
-        || separator.starts_with(":\"")
-        || separator.starts_with(":\\");
+    let assigns = notation == Notation::Xml || ["=", ": ", ":\"", ":\\"].iter().any(|sign| separator.starts_with(sign));
     let value = separator
         .get(usize::from(!is_bearer)..)
         .filter(|_| is_bearer || assigns)?
         .trim_start_matches([' ', '\t', '\\']);
+    let (value, length) = extent(name, yaml_text::without_properties(value), notation)?;
+    let start = rest.len() - value.len();
+    (could_be_secret(&value[..length]) && (!is_bearer || length >= 16)).then_some(start..start + length)
+}
+
+/// Where a value's text starts, and its length. Nothing for a reference or a collection.
+fn extent<'t>(name: &str, value: &'t str, notation: Notation) -> Option<(&'t str, usize)> {
+    if notation == Notation::ConnectionString && value.starts_with('{') {
+        return Some((value, value.find("};").unwrap_or(value.len())));
+    }
     if ["${", "$(", "var.", "local.", "{", "[", "\"${", "arn:"]
         .iter()
         .any(|prefix| value.starts_with(prefix))
     {
         return None;
     }
-    let (value, length) = match value.chars().next()? {
+    Some(match value.chars().next()? {
         '"' => (
             &value[1..],
             quoted::length(value).map_or(value.len() - 1, |length| length - 2),
@@ -234,15 +312,8 @@ fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
         _ if name.eq_ignore_ascii_case("authorization") => {
             (value, value.find(['\n', '"', '\'']).unwrap_or(value.len()))
         }
-        _ => (
-            value,
-            value
-                .find(|c: char| c.is_whitespace() || matches!(c, ';' | '&' | '"'))
-                .unwrap_or(value.len()),
-        ),
-    };
-    let start = rest.len() - value.len();
-    (could_be_secret(&value[..length]) && (!is_bearer || length >= 16)).then_some(start..start + length)
+        _ => (value, notation.unquoted_length(value)),
+    })
 }
 
 /// Up to the closing quote; in YAML and SQL a doubled one is part of the text.
@@ -290,8 +361,34 @@ mod tests {
     }
 
     #[test]
+    fn knows_connection_strings_signed_urls_and_webhooks() {
+        let cases = [
+            ("Endpoint=sb://a/;SharedAccessKeyName=send;SharedAccessKey=k+1=", "k+1="),
+            ("Driver=x;Uid=app;Pwd=a b&c;Encrypt=yes", "a b&c"),
+            ("app:s3cr@t@tcp(db:3306)/shop", "s3cr@t"),
+            ("jdbc:oracle:thin:app/tiger@db:1521/x", "tiger"),
+            ("https://a.example/f.zip?sv=2022&sig=a%2Bb&sp=r", "a%2Bb"),
+            ("https://a.example/f?X-Amz-Expires=60&X-Amz-Signature=0f3a", "0f3a"),
+            ("https://hooks.slack.com/services/T0/B0/abc now", "T0/B0/abc"),
+            ("https://chat.example/hooks/x8k2m4p6q8r0s2t4u6", "x8k2m4p6q8r0s2t4u6"),
+            ("https://0123456789abcdef0123@errors.example/4", "0123456789abcdef0123"),
+            ("<user>a</user><password>b c</password>", "b c"),
+        ];
+        for (text, secret) in cases {
+            assert_eq!(found(text), [secret]);
+        }
+    }
+
+    #[test]
+    fn follows_yaml_anchors_both_ways() {
+        assert_eq!(found("password: &pw !!str two words\nport: 1"), ["two words"]);
+        assert_eq!(found("shared: &a one\nother: &b two\npassword: *a\n"), ["one", "*a"]);
+    }
+
+    #[test]
     fn leaves_near_misses() {
         let text = "arn:aws:secretsmanager:eu:1:secret:db password_length=16 token=${var.t} https://a.example:8443/x@y";
         assert!(found(text).is_empty());
+        assert!(found("PWD=/srv key=value https://a.example/webhooks/orders?page=2 ssh://git@a.example").is_empty());
     }
 }

@@ -1,10 +1,7 @@
 //! Masks the values of one object, or text that belongs to none.
 
-use std::borrow::Cow;
-use std::ops::Range;
-
 use rustc_hash::FxHashSet;
-use tfcause_analysis::diff::embedded;
+use tfcause_analysis::diff::embedded::{self, Decoder};
 use tfcause_model::config::Source;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::stored::Stored;
@@ -12,8 +9,9 @@ use tfcause_model::value::{SENSITIVE, Value};
 use tfcause_report::text::clip;
 use tfcause_report::{self as report, Shown};
 
+use super::parts::Parts;
 use super::token::{Secrecy, Tokens, is_token, spell};
-use super::{Secrets, lookalike};
+use super::{Secrets, documents, lookalike};
 
 /// Characters of a value shown on one line.
 const BRIEF: usize = 80;
@@ -21,15 +19,20 @@ const BRIEF: usize = 80;
 const LONGEST_SOURCE: usize = 200;
 
 pub(crate) struct Mask<'s> {
-    secrets: &'s Secrets,
-    marks: &'s [Path],
+    pub(super) secrets: &'s Secrets,
+    pub(super) marks: &'s [Path],
+    restated: &'s [Path],
     /// Whether to leave the values that only look secret.
-    reveal: bool,
-    tokens: Tokens,
+    pub(super) reveal: bool,
+    pub(super) tokens: Tokens,
+    pub(super) decoder: Decoder,
     /// The object's own secrets, however short. Providers copy them between its attributes.
-    own: FxHashSet<String>,
+    pub(super) own: FxHashSet<String>,
+    /// The keys of its marked maps.
+    pub(super) own_keys: FxHashSet<String>,
     /// The object's values that a name beside them calls secret.
-    guessed: FxHashSet<String>,
+    pub(super) guessed: FxHashSet<String>,
+    has_learnt: bool,
     pub found_lookalike: bool,
 }
 
@@ -42,10 +45,14 @@ pub(crate) struct Brief {
 
 /// What the rest of this crate can ask for. All that it gets back is masked.
 impl<'s> Mask<'s> {
-    pub(super) fn new(secrets: &'s Secrets, marks: &'s [Path]) -> Self {
+    pub(super) fn new(secrets: &'s Secrets, marks: &'s [Path], restated: &'s [Path]) -> Self {
         Self {
             secrets,
             marks,
+            restated,
+            decoder: Decoder::default(),
+            own_keys: FxHashSet::default(),
+            has_learnt: false,
             reveal: false,
             tokens: Tokens::default(),
             own: FxHashSet::default(),
@@ -68,9 +75,11 @@ impl<'s> Mask<'s> {
             .last()
             .and_then(Step::name)
             .is_some_and(|key| key.eq_ignore_ascii_case("value"));
-        if !may_have_a_name_beside_it && self.marks.is_empty() {
+        let may_lie_in_a_secret = path.len() > 1 || objects.iter().copied().any(documents::may_be_in);
+        if self.has_learnt || !(may_have_a_name_beside_it || may_lie_in_a_secret || !self.marks.is_empty()) {
             return;
         }
+        self.has_learnt = true;
         for object in objects {
             let mut values = object.load();
             lookalike::visit(&mut values, &mut |found| {
@@ -111,7 +120,7 @@ impl<'s> Mask<'s> {
             .collect();
         for step in shown.iter_mut().skip(1) {
             if let Step::Key(key) = step {
-                *key = spell(&self.copies(key)).into();
+                *key = spell(&self.key(key)).into();
             }
         }
         spell(&path::show(&shown))
@@ -171,6 +180,11 @@ impl Mask<'_> {
                 self.hide(marked);
             }
         }
+        for copy in self.restated.iter().filter(|copy| path::overlap(copy, path)) {
+            if let Some(restated) = reach(&mut value, copy.get(path.len()..).unwrap_or_default()) {
+                self.cover(restated);
+            }
+        }
         let Some(name) = path::last_name(path) else {
             return self.by_names(value);
         };
@@ -178,77 +192,68 @@ impl Mask<'_> {
         named.child_mut(&name.into()).map(std::mem::take).unwrap_or_default()
     }
 
+    /// Hides a secret, and takes note of what is in it.
     fn hide(&mut self, value: &mut Value<'_>) {
-        if matches!(value, Value::Null | Value::Unknown) || value.text().is_some_and(is_token) {
-            return;
+        for text in value
+            .texts()
+            .into_iter()
+            .filter(|text| !text.is_empty() && !is_token(text))
+        {
+            if self.own.insert(text.into()) {
+                self.own.extend(Parts::of(text).ordinary);
+            }
         }
-        self.own.extend(
-            value
-                .texts()
-                .into_iter()
-                .filter(|text| !text.is_empty())
-                .map(String::from),
-        );
-        *value = self.token(Secrecy::Marked, &value.to_string());
+        self.own_keys
+            .extend(value.members().iter().map(|(key, _)| key.to_string()));
+        self.cover(value);
     }
 
+    fn cover(&mut self, value: &mut Value<'_>) {
+        if !matches!(value, Value::Null | Value::Unknown) && !value.text().is_some_and(is_token) {
+            *value = self.token(Secrecy::Marked, &value.to_string());
+        }
+    }
+
+    /// Hides what the shape of a value, or a name in it, shows to be secret.
     pub(super) fn by_names<'v>(&mut self, mut value: Value<'v>) -> Value<'v> {
+        if !self.secrets.maps.is_empty() {
+            self.hide_copied_maps(&mut value);
+        }
+        documents::visit(&mut value, &mut |found| self.hide(found));
         lookalike::visit(&mut value, &mut |found| self.hide_lookalike(found));
         value
+    }
+
+    fn hide_copied_maps(&mut self, value: &mut Value<'_>) {
+        let children: Vec<_> = match value {
+            Value::Object(members) => members.iter_mut().map(|(_, member)| member).collect(),
+            Value::Array(elements) => elements.iter_mut().collect(),
+            _ => return,
+        };
+        let maps: &FxHashSet<Value<'_>> = &self.secrets.maps;
+        for child in children {
+            if !child.members().is_empty() && maps.contains(&*child) {
+                self.hide(child);
+            } else {
+                self.hide_copied_maps(child);
+            }
+        }
     }
 
     /// One that is known to be a secret is not to be revealed with those that only look it.
     fn hide_lookalike(&mut self, value: &mut Value<'_>) {
         let text = value.text().map_or_else(|| value.to_string(), String::from);
-        let known = self.copies(&text);
-        if is_token(&known) {
-            *value = Value::String(known.into_owned().into());
+        if is_token(&text) {
+            return;
+        }
+        if self.is_known_secret(&text) {
+            *value = self.token(Secrecy::Marked, &text);
             return;
         }
         self.found_lookalike = true;
         if !self.reveal {
             *value = self.token(Secrecy::Guessed, &text);
         }
-    }
-
-    /// Text with every known secret replaced.
-    pub(super) fn copies<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
-        if self.own.contains(text) {
-            return self.tokens.of(Secrecy::Marked, text).to_string().into();
-        }
-        let spans = self.secrets.copies.find(text);
-        self.replace(text, Secrecy::Marked, &spans)
-    }
-
-    /// Text with every known secret replaced, and whatever looks like one.
-    pub(super) fn string(&mut self, text: &str) -> String {
-        let known = self.copies(text);
-        let whole = 0..known.len();
-        let mut spans = if self.guessed.contains(text) {
-            vec![whole]
-        } else {
-            lookalike::find(&known)
-        };
-        spans.retain(|span| !is_token(&known[span.clone()]));
-        self.found_lookalike |= !spans.is_empty();
-        if self.reveal {
-            return known.into_owned();
-        }
-        self.replace(&known, Secrecy::Guessed, &spans).into_owned()
-    }
-
-    fn replace<'t>(&mut self, text: &'t str, secrecy: Secrecy, spans: &[Range<usize>]) -> Cow<'t, str> {
-        if spans.is_empty() {
-            return text.into();
-        }
-        let mut masked = String::new();
-        let mut done = 0;
-        for span in spans {
-            masked.push_str(&text[done..span.start]);
-            masked.push(self.tokens.of(secrecy, &text[span.clone()]));
-            done = span.end;
-        }
-        (masked + &text[done..]).into()
     }
 
     /// A value that is no collection with anything in it, quoted if it is a string.
@@ -260,7 +265,7 @@ impl Mask<'_> {
         }
     }
 
-    fn line(&mut self, value: &Value<'_>) -> String {
+    pub(super) fn line(&mut self, value: &Value<'_>) -> String {
         match value {
             Value::Array(elements) => {
                 let shown: Vec<_> = elements.iter().take(BRIEF / 2).map(|each| self.line(each)).collect();
@@ -269,7 +274,7 @@ impl Mask<'_> {
             Value::Object(members) => {
                 let set = members.iter().filter(|(_, member)| !member.is_empty()).take(BRIEF / 4);
                 let shown: Vec<_> = set
-                    .map(|(key, member)| format!("{} = {}", self.copies(key), self.line(member)))
+                    .map(|(key, member)| format!("{} = {}", self.key(key), self.line(member)))
                     .collect();
                 format!("{{{}}}", shown.join(", "))
             }

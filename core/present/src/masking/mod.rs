@@ -4,13 +4,22 @@
 
 mod copies;
 mod diff;
+mod documents;
 mod gather;
 mod lookalike;
 mod mask;
+mod parts;
+mod search;
+mod spans;
+mod text;
 mod token;
+mod urls;
+mod wrapped;
+mod yaml_text;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::path::{self, Path};
+use tfcause_model::value::Value;
 use tfcause_report::Shown;
 
 use self::copies::Copies;
@@ -25,6 +34,10 @@ const TOO_LONG_FOR_CHANCE: usize = 32;
 pub struct Secrets {
     /// What any input marks on each address. A mark can be missing on one side, in drift or in an older state.
     marks: FxHashMap<String, Vec<Path>>,
+    /// Where the provider repeats marked arguments among others. These are hidden, but are no source of secrets.
+    restated: FxHashMap<String, Vec<Path>>,
+    /// Marked maps, so that a copy of one is hidden with its keys.
+    maps: FxHashSet<Value<'static>>,
     outputs: FxHashSet<String>,
     copies: Copies,
 }
@@ -32,12 +45,14 @@ pub struct Secrets {
 impl Secrets {
     /// For the values of the object with this address.
     pub(crate) fn mask(&self, address: &str) -> Mask<'_> {
-        Mask::new(self, self.marks.get(address).map_or(&[], Vec::as_slice))
+        let [marks, restated] =
+            [&self.marks, &self.restated].map(|all| all.get(address).map_or(&[][..], Vec::as_slice));
+        Mask::new(self, marks, restated)
     }
 
     /// For what belongs to no object.
     pub(crate) fn plain_mask(&self) -> Mask<'_> {
-        Mask::new(self, &[])
+        Mask::new(self, &[], &[])
     }
 
     pub(crate) fn is_sensitive_output(&self, name: &str) -> bool {
@@ -68,7 +83,7 @@ impl Secrets {
             let Some((key, tail)) = path::take_key(&rest[start..]) else {
                 break;
             };
-            let inner = self.plain_mask().string(&key[2..key.len() - 2]);
+            let inner = self.plain_mask().instance_key(&key[2..key.len() - 2]);
             masked.extend([&rest[..start], "[\"", &inner, "\"]"]);
             rest = tail;
         }

@@ -1,9 +1,7 @@
 //! Matches addresses in any case, and values exactly. Values are matched only as they are shown, masked.
 
-use crate::{Change, ItemId, Line, View};
+use crate::{Change, ItemId, View};
 
-/// Items whose masked values a search reads. Building a diff takes some 0.2 ms.
-const MOST_CONFIRMED: usize = 100;
 /// Shorter text is looked for in addresses alone.
 const SHORTEST_VALUE: usize = 3;
 
@@ -11,7 +9,6 @@ pub(super) struct Search<'s> {
     view: View<'s>,
     text: &'s str,
     lowercase: String,
-    confirmed: usize,
 }
 
 impl<'s> Search<'s> {
@@ -20,11 +17,10 @@ impl<'s> Search<'s> {
             view,
             text: text.trim(),
             lowercase: text.to_ascii_lowercase(),
-            confirmed: 0,
         }
     }
 
-    pub fn matches(&mut self, id: ItemId, item: &Change) -> bool {
+    pub fn matches(&self, id: ItemId, item: &Change) -> bool {
         if self.text.is_empty() {
             return true;
         }
@@ -32,23 +28,14 @@ impl<'s> Search<'s> {
         self.lowercase.split_whitespace().all(|word| address.contains(word)) || self.is_in_values(id)
     }
 
-    fn is_in_values(&mut self, id: ItemId) -> bool {
+    fn is_in_values(&self, id: ItemId) -> bool {
         if self.text.len() < SHORTEST_VALUE {
             return false;
         }
-        if let Some(details) = self.view.details {
-            match details.may_mention(id, self.text) {
-                Some(false) => return false,
-                // Text found in so many objects is no fragment of one secret; a whole secret is refused outright.
-                Some(true) if self.confirmed >= MOST_CONFIRMED => return !details.is_secret(self.text),
-                _ => {}
-            }
+        if let Some(shows) = self.view.details.and_then(|details| details.shows(id, self.text)) {
+            return shows;
         }
-        self.confirmed += 1;
-        let holds =
-            |line: &Line| line.key.contains(self.text) || line.text.iter().any(|(_, run)| run.contains(self.text));
-        self.view
-            .detail(id, false)
-            .is_some_and(|detail| detail.diff.iter().any(holds))
+        let detail = self.view.detail(id, false);
+        detail.is_some_and(|detail| detail.diff.iter().any(|line| line.mentions(self.text)))
     }
 }

@@ -65,6 +65,10 @@ impl Line {
         }
     }
 
+    pub fn mentions(&self, text: &str) -> bool {
+        self.key.contains(text) || self.text.iter().any(|(_, run)| run.contains(text))
+    }
+
     /// Whether it may be folded away.
     pub fn is_unchanged(&self) -> bool {
         self.mark == Mark::Same && !self.forces && (self.note.is_none() || !self.key.is_empty())

@@ -47,6 +47,7 @@ impl Mask<'_> {
             mask: self,
             options,
             lines: Vec::new(),
+            is_whole_object: path.is_empty(),
             path: Path::new(),
             depth: 0,
             decodings: 0,
@@ -69,6 +70,8 @@ struct Writer<'w, 's> {
     mask: &'w mut Mask<'s>,
     options: DiffOptions<'w>,
     lines: Vec<Line>,
+    /// Whether the keys at the top are attributes, and not those of a map or a document.
+    is_whole_object: bool,
     path: Path,
     depth: u8,
     /// How many documents are being decoded, one inside another.

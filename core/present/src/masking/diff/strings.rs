@@ -27,12 +27,11 @@ impl Writer<'_, '_> {
 
     /// Whether the strings were base64 or documents, and have been written as such.
     fn decoded(&mut self, mark: Mark, key: &str, sides: Sides<'_>) -> bool {
-        let [old, new] = sides.map(|side| self.mask.copies(side));
-        if self.decodings == MOST_DECODINGS || is_token(&old) || is_token(&new) {
+        if self.decodings == MOST_DECODINGS || sides.iter().any(|side| self.mask.is_secret(side)) {
             return false;
         }
         self.decodings += 1;
-        let was_decoded = self.base64(mark, key, sides) || self.document(mark, key, [&old, &new]);
+        let was_decoded = self.base64(mark, key, sides) || self.document(mark, key, sides);
         self.decodings -= 1;
         was_decoded
     }
@@ -40,16 +39,15 @@ impl Writer<'_, '_> {
     /// A string masked to be shown as text. If it is base64 that holds a secret, the decoded text stands in for it.
     fn undecoded(&mut self, text: &str) -> String {
         let masked = self.mask.string(text);
-        if is_token(&masked) || self.decodings == MOST_DECODINGS {
+        if masked == text || self.mask.is_secret(text) {
             return masked;
         }
-        let Some(decoded) = embedded::base64(text) else {
-            return masked;
-        };
-        self.decodings += 1;
-        let inner = self.undecoded(&decoded);
-        self.decodings -= 1;
-        if inner == decoded { masked } else { inner }
+        match self.mask.decoder.base64(text) {
+            Some(decoded) => Some(self.mask.string(&decoded))
+                .filter(|inner| *inner != decoded)
+                .unwrap_or(masked),
+            None => masked,
+        }
     }
 
     /// Both sides must be masked.
@@ -81,22 +79,25 @@ impl Writer<'_, '_> {
     }
 
     fn base64(&mut self, mark: Mark, key: &str, sides: Sides<'_>) -> bool {
-        let [Some(old), Some(new)] = sides.map(embedded::base64) else {
+        let [Some(old), Some(new)] = sides.map(|side| self.mask.decoder.base64(side)) else {
             return false;
+        };
+        let how = if sides.into_iter().any(embedded::is_compressed) {
+            "decoded from base64 and gzip"
+        } else {
+            "decoded from base64"
         };
         let first = self.lines.len();
         self.string(mark, key, [&old, &new]);
         if let Some(line) = self.lines.get_mut(first) {
-            line.note = Some(Shown::join(
-                ["decoded from base64".into()].into_iter().chain(line.note.take()),
-                ", ",
-            ));
+            line.note = Some(Shown::join([how.into()].into_iter().chain(line.note.take()), ", "));
         }
         true
     }
 
     fn document(&mut self, mark: Mark, key: &str, sides: Sides<'_>) -> bool {
-        let Some((label, documents)) = documents(mark, sides) else {
+        let [old, new] = sides.map(|side| self.mask.before_parsing(side));
+        let Some((label, documents)) = documents(mark, [&old, &new]) else {
             return false;
         };
         let [before, after] = documents.map(|document| self.mask.by_names(document));

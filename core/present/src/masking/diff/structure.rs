@@ -77,7 +77,12 @@ impl Writer<'_, '_> {
                 );
                 continue;
             }
-            let masked = self.mask.copies(key);
+            let is_attribute = is_top && self.is_whole_object;
+            let masked = if is_attribute {
+                self.mask.string(key)
+            } else {
+                self.mask.key(key)
+            };
             self.child(Step::from(*key), if masked.is_empty() { "\"\"" } else { &masked }, diff);
         }
     }

@@ -1,0 +1,75 @@
+//! The part of a URL that is a credential.
+
+use std::ops::Range;
+
+/// Where a webhook's secret follows: the end of its host, and the start of its path.
+const WEBHOOKS: [(&str, &str); 11] = [
+    ("hooks.slack.com", "/services/"),
+    ("hooks.slack.com", "/workflows/"),
+    ("hooks.slack.com", "/triggers/"),
+    ("discord.com", "/api/webhooks/"),
+    ("discordapp.com", "/api/webhooks/"),
+    ("webhook.office.com", "/webhookb2/"),
+    ("outlook.office.com", "/webhook/"),
+    ("api.telegram.org", "/bot"),
+    ("hooks.zapier.com", "/hooks/catch/"),
+    ("pagerduty.com", "/integration/"),
+    ("hc-ping.com", "/"),
+];
+/// Parameters that sign a URL or let its bearer in, besides those with a secret's name.
+const SIGNING_PARAMETERS: [&str; 6] = ["sig", "signature", "x-amz-signature", "x-goog-signature", "code", "key"];
+/// From this length, a word with letters and digits is taken to be random.
+const SHORTEST_RANDOM: usize = 16;
+/// Bytes of a path that are searched.
+const LONGEST_PATH: usize = 2_000;
+
+pub(super) fn is_signing_parameter(name: &str) -> bool {
+    SIGNING_PARAMETERS.iter().any(|each| name.eq_ignore_ascii_case(each))
+}
+
+/// The password, or the secret part of a webhook's path. `rest` follows the scheme, and starts with `://`.
+pub(super) fn credential(rest: &str) -> Option<Range<usize>> {
+    let start = "://".len();
+    let authority = rest[start..]
+        .split(|c: char| c == '/' || c == '"' || c.is_whitespace())
+        .next()?;
+    if let Some((user, _)) = authority.rsplit_once('@') {
+        let skipped = user
+            .find(':')
+            .map(|colon| colon + 1)
+            .or(looks_random(user).then_some(0))?;
+        return Some(start + skipped..start + user.len()).filter(|span| !span.is_empty());
+    }
+    let path_start = start + authority.len();
+    let tail = &rest[path_start..];
+    let ends_a_path = |c: char| c.is_whitespace() || "?#\"'\\<,;)".contains(c);
+    let path = tail[..tail.floor_char_boundary(LONGEST_PATH)]
+        .split(ends_a_path)
+        .next()?;
+    let skipped = public_part_of_webhook(authority, path)?;
+    Some(path_start + skipped..path_start + path.len()).filter(|span| !span.is_empty())
+}
+
+/// How much of the path is no secret, if the URL is a webhook.
+fn public_part_of_webhook(host: &str, path: &str) -> Option<usize> {
+    if let Some((_, start)) = WEBHOOKS
+        .iter()
+        .find(|(end, start)| host.ends_with(end) && path.starts_with(start))
+    {
+        return Some(start.len());
+    }
+    let mut is_hook = host.contains("hook");
+    let mut public = 0;
+    for segment in path.split_inclusive('/') {
+        if is_hook && looks_random(segment.trim_end_matches('/')) {
+            return Some(public);
+        }
+        is_hook |= segment.contains("hook");
+        public += segment.len();
+    }
+    None
+}
+
+fn looks_random(word: &str) -> bool {
+    word.len() >= SHORTEST_RANDOM && word.contains(|c: char| c.is_ascii_digit()) && !word.contains(['.', '$'])
+}

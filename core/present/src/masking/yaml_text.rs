@@ -1,0 +1,112 @@
+//! Finds values in YAML by its indentation alone, so that it works on templates, fragments and heredocs too.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::spans::Spans;
+
+/// One line that is neither blank nor a comment.
+pub(super) struct Line<'t> {
+    /// The column of its content, past any dashes.
+    pub column: usize,
+    /// Whether it starts an element of a list.
+    pub has_dash: bool,
+    pub content: &'t str,
+    /// Where the content starts in the text.
+    pub start: usize,
+}
+
+impl<'t> Line<'t> {
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.start + self.content.len()
+    }
+
+    /// The key, without quotes, and what follows it.
+    pub fn entry(&self) -> Option<(&'t str, &'t str)> {
+        let (key, value) = self
+            .content
+            .split_once(": ")
+            .or_else(|| Some((self.content.strip_suffix(':')?, "")))?;
+        Some((key.trim().trim_matches(['"', '\'']), value.trim_start()))
+    }
+}
+
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        let indented = line.trim_start();
+        let mut content = indented;
+        while let Some(element) = content.strip_prefix("- ") {
+            content = element.trim_start();
+        }
+        let column = line.len() - content.len();
+        if !content.is_empty() && !content.starts_with('#') {
+            lines.push(Line {
+                column,
+                has_dash: content.len() < indented.len(),
+                content: content.trim_end(),
+                start: start + column,
+            });
+        }
+        start += line.len();
+    }
+    lines
+}
+
+/// How many of the lines after the first are indented below it.
+pub(super) fn below(lines: &[Line<'_>]) -> usize {
+    lines[1..]
+        .iter()
+        .take_while(|line| line.column > lines[0].column)
+        .count()
+}
+
+/// From `tail`, which ends the first line, to the end of the last line below it.
+pub(super) fn value_span(lines: &[Line<'_>], tail: &str) -> Range<usize> {
+    lines[0].span().end - tail.len()..lines[below(lines)].span().end
+}
+
+/// A value without its anchor and its tag, as in `&name !!str value`.
+pub(super) fn without_properties(mut value: &str) -> &str {
+    for _ in ["anchor", "tag"] {
+        let Some(rest) = value.strip_prefix('&').or(value.strip_prefix("!!")) else {
+            break;
+        };
+        let after_name = rest.trim_start_matches(is_in_anchor);
+        if !after_name.starts_with(' ') {
+            break;
+        }
+        value = after_name.trim_start_matches(' ');
+    }
+    value
+}
+
+fn is_in_anchor(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+/// Where the values stand that secrets such as `*name` are aliases of.
+pub(super) fn anchored(text: &str, secrets: &Spans) -> Spans {
+    let aliases = secrets.iter().filter_map(|span| text[span.clone()].strip_prefix('*'));
+    let names: FxHashSet<_> = aliases
+        .filter_map(|alias| alias.split(|c| !is_in_anchor(c)).next())
+        .collect();
+    let mut spans = Spans::new();
+    if names.is_empty() {
+        return spans;
+    }
+    let lines = lines(text);
+    let mut at = 0;
+    while let Some(line) = lines.get(at) {
+        let value = line.entry().map_or(line.content, |(_, value)| value);
+        let anchor = value.split(' ').take(2).find_map(|word| word.strip_prefix('&'));
+        if anchor.is_some_and(|name| names.contains(name)) {
+            spans.push(value_span(&lines[at..], without_properties(value)));
+            at += below(&lines[at..]);
+        }
+        at += 1;
+    }
+    spans
+}
