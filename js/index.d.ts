@@ -224,7 +224,7 @@ export type Drift = {
   values?: Array<DriftedValue>;
 };
 
-export type Outcome = "destroyed" | "recreated" | "reverted" | "kept";
+export type Outcome = "destroyed" | "recreated" | "overwritten" | "reverted" | "kept";
 
 export type DriftedValue = { path: string; applied: string; found: string; planned: string };
 

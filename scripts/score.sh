@@ -9,3 +9,6 @@ done
 score secrets "$shared/corpus" --formats text,json,markdown,html
 score findings "$shared/consistency"
 score public "$shared/public"
+for kind in secrets diffs drift; do
+  score faults "$shared/faults/$kind"
+done

@@ -74,7 +74,9 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         });
     }
     let renames = renames::find(plan);
-    let traced = causes::trace(plan, workspace, &renames, &mut changes);
+    let mut traced = causes::trace(plan, workspace, &renames, &mut changes);
+    let drift = drift::find(plan);
+    drift.correct(plan, traced.causes.iter_mut());
     Some(PlanAnalysis {
         workspace: id,
         plan,
@@ -84,7 +86,7 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         causes: traced.causes,
         renames,
         deferrals: traced.deferrals,
-        drift: drift::find(plan),
+        drift,
     })
 }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tfcause_analysis::causes::{Cause, Consequence, Edit, Feed, Gap, Hop, Start};
+use tfcause_analysis::diff::Element;
 use tfcause_analysis::plan::{ListedChange, PlanAnalysis};
 use tfcause_model::config::Source;
-use tfcause_model::path::Step;
+use tfcause_model::path::{self, Step};
 use tfcause_model::plan::EntryId;
 use tfcause_report::{self as report, AddressParts, Change, ChangeId, Shown, by_type, say};
 
@@ -112,12 +113,14 @@ impl<'t> Teller<'t> {
 
     pub fn cause(&mut self, cause: &'t Cause<'t>) -> report::Cause {
         let addresses = self.addresses(&cause.instances);
+        let (edits, more_edits) = self.edits(&cause.edits);
         let usage = cause.usage.as_ref();
         report::Cause {
             kind: vocabulary::cause_kind(cause.start.kind()),
             subject: subject::of(&addresses),
             summary: self.summary(cause, &addresses),
-            edits: self.edits(&cause.edits),
+            edits,
+            more_edits,
             fed_by: cause.fed_by.iter().map(|feed| self.feed(feed)).collect(),
             sources: usage
                 .map(|it| self.sources(it.instance, &it.path, &it.sources))
@@ -144,21 +147,32 @@ impl<'t> Teller<'t> {
         }
     }
 
-    /// Edits that read the same once masked are told once.
-    fn edits(&self, edits: &[Edit]) -> Vec<report::Edit> {
-        let mut told = Vec::new();
+    /// Edits that read the same once masked are told once. Those inside one value that are not told are counted.
+    fn edits(&self, edits: &[Edit]) -> (Vec<report::Edit>, usize) {
+        let (mut told, mut more) = (Vec::new(), 0);
         for edit in edits {
             let entry = self.analysis.entry(edit.instance);
             let mut mask = self.secrets.mask(entry.address());
             mask.learn(&entry.change.sides(), &edit.path);
-            let [before, after] = mask.gist(&edit.path, [&edit.before, &edit.after]);
-            let path = mask.path(&edit.path);
-            let shown = report::Edit { path, before, after };
-            if !told.contains(&shown) {
-                told.push(shown);
+            let gist = mask.gist(&edit.path, [&edit.before, &edit.after]);
+            let attribute = entry
+                .change
+                .after
+                .known
+                .get(path::attribute(&edit.path).unwrap_or_default());
+            let element = Element::around(&edit.path, &attribute.load()).map(|it| mask.element(&edit.path, &it));
+            let earlier = told.len();
+            for mut shown in gist.edits {
+                shown.note = shown.note.or(element.clone());
+                if !told.contains(&shown) {
+                    told.push(shown);
+                }
+            }
+            if told.len() > earlier {
+                more += gist.more;
             }
         }
-        told
+        (told, more)
     }
 
     fn feed(&self, feed: &Feed) -> Shown {
@@ -204,6 +218,7 @@ fn what_happened(start: Start) -> &'static str {
         Start::Edited => report::Cause::EDITED,
         Start::Unsteady => "unknown until apply though it reads no changing resource, as with timestamp()",
         Start::DriftReverted => "changed outside Terraform, and put back",
+        Start::InlineConflict => "its own arguments undo what a separate resource manages",
         Start::ChangedOutside => "changed outside Terraform",
         Start::DeletedOutside => "deleted outside Terraform",
         Start::Tainted => "marked as tainted",

@@ -1,30 +1,73 @@
 //! Changes made outside Terraform.
 
-use tfcause_analysis::drift::{Outcome, OutsideChange};
-use tfcause_report::{Drift, DriftedValue};
+use tfcause_analysis::drift::{self, Fate, Outcome, OutsideChange};
+use tfcause_model::value::UNKNOWN;
+use tfcause_report::{Drift, DriftedValue, Edit, Line, Shown, say};
 
+use crate::masking::Mask;
 use crate::{Secrets, vocabulary};
+
+/// Lines in the diff of one object. A report holds it for every object that drifted.
+const MOST_LINES: usize = 60;
 
 pub(crate) fn present(outside: &OutsideChange<'_>, secrets: &Secrets) -> Drift {
     let mut mask = secrets.mask(outside.drift.address());
-    let mut values = Vec::new();
-    for value in &outside.values {
-        let path = &value.path;
-        mask.learn(&outside.objects(), path);
-        values.push(DriftedValue {
-            path: mask.path(path),
-            applied: mask.brief(path, &value.applied).text,
-            found: mask.brief(path, &value.found).text,
-            planned: match outside.outcome {
-                Outcome::Destroyed => "(destroyed)".into(),
-                _ => mask.brief(path, &value.planned).text,
-            },
-        });
-    }
-    Drift {
+    let mut shown = Drift {
         address: secrets.address(outside.drift.address()),
         outcome: vocabulary::outcome(outside.outcome),
         gone: outside.is_gone(),
-        values,
+        values: Vec::new(),
+        more_values: outside.more_values,
+        diff: Vec::new(),
+    };
+    for value in &outside.values {
+        mask.learn(&outside.objects(), &value.path);
     }
+    for value in &outside.values {
+        let gist = mask.gist(&value.path, [&value.applied, &value.found]);
+        let element = value.element.as_ref().map(|element| mask.element(&value.path, element));
+        shown.more_values += gist.more;
+        for edit in gist.edits {
+            shown.values.push(DriftedValue {
+                path: place(&edit, element.as_ref()),
+                planned: planned(&mut mask, outside.outcome, value, &edit),
+                applied: edit.before,
+                found: edit.after,
+            });
+        }
+        if gist.is_cut && shown.diff.len() <= MOST_LINES {
+            shown.diff.extend(diff(&mut mask, value));
+        }
+    }
+    if shown.diff.len() > MOST_LINES {
+        shown.diff.truncate(MOST_LINES);
+        shown.diff.push(Line::remark("the rest is not shown".into()));
+    }
+    shown
+}
+
+fn place(edit: &Edit, element: Option<&Shown>) -> Shown {
+    match edit.note.as_ref().or(element) {
+        Some(note) => say!("{place} ({note})", place = edit.place(), note),
+        None => edit.place(),
+    }
+}
+
+/// `edit` is what happened outside: to the value, or to one place inside it.
+fn planned(mask: &mut Mask<'_>, outcome: Outcome, value: &drift::DriftedValue, edit: &Edit) -> Shown {
+    match value.fate {
+        _ if outcome == Outcome::Destroyed => "(destroyed)".into(),
+        _ if edit.inside.is_empty() => mask.brief(&value.path, &value.planned).text,
+        Fate::Kept => edit.after.clone(),
+        Fate::Reverted => edit.before.clone(),
+        Fate::Unknown => UNKNOWN.into(),
+        Fate::Overwritten => say!("(a third version of {path})", path = &edit.path),
+    }
+}
+
+fn diff(mask: &mut Mask<'_>, value: &drift::DriftedValue) -> Vec<Line> {
+    let sides = [value.applied.clone(), value.found.clone()];
+    let mut lines = mask.named_diff(&value.path, sides);
+    lines.retain(|line| !line.is_unchanged());
+    lines
 }

@@ -25,7 +25,7 @@ same_variants!(severity: Severity => report::Severity { Error, Warning, Note });
 same_variants!(severity_in_report: report::Severity => Severity { Error, Warning, Note });
 same_variants!(evidence: Evidence => report::Evidence { Stated, Referenced, Inferred });
 same_variants!(status: Status => report::Status { Complete, Failed, Unfinished, NeverStarted });
-same_variants!(outcome: Outcome => report::Outcome { Destroyed, Recreated, Reverted, Kept });
+same_variants!(outcome: Outcome => report::Outcome { Destroyed, Recreated, Overwritten, Reverted, Kept });
 same_variants!(cause_kind: CauseKind => report::CauseKind {
     Edit, Drift, Tainted, Requested, Renamed, Removed, Deposed, Created, Forgotten, Moved, Imported, Provider, Untraced,
     UnknownAction

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::context::{has_several_plans, summary};
 use crate::report::{Drift, DriftedValue, Outcome, Request, count};
-use crate::widgets::{Faint, Note, paged};
+use crate::widgets::{Diff, Faint, Note, paged};
 
 const PAGE_SIZE: usize = 20;
 
@@ -12,7 +12,13 @@ const PAGE_SIZE: usize = 20;
 pub fn DriftList() -> impl IntoView {
     let names_plans = has_several_plans();
     let card = move |_, (drift, plan): (Drift, String)| card(drift, names_plans.then_some(plan));
-    view! { <div class="page">{paged("cards", PAGE_SIZE, Request::Drift, card)} {noise_note()}</div> }
+    view! { <div class="page">{paged("cards", PAGE_SIZE, Request::Drift, card)} {own_note()} {noise_note()}</div> }
+}
+
+fn own_note() -> Option<AnyView> {
+    let own = summary().drift_own;
+    let text = Drift::own_sentence(own);
+    (own > 0).then(|| view! { <Note text /> }.into_any())
 }
 
 fn noise_note() -> Option<AnyView> {
@@ -21,7 +27,7 @@ fn noise_note() -> Option<AnyView> {
         return None;
     }
     let objects = count(noise, "object");
-    let text = format!("Not listed: {objects} whose only difference is between null and empty.");
+    let text = format!("Not listed: {objects} whose values are only written in another way, such as null for empty.");
     Some(view! { <Note text /> }.into_any())
 }
 
@@ -32,6 +38,10 @@ fn card(drift: Drift, plan: Option<String>) -> AnyView {
     };
     let values = drift.values;
     let table = (!values.is_empty()).then(|| view! { <ValueTable values /> });
+    let more = (drift.more_values > 0).then(|| {
+        let text = format!("{} not shown.", count(drift.more_values, "more value"));
+        view! { <Faint text /> }
+    });
     view! {
         <li class="card">
             <div class="badges">
@@ -42,6 +52,8 @@ fn card(drift: Drift, plan: Option<String>) -> AnyView {
                 <Faint text />
             </div>
             {table}
+            {more}
+            <Diff lines=drift.diff />
         </li>
     }
     .into_any()
@@ -52,7 +64,7 @@ fn OutcomeBadge(outcome: Outcome) -> impl IntoView {
     let class = match outcome {
         Outcome::Destroyed => "badge delete",
         Outcome::Recreated => "badge replace",
-        Outcome::Reverted => "badge update",
+        Outcome::Overwritten | Outcome::Reverted => "badge update",
         Outcome::Kept => "badge note",
     };
     view! { <span class=class>{outcome.name()}</span> }

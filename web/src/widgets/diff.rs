@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::report::{Line, Mark, Shown, count, runs};
+use crate::report::{Line, Mark, Shown, count, is_many_unknown, runs};
 
 /// Lines drawn in one go, which keeps each task on the main thread short.
 const BATCH: usize = 150;
@@ -11,7 +11,7 @@ const CONTEXT: usize = 2;
 /// Levels of nesting that are indented.
 const DEEPEST: u8 = 16;
 
-/// What becomes of long runs of unchanged lines.
+/// What becomes of long runs of unchanged lines, and of values that are only unknown.
 #[derive(Clone, Copy, PartialEq)]
 enum Unchanged {
     Folded,
@@ -39,6 +39,8 @@ fn batch(lines: &[Line], unchanged: Unchanged) -> AnyView {
         let room = BATCH.saturating_sub(views.len());
         if unchanged == Unchanged::Folded && run.len() > CONTEXT && run[0].is_unchanged() {
             views.push(fold(run, "unchanged line", Unchanged::Shown));
+        } else if unchanged == Unchanged::Folded && is_many_unknown(run) {
+            views.push(fold(run, "unknown value", Unchanged::Shown));
         } else if run.len() <= room {
             views.extend(run.iter().map(line));
         } else {

@@ -8,6 +8,8 @@ pub enum Start {
     /// An argument is unknown though it reads no changing resource, as with `timestamp()`.
     Unsteady,
     DriftReverted,
+    /// An inline block removes what a separate resource manages.
+    InlineConflict,
     ChangedOutside,
     DeletedOutside,
     Tainted,
@@ -64,7 +66,9 @@ impl Start {
     pub fn kind(self) -> CauseKind {
         match self {
             Start::Edited | Start::Unsteady => CauseKind::Edit,
-            Start::DriftReverted | Start::ChangedOutside | Start::DeletedOutside => CauseKind::Drift,
+            Start::DriftReverted | Start::InlineConflict | Start::ChangedOutside | Start::DeletedOutside => {
+                CauseKind::Drift
+            }
             Start::Tainted => CauseKind::Tainted,
             Start::Requested => CauseKind::Requested,
             Start::Renamed => CauseKind::Renamed,

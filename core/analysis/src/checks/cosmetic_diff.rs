@@ -10,7 +10,7 @@ use super::{Check, Context, Fact, Finding, Severity};
 pub(super) const CHECK: Check = Check {
     code: "cosmetic-diff",
     title: "A change may be only cosmetic",
-    meaning: "The old and new values differ only in case, JSON layout, order, surrounding whitespace, or null against empty. Often the API normalises the value and the change never settles; but case and order can matter.",
+    meaning: "The old and new values differ only in case, the layout of JSON or XML, the spelling of a policy, order, surrounding whitespace, or null against empty. Often the API normalises the value and the change never settles; but case and order can matter.",
     operator: "If the two mean the same, write the value in the form that comes back. Use jsonencode for JSON.",
     author: Some([
         "Add a DiffSuppressFunc, or a StateFunc that normalises. Use TypeSet where order means nothing.",
@@ -52,6 +52,8 @@ fn finding<'e>(entry: &'e Entry<'e>, leaf: &Leaf<'_>) -> Option<Finding<'e>> {
         Cosmetic::NullAgainstEmpty => "null against empty",
         Cosmetic::Order => "order",
         Cosmetic::JsonLayout => "JSON layout",
+        Cosmetic::PolicySpelling => "the spelling of an equivalent policy",
+        Cosmetic::XmlLayout => "whitespace between XML tags",
         Cosmetic::SurroundingWhitespace => "surrounding whitespace",
         Cosmetic::Case => "case",
     };

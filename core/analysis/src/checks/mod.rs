@@ -45,6 +45,7 @@ checks! {
     timeout,
     terraform_error,
     not_applied,
+    inline_conflict,
     perpetual_diff,
     cosmetic_diff,
     tainted_object,

@@ -1,5 +1,6 @@
 use tfcause_model::log::Topic;
 
+use crate::diff::Leaf;
 use super::statement::statement;
 use super::{Check, Context, Fact, Finding};
 
@@ -34,7 +35,8 @@ fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
                 applied = Fact::value(&value.applied),
                 found = Fact::value(&value.found),
             );
-            findings.push(Finding::note(statement).on(subject).at(value.path.clone()).within(&outside.objects()));
+            let leaf = Leaf { path: value.path.clone(), before: &value.applied, after: &value.found };
+            findings.push(Finding::note(statement).on(subject).quoting(&leaf, &outside.objects()));
         }
     }
 }

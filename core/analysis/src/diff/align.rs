@@ -19,26 +19,44 @@ const SIMILARITY_BUDGET: usize = 40_000;
 const SIMILAR_ENOUGH: usize = 50;
 
 pub(super) fn elements<'v>(old: &'v [Value<'v>], new: &'v [Value<'v>]) -> Elements<'v> {
+    let pairing = pair(old, new);
+    Elements {
+        items: pairing.items(),
+        reordered: pairing.reordered,
+        coarse: pairing.coarse,
+    }
+}
+
+/// For each old element, the index of the new one that it becomes.
+pub(crate) fn counterparts(old: &[Value<'_>], new: &[Value<'_>]) -> Vec<Option<usize>> {
+    let mut targets = vec![None; old.len()];
+    for (target, source) in pair(old, new).source.into_iter().enumerate() {
+        if let Some(source) = source {
+            targets[source] = Some(target);
+        }
+    }
+    targets
+}
+
+fn pair<'v>(old: &'v [Value<'v>], new: &'v [Value<'v>]) -> Pairing<'v> {
     let mut pairing = Pairing {
         old,
         new,
         source: vec![None; new.len()],
         taken: vec![false; old.len()],
+        reordered: false,
+        coarse: false,
     };
     pairing.equal_start();
     pairing.by_key(Some);
     // Only equal elements tell that the order changed; an edit alone moves a member of a set.
-    let reordered = !pairing.source.iter().flatten().is_sorted();
+    pairing.reordered = !pairing.source.iter().flatten().is_sorted();
     for key in providers::facts().element_keys() {
         pairing.by_key(|element| element.member(key)?.text().filter(|text| !text.is_empty()));
     }
-    let coarse = !pairing.by_similarity();
-    pairing.by_position(coarse);
-    Elements {
-        items: pairing.items(),
-        reordered,
-        coarse,
-    }
+    pairing.coarse = !pairing.by_similarity();
+    pairing.by_position(pairing.coarse);
+    pairing
 }
 
 struct Pairing<'v> {
@@ -47,6 +65,8 @@ struct Pairing<'v> {
     /// The old index of each new element.
     source: Vec<Option<usize>>,
     taken: Vec<bool>,
+    reordered: bool,
+    coarse: bool,
 }
 
 impl<'v> Pairing<'v> {

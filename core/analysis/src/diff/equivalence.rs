@@ -6,13 +6,15 @@ use tfcause_model::state::unwrap_dynamic;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
-use super::{Leaf, embedded, leaves};
+use super::{Leaf, embedded, leaves, policy, xml};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Cosmetic {
     NullAgainstEmpty,
     Order,
     JsonLayout,
+    PolicySpelling,
+    XmlLayout,
     SurroundingWhitespace,
     Case,
 }
@@ -35,9 +37,14 @@ fn sorted<'v>(elements: &'v [Value<'v>]) -> Vec<&'v Value<'v>> {
 
 fn cosmetic_text(old: &str, new: &str) -> Option<Cosmetic> {
     if let Some((old, new)) = embedded::json(old).zip(embedded::json(new)) {
-        (old == new).then_some(Cosmetic::JsonLayout)
+        if old == new {
+            return Some(Cosmetic::JsonLayout);
+        }
+        policy::are_equivalent(&old, &new).then_some(Cosmetic::PolicySpelling)
     } else if old.trim() == new.trim() {
         Some(Cosmetic::SurroundingWhitespace)
+    } else if xml::laid_out(old).is_some_and(|old| xml::laid_out(new) == Some(old)) {
+        Some(Cosmetic::XmlLayout)
     } else {
         (old.len() == new.len() && old.to_lowercase() == new.to_lowercase()).then_some(Cosmetic::Case)
     }
@@ -71,6 +78,22 @@ pub(crate) fn same_object(a: Stored<'_>, b: Stored<'_>) -> bool {
     let is_in_both =
         |leaf: &&Leaf<'_>| path::attribute(&leaf.path).is_some_and(|name| a.member(name).and(b.member(name)).is_some());
     leaves(&[], &a, &b).iter().filter(is_in_both).all(means_the_same)
+}
+
+/// Whether two values differ only as a provider rewrites them.
+pub(crate) fn same_value(a: &Value<'_>, b: &Value<'_>) -> bool {
+    a == b
+        || leaves(&[], a, b)
+            .iter()
+            .all(|leaf| means_the_same(leaf) || is_respelled(leaf))
+}
+
+/// Whether both sides are one document, written in two ways.
+pub(crate) fn is_respelled(leaf: &Leaf<'_>) -> bool {
+    matches!(
+        cosmetic(leaf),
+        Some(Cosmetic::JsonLayout | Cosmetic::PolicySpelling | Cosmetic::XmlLayout)
+    )
 }
 
 fn means_the_same(leaf: &Leaf<'_>) -> bool {

@@ -1,15 +1,21 @@
 //! Compares two values without a schema.
 
 mod align;
+mod element;
 pub mod embedded;
 pub(crate) mod equivalence;
 mod gzip;
+pub mod policy;
 pub mod words;
+pub mod xml;
 mod yaml;
 
 use tfcause_model::order::Order;
 use tfcause_model::path::{Path, Step};
 use tfcause_model::value::Value;
+
+pub(crate) use self::align::counterparts;
+pub use self::element::{Element, naming_members};
 
 /// How one value differs from another, as references into both.
 #[derive(Debug, PartialEq)]

@@ -24,6 +24,9 @@ pub struct ProviderFile {
     pub restatements: Vec<Restatement>,
     pub spellings: Vec<Spellings>,
     pub plain_values: Vec<PlainValue>,
+    pub children: Vec<Child>,
+    /// Members that say what an element of a list does, to be shown beside its key.
+    pub element_labels: Vec<Attributes>,
 }
 
 /// Where a fact can be checked. Every fact must have one, and none is packed into the program.
@@ -165,4 +168,45 @@ pub struct PlainValue {
     /// Other attributes, each with the values that say so.
     pub when: BTreeMap<String, Vec<String>>,
     source: Source,
+}
+
+/// A type that manages a part of another object. The next refresh finds that part in an attribute of the parent.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Child {
+    #[serde(rename = "type")]
+    pub resource_type: String,
+    pub parents: Vec<String>,
+    /// Attributes of the child, each with the parent's that it equals.
+    pub link: BTreeMap<String, String>,
+    /// Values that the child must have.
+    #[serde(default)]
+    pub when: BTreeMap<String, Setting>,
+    /// The parent's attribute.
+    pub attribute: String,
+    pub adds: Part,
+    source: Source,
+}
+
+/// How a child shows in its parent's attribute.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Part {
+    /// It is all of it.
+    Whole,
+    /// It counts for one.
+    Count,
+    /// This attribute of it is an element.
+    Value(String),
+    /// It is a block. Each map is from a member of the block to an attribute of the child.
+    Block {
+        /// Members that tell the block from the others.
+        key: BTreeMap<String, String>,
+        /// Further members that are equal.
+        #[serde(default)]
+        same: BTreeMap<String, String>,
+        /// Lists to which every child with the same key adds.
+        #[serde(default)]
+        pooled: BTreeMap<String, String>,
+    },
 }

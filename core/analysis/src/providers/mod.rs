@@ -14,6 +14,7 @@ use tfcause_model::value::Value;
 use self::file::{
     Attributes, DestroySetting, Passes, PlainValue, ProviderFile, Restatement, Setting, Spellings, Tags, UniqueNames,
 };
+pub(crate) use self::file::{Child, Part};
 pub use self::file::{Effect, SecretDocument};
 
 static FACTS: LazyLock<Facts> = LazyLock::new(|| {
@@ -39,6 +40,8 @@ pub struct Facts {
     restatements: Vec<Restatement>,
     spellings: Vec<Spellings>,
     plain_values: Vec<PlainValue>,
+    children: Vec<Child>,
+    element_labels: Vec<String>,
 }
 
 /// What an object is called in its cloud.
@@ -68,6 +71,8 @@ impl Facts {
             facts.passes.extend(file.passes);
             facts.secret_documents.extend(file.secret_documents);
             facts.restatements.extend(file.restatements);
+            facts.children.extend(file.children);
+            facts.element_labels.extend(attributes(file.element_labels));
             facts.spellings.extend(file.spellings);
             facts.plain_values.extend(file.plain_values);
         }
@@ -126,8 +131,22 @@ impl Facts {
         self.name_scopes.iter().any(|scope| scope == attribute)
     }
 
-    pub(crate) fn element_keys(&self) -> &[String] {
+    pub fn element_keys(&self) -> &[String] {
         &self.element_keys
+    }
+
+    pub fn element_labels(&self) -> &[String] {
+        &self.element_labels
+    }
+
+    pub(crate) fn children(&self) -> &[Child] {
+        &self.children
+    }
+
+    /// The attributes that are filled from `attribute`.
+    pub(crate) fn mirrors_of(&self, attribute: &str) -> &[String] {
+        let tags = self.tags.iter().find(|tags| tags.attribute == attribute);
+        tags.map_or(&[], |tags| &tags.mirrors)
     }
 
     /// Whether the attribute holds tags, or mirrors one that does.
@@ -157,6 +176,14 @@ impl Facts {
             .iter()
             .find(|each| each.resource_type == resource_type && each.to == attribute)?;
         Some(&passes.from)
+    }
+}
+
+impl Child {
+    pub(crate) fn applies_to(&self, child: Stored<'_>) -> bool {
+        self.when
+            .iter()
+            .all(|(name, wanted)| is_set_to(child.get(name), wanted))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use tfcause_analysis::diff::embedded::{self, Decoder};
+use tfcause_analysis::diff::naming_members;
 use tfcause_model::config::Source;
+use tfcause_model::order::Order;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::stored::Stored;
 use tfcause_model::value::{SENSITIVE, Value};
@@ -272,10 +274,14 @@ impl Mask<'_> {
                 format!("[{}]", shown.join(", "))
             }
             Value::Object(members) => {
-                let set = members.iter().filter(|(_, member)| !member.is_empty()).take(BRIEF / 4);
-                let shown: Vec<_> = set
-                    .map(|(key, member)| format!("{} = {}", self.key(key), self.line(member)))
-                    .collect();
+                let mut set: Vec<_> = members.iter().filter(|(_, member)| !member.is_empty()).collect();
+                // The line is cut, so what names the object comes first.
+                let names = naming_members(|key| value.member(key));
+                set.order_by_key(|(key, _)| !names.iter().any(|(name, _)| name == key));
+                let mut shown = Vec::new();
+                for (key, member) in set.into_iter().take(BRIEF / 4) {
+                    shown.push(format!("{} = {}", self.key(key), self.line(member)));
+                }
                 format!("{{{}}}", shown.join(", "))
             }
             _ => match (self.scalar(value), value.text().and_then(embedded::kind)) {

@@ -81,6 +81,7 @@ pub struct Summary {
     pub serious: usize,
     pub drift: usize,
     pub drift_noise: usize,
+    pub drift_own: usize,
     /// The name and length of each.
     pub timelines: Vec<(Shown, f64)>,
     /// Its verdict, and the names of the old and new sides.

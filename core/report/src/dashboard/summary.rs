@@ -31,6 +31,7 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
             .filter(|finding| finding.severity != Severity::Note)
             .count(),
         drift: total(|plan| plan.drift.len()),
+        drift_own: total(|plan| plan.drift_own),
         drift_noise: total(|plan| plan.drift_noise),
         timelines: report
             .timelines

@@ -106,6 +106,10 @@ pub struct Cause {
     pub summary: Shown,
     #[serde(default, skip_serializing_if = "is_default")]
     pub edits: Vec<Edit>,
+    /// How many more edits there are inside the same documents and texts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub more_edits: usize,
     /// Variables and data sources that the edited values read. A plan cannot show that a variable changed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fed_by: Vec<Shown>,
@@ -135,9 +139,13 @@ impl Cause {
     /// Its one edit, if there is nothing else to say of it.
     pub fn lone_edit(&self) -> Option<&Edit> {
         match &self.edits[..] {
-            [only] if self.is_plain_edit() => Some(only),
+            [only] if self.is_plain_edit() && self.more_edits == 0 => Some(only),
             _ => None,
         }
+    }
+
+    pub fn further_edits(&self) -> Option<String> {
+        (self.more_edits > 0).then(|| format!("and {}", crate::text::count(self.more_edits, "more edit")))
     }
 
     /// The consequences after the first `shown`, whatever attribute they come through.
@@ -167,6 +175,55 @@ pub struct Edit {
     pub path: Shown,
     pub before: Shown,
     pub after: Shown,
+    /// Nothing for a plain value that is replaced by another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub verb: Option<Verb>,
+    /// Where in the document or the text at `path`: `.Statement[0].Action`, or ` line 3`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub inside: Shown,
+    /// The name of the element that it is in, or how a value was rewritten.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub note: Option<Shown>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verb {
+    Changes,
+    Adds,
+    Removes,
+    /// Only its layout, its spelling or its order differs.
+    Rewrites,
+}
+
+impl Verb {
+    pub fn name(self) -> &'static str {
+        match self {
+            Verb::Changes => "changes",
+            Verb::Adds => "adds",
+            Verb::Removes => "removes",
+            Verb::Rewrites => "rewrites",
+        }
+    }
+}
+
+impl Edit {
+    pub fn place(&self) -> Shown {
+        Shown::join([&self.path, &self.inside], "")
+    }
+
+    /// The old and the new value, where each is worth showing.
+    pub fn sides(&self) -> [Option<&Shown>; 2] {
+        match self.verb {
+            None | Some(Verb::Changes) => [Some(&self.before), Some(&self.after)],
+            Some(Verb::Adds) => [None, Some(&self.after)],
+            Some(Verb::Removes) => [Some(&self.before), None],
+            Some(Verb::Rewrites) => [None, None],
+        }
+    }
 }
 
 /// Changes reached through one attribute, counted by resource type.

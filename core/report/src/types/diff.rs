@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::Shown;
+use crate::{Shown, say};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// From this many in a row, values that are only unknown share a line.
+const MANY_UNKNOWN: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Mark {
@@ -54,6 +57,10 @@ pub struct Line {
     pub forces: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: Option<Shown>,
+    /// Whether it only says that a value is unknown until apply, and forces nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub unknown: bool,
 }
 
 impl Line {
@@ -75,12 +82,20 @@ impl Line {
     }
 }
 
-/// The lines in runs that are all unchanged or all not.
+/// The lines in runs that are all unchanged, all unknown, or all neither.
 pub fn runs(lines: &[Line]) -> impl Iterator<Item = &[Line]> {
-    lines.chunk_by(|a, b| a.is_unchanged() == b.is_unchanged())
+    lines.chunk_by(|a, b| {
+        a.is_unchanged() == b.is_unchanged() && a.unknown == b.unknown && (!a.unknown || a.depth == b.depth)
+    })
+}
+
+/// Whether one of the [`runs`] is of enough unknown values to be folded.
+pub fn is_many_unknown(run: &[Line]) -> bool {
+    run.len() >= MANY_UNKNOWN && run[0].unknown
 }
 
 /// The lines with each run of unchanged ones replaced by a count. A run of one or two gives context and stays.
+/// A long run of unknown values is replaced by their names.
 pub(crate) fn folded(lines: &[Line]) -> Vec<Line> {
     let mut kept = Vec::new();
     for run in runs(lines) {
@@ -90,6 +105,13 @@ pub(crate) fn folded(lines: &[Line]) -> Vec<Line> {
                 depth: run[0].depth,
                 note,
                 ..Line::default()
+            });
+        } else if is_many_unknown(run) {
+            let keys = Shown::join(run.iter().map(|line| &line.key), ", ");
+            kept.push(Line {
+                depth: run[0].depth,
+                mark: run[0].mark,
+                ..Line::remark(say!("known after apply: {keys}", keys))
             });
         } else {
             kept.extend_from_slice(run);

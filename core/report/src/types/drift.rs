@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::Shown;
+use crate::{Line, Shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -11,6 +11,7 @@ use crate::Shown;
 pub enum Outcome {
     Destroyed,
     Recreated,
+    Overwritten,
     Reverted,
     Kept,
 }
@@ -20,6 +21,7 @@ impl Outcome {
         match self {
             Outcome::Destroyed => "destroyed",
             Outcome::Recreated => "recreated",
+            Outcome::Overwritten => "overwritten",
             Outcome::Reverted => "reverted",
             Outcome::Kept => "kept",
         }
@@ -37,13 +39,28 @@ pub struct Drift {
     pub gone: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub values: Vec<DriftedValue>,
+    /// How many more values drifted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub more_values: usize,
+    /// From last applied to found, for the values that one line cannot show.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub diff: Vec<Line>,
 }
 
 impl Drift {
+    /// Counts the objects that only picked up what Terraform itself did.
+    pub fn own_sentence(objects: usize) -> String {
+        let objects = crate::text::count(objects, "object");
+        format!("Not listed as drift: {objects} that only picked up separately managed resources or default tags.")
+    }
+
     pub fn sentence(&self) -> &'static str {
         match (self.gone, self.outcome) {
             (true, Outcome::Recreated) => "deleted outside; the plan creates it again",
             (true, _) => "deleted outside; the plan lets it stay gone",
+            (_, Outcome::Overwritten) => "the plan overwrites the change",
             (_, Outcome::Reverted) => "the plan reverts the change",
             (_, Outcome::Recreated) => "the plan replaces the object",
             (_, Outcome::Destroyed) => "the plan destroys the object",

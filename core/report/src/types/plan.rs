@@ -39,10 +39,14 @@ pub struct Plan {
     pub invocations: Vec<Change>,
     pub moves: Vec<Move>,
     pub drift: Vec<Drift>,
-    /// Objects whose only drift is between null and empty.
+    /// Objects whose only drift is in how a value is written, such as null for empty.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(test, ts(skip))]
     pub drift_noise: usize,
+    /// Objects that only picked up what Terraform itself did.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub drift_own: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,8 +9,9 @@ use crate::widgets::{DataLossBadge, Faint, Tallies};
 pub fn origin(cause: &Cause) -> AnyView {
     let sentence = (!cause.is_plain_edit()).then(|| sentence(&cause.summary));
     let edits = cause.edits.iter().map(edit).collect_view();
+    let more = cause.further_edits().map(|text| view! { <Faint text /> });
     let fed_by = (!cause.fed_by.is_empty()).then(|| fed_by(&cause.fed_by));
-    view! { <div class="origin">{sentence} {edits} {fed_by}</div> }.into_any()
+    view! { <div class="origin">{sentence} {edits} {more} {fed_by}</div> }.into_any()
 }
 
 fn sentence(summary: &str) -> AnyView {
@@ -18,13 +19,13 @@ fn sentence(summary: &str) -> AnyView {
 }
 
 fn edit(edit: &Edit) -> AnyView {
-    let Edit { path, before, after } = edit.clone();
-    view! {
-        <code class="edit">
-            {path.to_string()} " " <del>{before.to_string()}</del> " → " <ins>{after.to_string()}</ins>
-        </code>
-    }
-    .into_any()
+    let verb = edit.verb.map(|verb| format!("{} ", verb.name()));
+    let [before, after] = edit.sides().map(|side| side.map(Shown::to_string));
+    let arrow = (before.is_some() && after.is_some()).then_some(" → ");
+    let before = before.map(|text| view! { <del>{text}</del> });
+    let after = after.map(|text| view! { <ins>{text}</ins> });
+    let note = edit.note.as_ref().map(|note| format!(" ({note})"));
+    view! { <code class="edit">{verb} {edit.place().to_string()} " " {before} {arrow} {after} {note}</code> }.into_any()
 }
 
 fn fed_by(names: &[Shown]) -> AnyView {

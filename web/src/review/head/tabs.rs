@@ -55,7 +55,7 @@ fn available(summary: &Summary) -> Vec<Tab> {
         Tab::Compare => summary.comparison.is_some(),
         Tab::Causes => !summary.plans.is_empty(),
         Tab::Changes => summary.items > 0,
-        Tab::Drift => summary.drift > 0 || summary.drift_noise > 0,
+        Tab::Drift => summary.drift > 0 || summary.drift_noise > 0 || summary.drift_own > 0,
         Tab::Apply => !summary.timelines.is_empty(),
         Tab::Findings | Tab::Files => true,
     };

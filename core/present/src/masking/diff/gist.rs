@@ -1,54 +1,207 @@
-//! One edit in two short strings.
+//! An edit in a few short lines. They are noted while the full diff is written, so each of them is in that diff.
 
-use tfcause_analysis::diff::embedded;
+use tfcause_analysis::diff::{Element, embedded};
+use tfcause_model::order::Order;
 use tfcause_model::path::Step;
 use tfcause_model::value::Value;
 use tfcause_report::text::clip;
-use tfcause_report::{Line, Mark, Shown};
+use tfcause_report::{Edit, Mark, Shown, Verb, say};
 
-use super::DiffOptions;
+use super::text::{Compared, Runs};
+use super::{DiffOptions, Writer};
 use crate::masking::Mask;
 use crate::masking::token::spell;
 
-/// Characters kept of an excerpt.
-const EXCERPT: usize = 60;
+/// Edits told of one document or text.
+const MOST_TOLD: usize = 4;
+/// Edits from which those are chosen. The rest are only counted.
+const MOST_NOTED: usize = 200;
+/// Characters kept of one side.
+const EXCERPT: usize = 80;
+/// Characters kept before the first difference in a line.
+const LEAD: usize = 30;
+/// Stands for the side of an edit that has no value.
+const ABSENT: &str = "(absent)";
+
+#[derive(Default)]
+pub(crate) struct Gist {
+    pub edits: Vec<Edit>,
+    /// How many edits are not told.
+    pub more: usize,
+    /// Whether a diff would show more than the edits do.
+    pub is_cut: bool,
+}
 
 impl Mask<'_> {
-    /// The old and the new value. Of a document or a script, the first place where the two differ.
-    pub fn gist(&mut self, path: &[Step], sides: [&Value<'_>; 2]) -> [Shown; 2] {
-        let briefs = sides.map(|side| self.brief(path, side).text);
-        let is_long = |side: &&Value<'_>| {
-            side.text()
-                .is_some_and(|text| text.len() > 80 || embedded::kind(text).is_some())
+    /// The old and the new value. Of a document or a script, the edits inside it.
+    pub fn gist(&mut self, path: &[Step], sides: [&Value<'_>; 2]) -> Gist {
+        let [before, after] = sides.map(|side| self.brief(path, side));
+        let is_cut = before.is_cut || after.is_cut;
+        let whole = Edit {
+            path: self.path(path),
+            before: before.text,
+            after: after.text,
+            verb: verb_of(sides),
+            ..Edit::default()
         };
-        if !sides.iter().all(is_long) {
-            return briefs;
+        let is_long = |text: &str| text.len() > EXCERPT || embedded::kind(text).is_some();
+        let texts = sides.map(Value::text);
+        let mut gist = match texts {
+            [Some(old), Some(new)] if is_long(old) || is_long(new) => self.edits_inside(path, sides),
+            _ => Gist::default(),
+        };
+        if gist.edits.is_empty() {
+            return Gist {
+                edits: vec![whole],
+                more: 0,
+                is_cut,
+            };
         }
-        let lines = self.diff(path, sides.map(Value::clone), DiffOptions::CHANGES_ONLY);
-        match [Mark::Remove, Mark::Add].map(|side| excerpt(&lines, side)) {
-            [old, new] if old == new => briefs,
-            excerpts => excerpts.map(|side| side.unwrap_or("… (nothing) …".into())),
+        for edit in &mut gist.edits {
+            edit.path = whole.path.clone();
+            if edit.verb == Some(Verb::Rewrites) {
+                (edit.before, edit.after) = (whole.before.clone(), whole.after.clone());
+            }
+        }
+        gist
+    }
+
+    fn edits_inside(&mut self, path: &[Step], sides: [&Value<'_>; 2]) -> Gist {
+        let mut writer = Writer::new(self, path, DiffOptions::CHANGES_ONLY);
+        writer.gist = Some(Gist::default());
+        writer.write(path, sides.map(Value::clone));
+        let mut gist = writer.gist.unwrap_or_default();
+        gist.edits.order_by_key(is_slight);
+        gist.more += gist.edits.len().saturating_sub(MOST_TOLD);
+        gist.edits.truncate(MOST_TOLD);
+        gist.is_cut = true;
+        gist
+    }
+
+    /// `name "ssh"`, for an element that `path` leads through.
+    pub fn element(&mut self, path: &[Step], element: &Element) -> Shown {
+        let names = element.names.iter().map(|(key, value)| {
+            let own_path = [&path[..element.steps], &[Step::from(*key)]].concat();
+            say!("{key} {name}", key = *key, name = self.brief(&own_path, value).text)
+        });
+        Shown::join(names, ", ")
+    }
+}
+
+fn verb_of(sides: [&Value<'_>; 2]) -> Option<Verb> {
+    match sides {
+        [Value::Null, new] if !new.is_empty() && *new != Value::Unknown => Some(Verb::Adds),
+        [old, Value::Null] if !old.is_empty() => Some(Verb::Removes),
+        _ => None,
+    }
+}
+
+/// Providers add and drop empty members of a document all the time.
+fn is_slight(edit: &Edit) -> bool {
+    let says_nothing = |side: &Shown| [ABSENT, "null", "[]", "{}", "\"\"", "0"].contains(&&**side);
+    edit.verb == Some(Verb::Rewrites) || (says_nothing(&edit.before) && says_nothing(&edit.after))
+}
+
+impl Writer<'_, '_> {
+    /// Notes an edit at the current place. Both sides must be masked, and an absent one is nothing.
+    pub(super) fn note(&mut self, sides: [Option<&str>; 2]) {
+        self.note_at("", sides);
+    }
+
+    /// Notes that a whole value is added, removed, or replaced by one of another kind.
+    pub(super) fn note_values(&mut self, sides: [Option<&Value<'_>>; 2]) {
+        if self.gist.is_some() {
+            let [old, new] = sides.map(|side| side.map(|value| self.mask.line(value)));
+            self.note([old.as_deref(), new.as_deref()]);
+        }
+    }
+
+    pub(super) fn note_rewrite(&mut self, how: Shown) {
+        self.keep(Edit {
+            verb: Some(Verb::Rewrites),
+            inside: spell(&self.place.concat()),
+            note: Some(how),
+            ..Edit::default()
+        });
+    }
+
+    /// Notes each changed line of a text. Lines are numbered only if they are the text's own.
+    pub(super) fn note_lines(&mut self, compared: &Compared, is_numbered: bool) {
+        if self.gist.is_none() {
+            return;
+        }
+        let (mut old_number, mut new_number) = (1, 1);
+        for stretch in compared
+            .lines
+            .chunk_by(|a, b| (a.0 == Mark::Same) == (b.0 == Mark::Same))
+        {
+            let side = |other| {
+                stretch
+                    .iter()
+                    .filter(move |(mark, _)| *mark != other)
+                    .collect::<Vec<_>>()
+            };
+            let (old, new) = (side(Mark::Add), side(Mark::Remove));
+            let changed = if stretch[0].0 == Mark::Same {
+                0
+            } else {
+                old.len().max(new.len())
+            };
+            for at in 0..changed {
+                let number = at + if at < new.len() { new_number } else { old_number };
+                let line = if is_numbered {
+                    format!(" line {number}")
+                } else {
+                    String::new()
+                };
+                let [before, after] = [&old, &new].map(|lines| lines.get(at).map(|(_, runs)| excerpt(runs)));
+                self.note_at(&line, [before.as_deref(), after.as_deref()]);
+            }
+            old_number += old.len();
+            new_number += new.len();
+        }
+    }
+
+    fn note_at(&mut self, line: &str, sides: [Option<&str>; 2]) {
+        if self.gist.is_none() {
+            return;
+        }
+        let verb = match sides {
+            [None, _] => Verb::Adds,
+            [_, None] => Verb::Removes,
+            _ => Verb::Changes,
+        };
+        let [before, after] = sides.map(|side| spell(&clip(side.unwrap_or(ABSENT), EXCERPT)));
+        self.keep(Edit {
+            path: Shown::default(),
+            before,
+            after,
+            verb: Some(verb),
+            inside: spell(&(self.place.concat() + line)),
+            note: self.element.clone(),
+        });
+    }
+
+    fn keep(&mut self, edit: Edit) {
+        match &mut self.gist {
+            Some(gist) if gist.edits.len() < MOST_NOTED => gist.edits.push(edit),
+            Some(gist) => gist.more += 1,
+            None => {}
         }
     }
 }
 
-fn excerpt(lines: &[Line], side: Mark) -> Option<Shown> {
-    let line = lines
-        .iter()
-        .find(|line| !line.text.is_empty() && (line.mark == side || line.mark == Mark::Change))?;
-    let runs = line.text.iter().filter(|(mark, _)| *mark == side || line.mark == side);
-    let skipped = match &line.text[..] {
-        [(Mark::Same, lead), _, ..] if line.mark == side => lead.chars().count().saturating_sub(EXCERPT / 2),
+/// A line, from shortly before where it first differs.
+fn excerpt(runs: &Runs) -> String {
+    let skipped = match &runs[..] {
+        [(Mark::Same, lead), _, ..] => lead.trim_start().chars().count().saturating_sub(LEAD),
         _ => 0,
     };
-    let text: String = runs.flat_map(|(_, run)| run.chars()).skip(skipped).collect();
-    let key = if line.key.is_empty() || line.key.starts_with('[') {
-        String::new()
-    } else {
-        format!("{} = ", line.key)
-    };
-    Some(spell(&format!(
-        "… {key}{} …",
-        clip(text.trim(), EXCERPT).trim_end_matches('…')
-    )))
+    let line: String = runs.iter().map(|(_, run)| run.as_str()).collect();
+    let kept: String = line.trim().chars().skip(skipped).collect();
+    match (skipped, kept.is_empty()) {
+        (_, true) => "(blank line)".into(),
+        (0, _) => kept,
+        _ => format!("…{kept}"),
+    }
 }

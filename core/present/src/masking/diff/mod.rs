@@ -13,6 +13,7 @@ use tfcause_model::value::Value;
 use tfcause_report::text::{clip, count};
 use tfcause_report::{Line, Mark, Shown, say};
 
+use self::gist::Gist;
 use self::structure::all_marked;
 use self::text::Runs;
 use super::Mask;
@@ -42,27 +43,32 @@ impl DiffOptions<'_> {
 impl Mask<'_> {
     /// The diff of the part of an object at `path`. Null stands for no object.
     pub fn diff(&mut self, path: &[Step], sides: [Value<'_>; 2], options: DiffOptions<'_>) -> Vec<Line> {
-        let [before, after] = sides.map(|side| self.below(path, side));
-        let mut writer = Writer {
-            mask: self,
-            options,
-            lines: Vec::new(),
-            is_whole_object: path.is_empty(),
-            path: Path::new(),
-            depth: 0,
-            decodings: 0,
-            dropped: 0,
-        };
-        match (&before, &after) {
-            (Value::Null, Value::Null) => {}
-            (Value::Null, Value::Object(_)) => writer.children(&all_marked(&after, Mark::Add)),
-            (Value::Object(_), Value::Null) => writer.children(&all_marked(&before, Mark::Remove)),
-            (Value::Object(_), Value::Object(_)) if before == after => writer.children(&all_marked(&after, Mark::Same)),
-            (Value::Object(_), Value::Object(_)) => writer.children(&compare(&before, &after)),
-            _ => writer.node("", &compare(&before, &after)),
-        }
-        writer.note_absent_forcing(&before, &after);
+        let mut writer = Writer::new(self, path, options);
+        writer.write(path, sides);
         writer.finish()
+    }
+
+    /// Only what differs in one value, under a line that gives its path.
+    pub fn named_diff(&mut self, path: &[Step], sides: [Value<'_>; 2]) -> Vec<Line> {
+        let mut lines = self.diff(path, sides, DiffOptions::CHANGES_ONLY);
+        let Some(first) = lines.first_mut() else { return lines };
+        let key = self.path(path);
+        if first.key.is_empty() {
+            first.key = key;
+            return lines;
+        }
+        for line in &mut lines {
+            line.depth = line.depth.saturating_add(1);
+        }
+        lines.insert(
+            0,
+            Line {
+                key,
+                mark: Mark::Change,
+                ..Line::default()
+            },
+        );
+        lines
     }
 }
 
@@ -78,9 +84,44 @@ struct Writer<'w, 's> {
     decodings: usize,
     /// Changed lines that there was no room for.
     dropped: usize,
+    /// `path` as it is shown, a step at a time.
+    place: Vec<String>,
+    /// The name of the innermost element that is being written.
+    element: Option<Shown>,
+    /// The edits so far, if anyone asked for them.
+    gist: Option<Gist>,
 }
 
-impl Writer<'_, '_> {
+impl<'w, 's> Writer<'w, 's> {
+    fn new(mask: &'w mut Mask<'s>, path: &[Step], options: DiffOptions<'w>) -> Self {
+        Self {
+            mask,
+            options,
+            lines: Vec::new(),
+            is_whole_object: path.is_empty(),
+            path: Path::new(),
+            depth: 0,
+            decodings: 0,
+            dropped: 0,
+            place: Vec::new(),
+            element: None,
+            gist: None,
+        }
+    }
+
+    fn write(&mut self, path: &[Step], sides: [Value<'_>; 2]) {
+        let [before, after] = sides.map(|side| self.mask.below(path, side));
+        match (&before, &after) {
+            (Value::Null, Value::Null) => {}
+            (Value::Null, Value::Object(_)) => self.children(&all_marked(&after, Mark::Add)),
+            (Value::Object(_), Value::Null) => self.children(&all_marked(&before, Mark::Remove)),
+            (Value::Object(_), Value::Object(_)) if before == after => self.children(&all_marked(&after, Mark::Same)),
+            (Value::Object(_), Value::Object(_)) => self.children(&compare(&before, &after)),
+            _ => self.node("", &compare(&before, &after)),
+        }
+        self.note_absent_forcing(&before, &after);
+    }
+
     /// `key` and `runs` must be masked.
     fn push(&mut self, mark: Mark, key: &str, runs: Runs, note: Option<Shown>) {
         // Unchanged lines give way first, so that they cannot crowd out a change.
@@ -98,6 +139,7 @@ impl Writer<'_, '_> {
                 .map(|(mark, run)| (mark, spell(&shortened(&run))))
                 .collect(),
             forces: false,
+            unknown: false,
             note,
         });
     }

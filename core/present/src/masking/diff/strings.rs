@@ -1,6 +1,6 @@
 //! The lines for strings: decoded if they hold a document, and otherwise compared as text.
 
-use tfcause_analysis::diff::{Diff, compare, embedded};
+use tfcause_analysis::diff::{Diff, compare, embedded, policy, xml};
 use tfcause_model::value::Value;
 use tfcause_report::{Mark, Shown, say};
 
@@ -13,6 +13,10 @@ use crate::masking::token::{is_token, spell};
 const ONE_LINE: usize = 90;
 /// Documents decoded one inside another.
 const MOST_DECODINGS: usize = 4;
+/// More unchanged lines in a row than this are only counted, so that they leave room for the context of later edits.
+const LONGEST_UNCHANGED: usize = 500;
+/// Lines kept at each end of those.
+const CONTEXT: usize = 2;
 
 /// The old and the new string; or, with any mark but `Change`, one string given twice.
 type Sides<'t> = [&'t str; 2];
@@ -21,7 +25,9 @@ impl Writer<'_, '_> {
     pub(super) fn string(&mut self, mark: Mark, key: &str, sides: Sides<'_>) {
         if !self.decoded(mark, key, sides) {
             let [old, new] = sides.map(|side| self.undecoded(side));
-            self.plain_text(mark, key, [&old, &new]);
+            if mark != Mark::Change || !self.xml(key, [&old, &new]) {
+                self.plain_text(mark, key, [&old, &new]);
+            }
         }
     }
 
@@ -67,15 +73,65 @@ impl Writer<'_, '_> {
         let note = invisible
             .or((!compared.is_exact).then_some("too long to compare line by line"))
             .or(only_a_secret_changed.then_some("a masked part changed"));
+        match invisible {
+            Some(what) => self.note_rewrite(what.into()),
+            None => self.note_lines(&compared, sides.into_iter().any(embedded::has_several_lines)),
+        }
         self.text_lines(mark, key, note.map(Shown::from), compared);
+    }
+
+    /// Whether both sides, which must be masked, were XML and have been written as such.
+    fn xml(&mut self, key: &str, sides: Sides<'_>) -> bool {
+        let [Some(old), Some(new)] = sides.map(xml::laid_out) else {
+            return false;
+        };
+        if sides[0] == sides[1] {
+            return false;
+        }
+        if old == new {
+            self.rewritten(key, "XML, only whitespace between tags differs".into());
+            return true;
+        }
+        let compared = text::lines(&old, &new);
+        self.note_lines(&compared, false);
+        self.text_lines(
+            Mark::Change,
+            key,
+            Some("XML, ignoring whitespace between tags".into()),
+            compared,
+        );
+        true
+    }
+
+    /// One line for a value that means what it did.
+    fn rewritten(&mut self, key: &str, how: Shown) {
+        self.note_rewrite(how.clone());
+        self.push(Mark::Change, key, Vec::new(), Some(how));
     }
 
     fn text_lines(&mut self, mark: Mark, key: &str, note: Option<Shown>, compared: text::Compared) {
         self.nested(mark, key, note, |writer| {
-            for (own, runs) in compared.lines {
-                writer.push(if mark == Mark::Change { own } else { mark }, "", runs, None);
+            for stretch in compared.lines.chunk_by(|a, b| a.0 == b.0) {
+                if mark == Mark::Change && stretch[0].0 == Mark::Same && stretch.len() > LONGEST_UNCHANGED {
+                    writer.both_ends(stretch);
+                } else {
+                    writer.stretch(mark, stretch);
+                }
             }
         });
+    }
+
+    fn stretch(&mut self, mark: Mark, lines: &[(Mark, text::Runs)]) {
+        for (own, runs) in lines {
+            self.push(if mark == Mark::Change { *own } else { mark }, "", runs.clone(), None);
+        }
+    }
+
+    fn both_ends(&mut self, unchanged: &[(Mark, text::Runs)]) {
+        let between = Shown::count(unchanged.len() - 2 * CONTEXT, "unchanged line");
+        self.stretch(Mark::Same, &unchanged[..CONTEXT]);
+        self.push(Mark::Same, "", Vec::new(), Some(between));
+        self.stretch(Mark::Same, &unchanged[unchanged.len() - CONTEXT..]);
     }
 
     fn base64(&mut self, mark: Mark, key: &str, sides: Sides<'_>) -> bool {
@@ -100,7 +156,15 @@ impl Writer<'_, '_> {
         let Some((label, documents)) = documents(mark, [&old, &new]) else {
             return false;
         };
-        let [before, after] = documents.map(|document| self.mask.by_names(document));
+        let mut documents = documents.map(|document| self.mask.by_names(document));
+        if documents[0] != documents[1] && documents.iter().all(policy::is_policy) {
+            if policy::are_equivalent(&documents[0], &documents[1]) {
+                self.rewritten(key, "an equivalent policy, spelled in another way".into());
+                return true;
+            }
+            policy::spell_alike(&mut documents);
+        }
+        let [before, after] = documents;
         if mark != Mark::Change && after.is_empty() {
             return false;
         }
@@ -114,7 +178,10 @@ impl Writer<'_, '_> {
                 self.layout_only(key, label, sides);
                 return true;
             }
-            Diff::Array(elements) if elements.reordered => say!("{label}, order changed", label),
+            Diff::Array(elements) if elements.reordered => {
+                self.note_rewrite("order changed".into());
+                say!("{label}, order changed", label)
+            }
             Diff::Object(_) | Diff::Array(_) => label.into(),
             _ => return false,
         };
@@ -125,12 +192,9 @@ impl Writer<'_, '_> {
     fn layout_only(&mut self, key: &str, label: &'static str, sides: Sides<'_>) {
         let [old, new] = sides.map(|side| self.undecoded(side));
         let what = text::invisible_difference(&old, &new).unwrap_or("only the layout differs");
-        self.text_lines(
-            Mark::Change,
-            key,
-            Some(say!("{label}, {what}", label, what)),
-            text::lines(&old, &new),
-        );
+        let how = say!("{label}, {what}", label, what);
+        self.note_rewrite(how.clone());
+        self.text_lines(Mark::Change, key, Some(how), text::lines(&old, &new));
     }
 }
 

@@ -1,14 +1,18 @@
 //! The lines for objects, arrays and plain values.
 
-use tfcause_analysis::diff::{Diff, Elements, embedded};
+use tfcause_analysis::diff::{Diff, Elements, embedded, naming_members};
 use tfcause_analysis::providers;
 use tfcause_model::order::Order;
-use tfcause_model::path::Step;
+use tfcause_model::path::{self, Step};
 use tfcause_model::value::{UNKNOWN, Value};
+use tfcause_report::text::clip;
 use tfcause_report::{Mark, Shown, say};
 
 use super::Writer;
 use crate::masking::token::spell;
+
+/// Characters of an element's name, or of an old value that only becomes unknown.
+const BRIEF: usize = 60;
 
 type Member<'v> = (&'v str, Diff<'v>);
 
@@ -95,6 +99,11 @@ impl Writer<'_, '_> {
     }
 
     fn child(&mut self, step: Step, key: &str, diff: &Diff<'_>) {
+        self.place.push(match step {
+            Step::Index(_) => key.into(),
+            Step::Key(_) if path::is_name(key) => format!(".{key}"),
+            Step::Key(_) => format!("[\"{key}\"]"),
+        });
         self.path.push(step);
         let leads_to_forcing = self.decodings == 0 && self.leads_to_forcing(&self.path);
         if leads_to_forcing || self.is_worth_a_line(diff) {
@@ -102,9 +111,12 @@ impl Writer<'_, '_> {
             self.node(key, diff);
             if leads_to_forcing {
                 self.mark_forcing(first);
+            } else if let Some(line) = self.lines.get_mut(first) {
+                line.unknown = interest(diff) == Interest::Recomputed;
             }
         }
         self.path.pop();
+        self.place.pop();
     }
 
     /// A null argument is an unset one, but a null inside a document or a list is content.
@@ -130,15 +142,53 @@ impl Writer<'_, '_> {
     pub(super) fn node(&mut self, key: &str, diff: &Diff<'_>) {
         match diff {
             Diff::Same(value) => self.one_sided(Mark::Same, key, value),
-            Diff::Added(value) => self.one_sided(Mark::Add, key, value),
-            Diff::Removed(value) => self.one_sided(Mark::Remove, key, value),
+            Diff::Added(value) => self.replace_whole(key, [None, Some(value)]),
+            Diff::Removed(value) => self.replace_whole(key, [Some(value), None]),
             Diff::Changed(Value::String(old), Value::String(new)) => self.string(Mark::Change, key, [old, new]),
             Diff::Changed(old, new) => self.changed(key, old, new),
-            Diff::Object(_) => self.nested(Mark::Change, key, None, |writer| writer.children(diff)),
-            Diff::Array(elements) => self.nested(Mark::Change, key, pairing_note(elements), |writer| {
-                writer.children(diff)
-            }),
+            Diff::Object(members) => {
+                let name = self.name_of_element(members);
+                let outer = self.element.clone();
+                self.element = name.clone().or(outer.clone());
+                self.nested(Mark::Change, key, name, |writer| writer.children(diff));
+                self.element = outer;
+            }
+            Diff::Array(elements) => {
+                if elements.reordered {
+                    self.note_rewrite("order changed".into());
+                }
+                self.nested(Mark::Change, key, pairing_note(elements), |writer| {
+                    writer.children(diff)
+                });
+            }
         }
+    }
+
+    /// What an edited element is called. Its unchanged members are folded away, and its index says nothing.
+    fn name_of_element(&mut self, members: &[Member<'_>]) -> Option<Shown> {
+        if !matches!(self.path.last(), Some(Step::Index(_))) {
+            return None;
+        }
+        let unchanged = |key: &str| match members.iter().find(|(name, _)| *name == key) {
+            Some((_, Diff::Same(value))) => Some(*value),
+            _ => None,
+        };
+        let names = naming_members(unchanged)
+            .into_iter()
+            .map(|(key, value)| say!("{key} {name}", key, name = spell(&clip(&self.mask.line(value), BRIEF))));
+        Some(Shown::join(names, ", ")).filter(|name| !name.is_empty())
+    }
+
+    /// Takes one value away, puts one in, or both. That is one edit, however much they hold.
+    fn replace_whole(&mut self, key: &str, sides: [Option<&Value<'_>>; 2]) {
+        self.note_values(sides);
+        let gist = self.gist.take();
+        for (mark, side) in [Mark::Remove, Mark::Add].into_iter().zip(sides) {
+            if let Some(value) = side {
+                self.one_sided(mark, key, value);
+            }
+        }
+        self.gist = gist;
     }
 
     fn one_sided(&mut self, mark: Mark, key: &str, value: &Value<'_>) {
@@ -157,20 +207,23 @@ impl Writer<'_, '_> {
     /// Values of different kinds, or scalars that are not both strings.
     fn changed(&mut self, key: &str, old: &Value<'_>, new: &Value<'_>) {
         if *old == Value::Null && !new.is_empty() && *new != Value::Unknown {
-            self.one_sided(Mark::Add, key, new);
+            self.replace_whole(key, [None, Some(new)]);
         } else if *new == Value::Null && !old.is_zero() {
-            self.one_sided(Mark::Remove, key, old);
+            self.replace_whole(key, [Some(old), None]);
         } else if fits_a_line(old) && fits_a_line(new) {
             let note = (old.is_empty() && new.is_empty()).then(|| "null against empty".into());
             let masked = [old, new].map(|side| self.mask.scalar(side));
             self.arrow(key, masked, note);
+        } else if *new == Value::Unknown {
+            let brief = clip(&self.mask.line(old), BRIEF).into_owned();
+            self.arrow(key, [brief, UNKNOWN.into()], None);
         } else {
-            self.one_sided(Mark::Remove, key, old);
-            self.one_sided(Mark::Add, key, new);
+            self.replace_whole(key, [Some(old), Some(new)]);
         }
     }
 
     pub(super) fn arrow(&mut self, key: &str, [old, new]: [String; 2], note: Option<Shown>) {
+        self.note([Some(&old), Some(&new)]);
         let reads_the_same = spell(&old) == spell(&new);
         let note = note.or(reads_the_same.then(|| "the masked value changed".into()));
         // A value that is only computed again, or that says nothing, is not worth the colour of an edit.

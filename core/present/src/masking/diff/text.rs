@@ -8,6 +8,8 @@ use tfcause_report::Mark;
 /// Lines or words compared one by one, once the equal ones at both ends are set aside. At worst the work is
 /// quadratic; this many take about 100 ms.
 const BUDGET: usize = 6_000;
+/// Longer sequences are compared if a search of this many steps shows that they differ little.
+const STEPS_PER_ITEM: usize = 50;
 
 pub(super) type Runs = Vec<(Mark, String)>;
 
@@ -29,7 +31,10 @@ fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<Stretch<'s,
     let stretch = |old, new, is_equal| Stretch { old, new, is_equal };
     let (head, tail) = words::shared_ends(old, new);
     let (old_middle, new_middle) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
-    let is_exact = old_middle.len() + new_middle.len() <= BUDGET || old_middle.is_empty() || new_middle.is_empty();
+    let is_exact = old_middle.len() + new_middle.len() <= BUDGET
+        || old_middle.is_empty()
+        || new_middle.is_empty()
+        || differ_little(old_middle, new_middle);
 
     let mut all = vec![stretch(&old[..head], &new[..head], true)];
     if is_exact {
@@ -55,6 +60,37 @@ fn stretches<'s, 't>(old: &'s [&'t str], new: &'s [&'t str]) -> (Vec<Stretch<'s,
     }
     all.push(stretch(&old[old.len() - tail..], &new[new.len() - tail..], true));
     (all, is_exact)
+}
+
+/// Whether Myers' search for the fewest edits ends in linear time, as it does when they are few or far apart.
+fn differ_little(old: &[&str], new: &[&str]) -> bool {
+    let mut steps_left = STEPS_PER_ITEM * (old.len() + new.len());
+    // After `edits` edits, of which `removals` are removals, how far into `old` the best path has come.
+    let mut reached: Vec<usize> = Vec::new();
+    loop {
+        let edits = reached.len();
+        let mut next = Vec::with_capacity(edits + 1);
+        for removals in 0..=edits {
+            let by_removal = removals.checked_sub(1).map(|fewer| reached[fewer] + 1);
+            let in_old = by_removal.max(reached.get(removals).copied()).unwrap_or_default();
+            let in_new = in_old + edits - 2 * removals;
+            let pairs = old
+                .get(in_old..)
+                .unwrap_or_default()
+                .iter()
+                .zip(new.get(in_new..).unwrap_or_default());
+            let equal = pairs.take_while(|(a, b)| a == b).count();
+            if in_old + equal >= old.len() && in_new + equal >= new.len() {
+                return true;
+            }
+            let Some(left) = steps_left.checked_sub(1 + equal) else {
+                return false;
+            };
+            steps_left = left;
+            next.push(in_old + equal);
+        }
+        reached = next;
+    }
 }
 
 pub(super) fn lines(old: &str, new: &str) -> Compared {

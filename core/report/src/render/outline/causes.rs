@@ -39,6 +39,7 @@ fn item(number: usize, listed: &ListedCause, most_consequences: usize) -> Block 
     } else {
         title.push(plain(&cause.summary));
         lines.extend(cause.edits.iter().map(edit));
+        lines.extend(cause.further_edits().map(|rest| vec![faint(rest)]));
     }
     lines.push(facts(cause, &listed.plans));
     for step in cause.consequences.iter().take(most_consequences) {
@@ -55,13 +56,15 @@ fn item(number: usize, listed: &ListedCause, most_consequences: usize) -> Block 
 }
 
 fn edit(edit: &Edit) -> Text {
-    vec![
-        code(&edit.path),
-        plain(" "),
-        code(&edit.before),
-        plain(" → "),
-        code(&edit.after),
-    ]
+    let mut text = Text::from_iter(edit.verb.map(|verb| plain(format!("{} ", verb.name()))));
+    text.push(code(&edit.place()));
+    match edit.sides() {
+        [Some(before), Some(after)] => text.extend([plain(" "), code(before), plain(" → "), code(after)]),
+        [Some(only), None] | [None, Some(only)] => text.extend([plain(" "), code(only)]),
+        [None, None] => {}
+    }
+    text.extend(edit.note.as_ref().map(|note| faint(format!(" ({note})"))));
+    text
 }
 
 fn facts(cause: &Cause, plans: &[Shown]) -> Text {

@@ -1,13 +1,17 @@
 //! The lists of changes, and their diffs.
 
 use super::Outline;
+use super::alike::{Alike, Groups, Pattern};
 use crate::render::blocks::{Block, Span, Text, bullet, code, diff, faint, left_out, more, plain};
 use crate::render::budget::ALL;
+use crate::text::number;
 use crate::{Action, AddressParts, Change, Detail, Hop, ItemId, ItemKind, LifecycleStep, Line, Shown, by_type, say};
 
 /// Destructive changes listed above the diffs, where each has a diff of its own further down.
 const MOST_ABOVE_DIFFS: usize = 50;
 const MOST_HOPS: usize = 5;
+/// Changes compared for each diff that there is room for. Those with a diff in common need no room of their own.
+const COMPARED_PER_DIFF: usize = 5;
 
 type Item<'r> = (ItemId, ItemKind, &'r Change);
 
@@ -106,23 +110,44 @@ impl Outline<'_> {
             return;
         }
         self.heading("Diffs");
-        for &item in items.iter().take(self.budget.diffs) {
-            self.detail(item);
+        let mut groups = Groups::new(self.budget.diffs);
+        for &item in items.iter().take(self.budget.diffs.saturating_mul(COMPARED_PER_DIFF)) {
+            let (id, _, change) = item;
+            let Some(detail) = self.view.detail(id, false) else {
+                continue;
+            };
+            let mut lines: Vec<_> = self.remarks(change, &detail).into_iter().map(Line::remark).collect();
+            lines.extend_from_slice(&detail.diff);
+            let generated = detail.generated_config.clone();
+            let pattern = Pattern::of(heading_of(item), &lines)
+                .filter(|_| generated.is_none() && change.previous_address.is_none());
+            groups.add(change, pattern, (item, lines, generated));
         }
-        self.blocks.extend(more(items.len(), self.budget.diffs, "diff"));
+        let mut shown = 0;
+        for group in groups.all {
+            shown += 1 + group.others.len();
+            let others = same_diff(&group);
+            let (item, lines, generated) = group.first;
+            self.detail(item, lines, group.others.len());
+            self.blocks
+                .extend(generated.map(|text| Block::Snippet("hcl", text.into())));
+            self.blocks.extend(others);
+        }
+        if items.len() > self.budget.diffs {
+            self.blocks.extend(more(items.len(), shown, "diff"));
+        }
     }
 
-    fn detail(&mut self, (id, kind, change): Item<'_>) {
-        let Some(detail) = self.view.detail(id, false) else {
-            return;
-        };
-        let mut lines: Vec<_> = self.remarks(change, &detail).into_iter().map(Line::remark).collect();
-        lines.extend_from_slice(&detail.diff);
-        let title = if kind == ItemKind::Stored {
+    /// `others` is how many more changes have this diff.
+    fn detail(&mut self, (id, kind, change): Item<'_>, mut lines: Vec<Line>, others: usize) {
+        let mut title = if kind == ItemKind::Stored {
             vec![code(&change.title())]
         } else {
             self.title(id, change)
         };
+        if others > 0 {
+            title.push(plain(format!(" and {} more", number(others))));
+        }
         // These have nothing but unchanged values, which must not be folded away.
         if kind == ItemKind::Stored || change.action == Action::Other {
             lines.truncate(self.budget.diff_lines);
@@ -130,12 +155,6 @@ impl Outline<'_> {
         } else {
             self.blocks.extend(diff(title, &lines, self.budget));
         }
-        self.blocks.extend(
-            detail
-                .generated_config
-                .as_ref()
-                .map(|text| Block::Snippet("hcl", text.into())),
-        );
     }
 
     fn remarks(&self, change: &Change, detail: &Detail) -> Vec<Shown> {
@@ -150,6 +169,25 @@ impl Outline<'_> {
         remarks.extend(detail.import_id.iter().map(|id| say!("Import id: {id}", id)));
         remarks
     }
+}
+
+/// All that the title of a diff says, apart from the address.
+fn heading_of((id, kind, change): Item<'_>) -> String {
+    format!("{} {kind:?} {} {}", id.owner, change.label(), change.data_loss)
+}
+
+fn same_diff<T>(group: &Alike<'_, T>) -> Option<Block> {
+    let lead = if group.differs_by_key {
+        "The same changes, each with its own key: "
+    } else {
+        "The same changes: "
+    };
+    let mut text = vec![faint(lead)];
+    for (at, other) in group.others.iter().enumerate() {
+        text.extend((at > 0).then(|| plain(", ")));
+        text.push(code(&other.title()));
+    }
+    (!group.others.is_empty()).then_some(Block::Paragraph(text))
 }
 
 fn hop(hop: &Hop) -> Shown {

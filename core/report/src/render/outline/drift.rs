@@ -1,12 +1,25 @@
 //! The section on changes made outside Terraform.
 
 use super::Outline;
-use crate::render::blocks::{Block, Text, code, faint, more, plain};
+use crate::render::blocks::{Block, Text, aside, code, diff, faint, left_out, more, plain};
 use crate::text::count;
 use crate::{Counts, Drift, DriftedValue, Outcome, Plan, Severity};
 
 impl Outline<'_> {
     pub(super) fn drift(&mut self) {
+        self.outside_changes();
+        let own = self
+            .report
+            .plans
+            .iter()
+            .map(|plan| plan.drift_own)
+            .fold(0, usize::saturating_add);
+        if own > 0 && !self.budget.brief {
+            self.blocks.push(aside(Drift::own_sentence(own)));
+        }
+    }
+
+    fn outside_changes(&mut self) {
         let plans = self.report.plans.iter();
         let mut listed: Vec<_> = plans
             .flat_map(|plan| plan.drift.iter().map(move |drift| (plan, drift)))
@@ -14,7 +27,7 @@ impl Outline<'_> {
         let total = listed.len();
         // In the short form, drift that the plan leaves alone is only counted, unless there is nothing else to say.
         if self.budget.brief && self.report.counts() != Counts::default() {
-            listed.retain(|(_, drift)| drift.gone || drift.outcome == Outcome::Reverted);
+            listed.retain(|(_, drift)| drift.gone || matches!(drift.outcome, Outcome::Reverted | Outcome::Overwritten));
         }
         listed.truncate(self.budget.findings);
         if total == 0 {
@@ -29,6 +42,10 @@ impl Outline<'_> {
         self.heading("Changed outside Terraform");
         for (plan, drift) in &listed {
             self.blocks.push(self.outside_change(plan, drift));
+            if !self.budget.brief {
+                let title = vec![code(&drift.address), plain(" from last applied to found")];
+                self.blocks.extend(diff(title, &drift.diff, self.budget));
+            }
         }
         self.blocks.extend(more(total, listed.len(), "outside change"));
     }
@@ -37,11 +54,10 @@ impl Outline<'_> {
         let mut title = vec![code(&drift.address)];
         title.extend(self.in_plan(&plan.name));
         title.push(plain(format!(": {}", drift.sentence())));
-        Block::Item(
-            None,
-            title,
-            drift.values.iter().take(self.budget.findings).map(value).collect(),
-        )
+        let mut lines: Vec<_> = drift.values.iter().take(self.budget.findings).map(value).collect();
+        let total = drift.values.len().saturating_add(drift.more_values);
+        lines.extend(left_out(total, lines.len(), "value").map(|sentence| vec![faint(sentence)]));
+        Block::Item(None, title, lines)
     }
 }
 

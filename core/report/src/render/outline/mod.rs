@@ -1,5 +1,6 @@
 //! What a printed review says, and in what order: verdict, warnings about the plan, causes, findings, changes, diffs.
 
+mod alike;
 mod apply;
 mod causes;
 mod changes;

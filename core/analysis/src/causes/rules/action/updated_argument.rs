@@ -6,7 +6,7 @@
 use tfcause_model::action::Action;
 
 use crate::causes::explain::{Answer, Subject};
-use crate::providers;
+use crate::drift::default_tags;
 
 pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
     let instance = subject.instance;
@@ -14,12 +14,11 @@ pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
         return;
     }
     for delta in instance.deltas() {
-        let original = providers::facts().mirrored_by(&delta.name);
-        let is_mirror = original.is_some_and(|original| instance.delta(original).is_some());
         let is_computed =
             !subject.group.configures(&delta.name) && delta.has_unknown() && !delta.after.known.is_collection();
-        if !is_mirror && !is_computed {
-            subject.explain_attribute(delta, &[], answer);
+        let edited = default_tags::edited_paths(delta, instance.deltas(), instance.drift);
+        if !is_computed && edited.as_ref().is_none_or(|paths| !paths.is_empty()) {
+            subject.explain_attribute(delta, &edited.unwrap_or_default(), answer);
         }
     }
 }
@@ -47,8 +46,17 @@ mod tests {
     }
 
     #[test]
+    fn a_default_tag_that_changes_with_another_tag_is_an_edit_too() {
+        let object = |tag| json!({"tags": {"a": tag}, "tags_all": {"a": tag, "b": tag}});
+        assert_eq!(
+            edited_paths(object("x"), object("y")),
+            [r#"tags["a"]"#, r#"tags_all["b"]"#]
+        );
+    }
+
+    #[test]
     fn a_mirror_and_a_computed_value_are_not() {
-        let object = |tag, etag| json!({"tags": {"a": tag}, "tags_all": {"a": tag, "b": tag}, "etag": etag});
+        let object = |tag, etag| json!({"tags": {"a": tag}, "tags_all": {"a": tag, "b": "default"}, "etag": etag});
         assert_eq!(edited_paths(object("x", "1"), object("y", "?")), [r#"tags["a"]"#]);
     }
 }

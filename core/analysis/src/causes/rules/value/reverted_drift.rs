@@ -8,6 +8,7 @@ use tfcause_model::path;
 
 use crate::causes::explain::{Inquiry, Siblings, Verdict};
 use crate::causes::{Evidence, Start};
+use crate::diff::equivalence::same_value;
 
 pub fn decide(inquiry: &Inquiry<'_, '_>, _: &Siblings) -> Option<Verdict> {
     let leaf = inquiry.leaf;
@@ -19,7 +20,8 @@ pub fn decide(inquiry: &Inquiry<'_, '_>, _: &Siblings) -> Option<Verdict> {
     let applied = drift.change.before.get(path::attribute(&leaf.path)?).load();
     let applied_leaf = applied.at(&leaf.path[1..]);
     let has_drifted = applied_leaf != leaf.before;
-    let is_put_back = applied == *inquiry.attribute.planned || (applied_leaf == leaf.after && !applied_leaf.is_empty());
+    let is_put_back =
+        same_value(&applied, inquiry.attribute.planned) || (applied_leaf == leaf.after && !applied_leaf.is_empty());
     (has_drifted && is_put_back).then_some(Verdict::StartsHere(Start::DriftReverted, Evidence::Stated))
 }
 

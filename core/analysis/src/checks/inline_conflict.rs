@@ -1,0 +1,28 @@
+use rustc_hash::FxHashSet;
+use tfcause_model::action::Action;
+use tfcause_model::plan::Entry;
+
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "inline-conflict",
+    title: "An inline block fights a separate resource",
+    meaning: "Rules, routes or policies of one object are set both in its own arguments and by a separate resource. The plan removes what that resource made, and the next plan makes it again.",
+    operator: "Manage them in one way only: move the inline blocks to separate resources, or the other way round.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let Some(analysis) = cx.analysis.filter(|analysis| !analysis.drift.conflicts.is_empty()) else { return };
+    let destroyed: FxHashSet<_> = cx.changes().filter(|entry| entry.action() == Action::Delete).map(Entry::address).collect();
+    for conflict in analysis.drift.conflicts.iter().filter(|conflict| !destroyed.contains(conflict.child)) {
+        let statement = statement!(
+            "The plan takes out of it what {child} manages.",
+            child = Fact::Address(conflict.child.into()),
+        );
+        let finding = Finding::warning(statement).on(conflict.parent.key()).at(vec![conflict.attribute.into()]);
+        findings.push(finding.related_to(Some(conflict.child)));
+    }
+}

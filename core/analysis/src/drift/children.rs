@@ -1,0 +1,122 @@
+//! Finds the resources that manage a part of a drifted object: its rules, its routes, its policies.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::action::Action;
+use tfcause_model::address::Address;
+use tfcause_model::plan::{Entry, Plan};
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use super::fate::Planned;
+use super::parts::{self, Managed};
+use super::{Conflict, is_real};
+use crate::providers::{self, Child};
+
+/// The position of a fact among all, and the values by which a child of that kind points at its parent.
+type Link = (usize, Vec<String>);
+
+pub(super) struct Children<'e>(FxHashMap<Link, Vec<Managed<'e>>>);
+
+impl<'e> Children<'e> {
+    /// One that drifted itself is left out: what its parent picked up from it came from outside.
+    pub fn of(plan: &'e Plan<'e>) -> Self {
+        let drifted: FxHashSet<_> = plan
+            .drift
+            .entries()
+            .iter()
+            .map(|drift| Address::split(drift.address()).resource_type())
+            .collect();
+        let mut kinds = FxHashMap::<&str, Vec<(usize, &Child)>>::default();
+        for (position, kind) in providers::facts().children().iter().enumerate() {
+            if kind.parents.iter().any(|parent| drifted.contains(parent.as_str())) {
+                kinds.entry(&kind.resource_type).or_default().push((position, kind));
+            }
+        }
+        let mut children = FxHashMap::<Link, Vec<Managed<'e>>>::default();
+        for (address, object) in existing(plan) {
+            let parts = Address::split(address);
+            let Some(kinds) = kinds.get(parts.resource_type()).filter(|_| parts.is_managed()) else {
+                continue;
+            };
+            if plan
+                .drift
+                .of(address)
+                .is_some_and(|drift| drift.change.deltas().iter().any(is_real))
+            {
+                continue;
+            }
+            for &(position, kind) in kinds.iter().filter(|(_, kind)| kind.applies_to(object)) {
+                if let Some(link) = texts(object, kind.link.keys()) {
+                    children.entry((position, link)).or_default().push(Managed {
+                        address,
+                        kind,
+                        object: object.load(),
+                    });
+                }
+            }
+        }
+        Self(children)
+    }
+
+    fn of_attribute(&self, parent: &Entry<'_>, object: Stored<'_>, attribute: &str) -> Vec<&Managed<'e>> {
+        let resource_type = Address::split(parent.address()).resource_type();
+        let mut found = Vec::new();
+        for (position, kind) in providers::facts().children().iter().enumerate() {
+            if kind.attribute == attribute
+                && kind.parents.iter().any(|each| each == resource_type)
+                && let Some(link) = texts(object, kind.link.values())
+            {
+                found.extend(self.0.get(&(position, link)).into_iter().flatten());
+            }
+        }
+        found
+    }
+
+    /// Takes out of one drifted attribute what its children account for.
+    pub fn remove_parts<'v>(&self, drift: &Entry<'_>, attribute: &str, applied: &mut Value<'v>, found: &mut Value<'v>) {
+        let children = self.of_attribute(drift, drift.change.after.known, attribute);
+        parts::remove(&children, applied, found);
+    }
+
+    /// The children whose part the refresh picked up and the update takes out again.
+    pub fn conflicts(
+        &self,
+        update: &'e Entry<'e>,
+        attribute: &str,
+        [applied, found]: [&Value<'_>; 2],
+        planned: &Planned<'_>,
+    ) -> Vec<Conflict<'e>> {
+        let Some(planned) = planned.0.as_ref().filter(|planned| !planned.has_unknown()) else {
+            return Vec::new();
+        };
+        let mut children = self.of_attribute(update, update.change.before, attribute);
+        children.retain(|child| child.is_taken_out(applied, found, planned));
+        let conflict = |child: &Managed<'e>| Conflict {
+            parent: update,
+            attribute: &child.kind.attribute,
+            child: child.address,
+        };
+        children.into_iter().map(conflict).collect()
+    }
+}
+
+/// The objects as the refresh found them. A refresh-only plan lists them in its prior state alone.
+fn existing<'e>(plan: &'e Plan<'e>) -> Vec<(&'e str, Stored<'e>)> {
+    if plan.changes.is_empty() {
+        let objects = plan.prior_objects().iter().filter(|object| object.is_current());
+        return objects.map(|object| (&*object.address, object.attributes)).collect();
+    }
+    // What is only now imported was made outside.
+    let is_held = |entry: &&Entry<'_>| entry.is_current() && !entry.is_imported() && entry.action() != Action::Create;
+    plan.changes
+        .iter()
+        .filter(is_held)
+        .map(|entry| (entry.address(), entry.change.before))
+        .collect()
+}
+
+fn texts<'n>(object: Stored<'_>, names: impl Iterator<Item = &'n String>) -> Option<Vec<String>> {
+    names
+        .map(|name| Some(object.get(name).string()?.into_owned()))
+        .collect()
+}

@@ -1,0 +1,233 @@
+//! Changes made outside Terraform, and what the plan does about each.
+
+mod children;
+pub(crate) mod default_tags;
+mod fate;
+mod parts;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::action::Action;
+use tfcause_model::change::Delta;
+use tfcause_model::order::{Order, distinct};
+use tfcause_model::path::{self, Path};
+use tfcause_model::plan::{Entry, Plan};
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use self::children::Children;
+use self::fate::Planned;
+use crate::causes::{Cause, Start};
+use crate::diff::{self, Leaf, equivalence};
+use crate::providers;
+
+/// Values listed for one object. The outcome is decided from all of them.
+const MOST_VALUES: usize = 20;
+
+#[derive(Default)]
+pub struct OutsideChanges<'e> {
+    /// Those worth reading, the gravest outcome first.
+    pub listed: Vec<OutsideChange<'e>>,
+    /// Objects whose values are only written in another way, such as null for empty.
+    pub noise: usize,
+    /// Objects that only picked up what Terraform itself did.
+    pub own: usize,
+    pub conflicts: Vec<Conflict<'e>>,
+}
+
+pub struct OutsideChange<'e> {
+    pub drift: &'e Entry<'e>,
+    /// What the plan does to the same object.
+    pub change: Option<&'e Entry<'e>>,
+    pub outcome: Outcome,
+    /// The first few, those that the plan does not keep first.
+    pub values: Vec<DriftedValue>,
+    pub more_values: usize,
+}
+
+/// An update that takes out of an object what a separate resource put there.
+pub struct Conflict<'e> {
+    pub parent: &'e Entry<'e>,
+    pub attribute: &'static str,
+    /// The address of that resource.
+    pub child: &'e str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Destroyed,
+    Recreated,
+    Overwritten,
+    Reverted,
+    Kept,
+}
+
+/// What the plan does to one drifted value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    /// It gets a value that is neither the applied nor the found one.
+    Overwritten,
+    Reverted,
+    Unknown,
+    Kept,
+}
+
+pub struct DriftedValue {
+    pub path: Path,
+    pub applied: Value<'static>,
+    pub found: Value<'static>,
+    pub planned: Value<'static>,
+    pub fate: Fate,
+    pub element: Option<diff::Element>,
+}
+
+impl<'e> OutsideChange<'e> {
+    /// Whether the object itself was deleted.
+    pub fn is_gone(&self) -> bool {
+        self.drift.action() == Action::Delete
+    }
+
+    /// The object as it was applied, found and planned.
+    pub fn objects(&self) -> [Stored<'e>; 3] {
+        let [applied, found] = self.drift.change.sides();
+        [
+            applied,
+            found,
+            self.change.map(|entry| entry.change.after.known).unwrap_or_default(),
+        ]
+    }
+}
+
+pub(crate) fn find<'e>(plan: &'e Plan<'e>) -> OutsideChanges<'e> {
+    let mut found = OutsideChanges::default();
+    if plan.drift.is_empty() {
+        return found;
+    }
+    let drifted = plan
+        .changes
+        .iter()
+        .filter(|entry| entry.is_current() && plan.drift.of(entry.address()).is_some());
+    let changes: FxHashMap<_, _> = drifted.map(|entry| (entry.address(), entry)).collect();
+    let children = Children::of(plan);
+    for drift in plan
+        .drift
+        .entries()
+        .iter()
+        .filter(|drift| drift.action() != Action::NoOp)
+    {
+        found.add(drift, changes.get(drift.address()).copied(), &children);
+    }
+    found.listed.order_by_key(|outside| outside.outcome);
+    found
+}
+
+impl<'e> OutsideChanges<'e> {
+    fn add(&mut self, drift: &'e Entry<'e>, change: Option<&'e Entry<'e>>, children: &Children<'e>) {
+        if drift.action() == Action::Delete {
+            return self.listed.push(outside_change(drift, change, Vec::new()));
+        }
+        let deltas = drift.change.deltas();
+        if !deltas.iter().any(is_real) {
+            self.noise += 1;
+            return;
+        }
+        let mut values = Vec::new();
+        for delta in &deltas {
+            let (mut applied, mut found) = (delta.before.load(), delta.after.known.load());
+            let planned = Planned::of(change, &delta.name);
+            if let Some(update) = change.filter(|change| change.action() == Action::Update) {
+                self.conflicts
+                    .extend(children.conflicts(update, &delta.name, [&applied, &found], &planned));
+            }
+            default_tags::remove_copies(drift, &delta.name, &mut found);
+            children.remove_parts(drift, &delta.name, &mut applied, &mut found);
+            let leaves = real_leaves(delta, &applied, &found);
+            values.extend(planned.judge(&found, leaves));
+        }
+        if values.is_empty() {
+            self.own += 1;
+        } else {
+            self.listed.push(outside_change(drift, change, without_mirrors(values)));
+        }
+    }
+
+    /// To the tracing, a part that an inline block removes looks like an outside change that is put back.
+    pub(crate) fn correct<'c>(&self, plan: &Plan<'_>, causes: impl Iterator<Item = &'c mut Cause<'e>>)
+    where
+        'e: 'c,
+    {
+        let mut parents: FxHashSet<_> = self
+            .conflicts
+            .iter()
+            .map(|conflict| conflict.parent.address())
+            .collect();
+        for outside in self.listed.iter().filter(|outside| outside.outcome != Outcome::Kept) {
+            parents.remove(outside.drift.address());
+        }
+        for cause in causes.filter(|cause| cause.start == Start::DriftReverted) {
+            if cause
+                .instances
+                .iter()
+                .all(|&id| parents.contains(plan.changes[id].address()))
+            {
+                cause.start = Start::InlineConflict;
+            }
+        }
+    }
+}
+
+fn outside_change<'e>(
+    drift: &'e Entry<'e>,
+    change: Option<&'e Entry<'e>>,
+    mut values: Vec<DriftedValue>,
+) -> OutsideChange<'e> {
+    let is_gone = drift.action() == Action::Delete;
+    let fates = distinct(values.iter().map(|value| value.fate));
+    let outcome = match change.map_or(Action::NoOp, Entry::action) {
+        Action::Create | Action::Replace if is_gone => Outcome::Recreated,
+        Action::Delete if !is_gone => Outcome::Destroyed,
+        _ if fates.contains(&Fate::Overwritten) => Outcome::Overwritten,
+        _ if fates.contains(&Fate::Reverted) => Outcome::Reverted,
+        Action::Replace => Outcome::Recreated,
+        _ if fates == [Fate::Unknown] => Outcome::Overwritten,
+        _ => Outcome::Kept,
+    };
+    values.order_by_key(|value| value.fate);
+    let more_values = values.len().saturating_sub(MOST_VALUES);
+    values.truncate(MOST_VALUES);
+    OutsideChange {
+        drift,
+        change,
+        outcome,
+        values,
+        more_values,
+    }
+}
+
+/// Without the tags that are also listed under the attribute that they are filled from.
+fn without_mirrors(mut values: Vec<DriftedValue>) -> Vec<DriftedValue> {
+    let paths: FxHashSet<_> = values.iter().map(|value| value.path.clone()).collect();
+    values.retain(|value| {
+        let Some(original) = path::attribute(&value.path).and_then(|name| providers::facts().mirrored_by(name)) else {
+            return true;
+        };
+        let same_key = [&[original.into()], &value.path[1..]].concat();
+        !paths.contains(&same_key) && !paths.contains(&same_key[..1])
+    });
+    values
+}
+
+fn is_real(delta: &Delta<'_>) -> bool {
+    !real_leaves(delta, &delta.before.load(), &delta.after.known.load()).is_empty()
+}
+
+fn real_leaves<'v>(delta: &Delta<'_>, applied: &'v Value<'v>, found: &'v Value<'v>) -> Vec<Leaf<'v>> {
+    let mut leaves = diff::leaves(&delta.path(), applied, found);
+    leaves.retain(|leaf| !is_refresh_noise(leaf));
+    leaves
+}
+
+/// A refresh also turns null into `""`, `[]`, `0` or `false`, and writes documents in its own way.
+fn is_refresh_noise(leaf: &Leaf<'_>) -> bool {
+    let gains_a_zero = leaf.path.len() == 1 && *leaf.before == Value::Null && leaf.after.is_zero();
+    leaf.is_noise() || gains_a_zero || equivalence::is_respelled(leaf)
+}

@@ -1,0 +1,122 @@
+//! Finds the instances whose diffs are the same, or the same but for their key, so that each diff is printed once.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Change, Line, Mark, is_many_unknown, runs};
+
+/// Stands for an instance's own key in a pattern.
+const KEY: &str = "\0";
+
+/// One diff, and the instances that have it.
+pub(super) struct Alike<'r, T> {
+    pub first: T,
+    pub others: Vec<&'r Change>,
+    pub differs_by_key: bool,
+}
+
+/// The heading of a diff, and all in it that is not an unchanged value.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Pattern {
+    heading: String,
+    lines: Vec<(u8, Mark, bool, Vec<String>)>,
+}
+
+impl Pattern {
+    /// Nothing if no value changes, since there is then nothing to have in common.
+    pub fn of(heading: String, lines: &[Line]) -> Option<Self> {
+        if lines.iter().all(|line| line.mark == Mark::Same) {
+            return None;
+        }
+        let mut told = Vec::new();
+        for run in runs(lines).filter(|run| !run[0].is_unchanged()) {
+            for line in run {
+                let mut texts = vec![line.key.to_string(), line.note.as_deref().unwrap_or_default().into()];
+                // Of many unknown values, only the names are printed.
+                if !is_many_unknown(run) {
+                    texts.push(line.text.iter().map(|(_, text)| &**text).collect());
+                }
+                told.push((line.depth, line.mark, line.forces, texts));
+            }
+        }
+        Some(Self { heading, lines: told })
+    }
+
+    fn without_key(mut self, key: &str) -> Self {
+        for text in self.lines.iter_mut().flat_map(|(.., texts)| texts) {
+            *text = without_word(text, key);
+        }
+        self
+    }
+}
+
+fn without_word(text: &str, word: &str) -> String {
+    let mut left = String::new();
+    let mut done = 0;
+    for (start, _) in text.match_indices(word) {
+        let end = start + word.len();
+        if !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric) {
+            left.extend([&text[done..start], KEY]);
+            done = end;
+        }
+    }
+    left + &text[done..]
+}
+
+/// The key of an instance, or else that of the nearest module around it.
+fn key_of(address: &str) -> Option<&str> {
+    let (key, _) = address.rsplit_once('[')?.1.rsplit_once(']')?;
+    Some(key.trim_matches('"')).filter(|key| !key.is_empty())
+}
+
+pub(super) struct Groups<'r, T> {
+    pub all: Vec<Alike<'r, T>>,
+    by_pattern: FxHashMap<Pattern, usize>,
+    by_keyless_pattern: FxHashMap<Pattern, usize>,
+    most: usize,
+}
+
+impl<'r, T> Groups<'r, T> {
+    /// Once there are `most` groups, a diff that is in none of them is left out.
+    pub fn new(most: usize) -> Self {
+        Self {
+            all: Vec::new(),
+            by_pattern: FxHashMap::default(),
+            by_keyless_pattern: FxHashMap::default(),
+            most,
+        }
+    }
+
+    /// A diff with no pattern stands alone.
+    pub fn add(&mut self, change: &'r Change, pattern: Option<Pattern>, diff: T) {
+        let keyless = pattern
+            .clone()
+            .zip(key_of(&change.address))
+            .map(|(pattern, key)| pattern.without_key(key));
+        if !self.join(change, pattern.as_ref(), keyless.as_ref()) && self.all.len() < self.most {
+            self.by_pattern.extend(pattern.map(|pattern| (pattern, self.all.len())));
+            self.by_keyless_pattern
+                .extend(keyless.map(|pattern| (pattern, self.all.len())));
+            self.all.push(Alike {
+                first: diff,
+                others: Vec::new(),
+                differs_by_key: false,
+            });
+        }
+    }
+
+    /// The instances of one group are all alike in the same way, so that one sentence is true of each.
+    fn join(&mut self, change: &'r Change, pattern: Option<&Pattern>, keyless: Option<&Pattern>) -> bool {
+        let same = pattern.and_then(|pattern| self.by_pattern.get(pattern));
+        let same_but_for_key = keyless.and_then(|pattern| self.by_keyless_pattern.get(pattern));
+        for (position, differs_by_key) in [(same, false), (same_but_for_key, true)] {
+            let Some(&position) = position else { continue };
+            let group = &mut self.all[position];
+            if group.others.is_empty() || group.differs_by_key == differs_by_key {
+                group.differs_by_key = differs_by_key;
+                group.others.push(change);
+                return true;
+            }
+        }
+        false
+    }
+}
