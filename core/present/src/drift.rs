@@ -57,9 +57,9 @@ fn place(edit: &Edit, element: Option<&Shown>) -> Shown {
 fn planned(mask: &mut Mask<'_>, outcome: Outcome, value: &drift::DriftedValue, edit: &Edit) -> Shown {
     match value.fate {
         _ if outcome == Outcome::Destroyed => "(destroyed)".into(),
-        _ if edit.inside.is_empty() => mask.brief(&value.path, &value.planned).text,
         Fate::Kept => edit.after.clone(),
         Fate::Reverted => edit.before.clone(),
+        _ if edit.inside.is_empty() => mask.brief(&value.path, &value.planned).text,
         Fate::Unknown => UNKNOWN.into(),
         Fate::Overwritten => say!("(a third version of {path})", path = &edit.path),
     }

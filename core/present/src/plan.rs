@@ -56,7 +56,7 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
             .iter()
             .map(|outside| drift::present(outside, secrets))
             .collect(),
-        drift_own: analysis.drift.own,
+        drift_own: analysis.drift.own.len(),
         drift_noise: analysis.drift.noise,
     }
 }

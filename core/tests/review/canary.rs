@@ -147,3 +147,20 @@ fn a_secret_that_many_objects_hold_cannot_be_spelled_out_by_search() {
     let found = ["CAN", "CANARY-s", "CANARY-g", "north"].map(|text| matches(&inputs, text));
     assert_eq!(found, [0, 0, 0, 150]);
 }
+
+/// Text made of what the scanners look for, in no order that makes sense.
+fn scraps() -> impl Strategy<Value = String> {
+    let scraps = "kind: Secret~data:~\n~  ~- ~{~}~\"~'~\\~: ~=~;~&a ~*a~!!s ~password~|~é~://~@~?sig=~%41~<a>~</a>~<![CDATA[~H4sI~thin:~,";
+    let scrap = prop::sample::select(scraps.split('~').collect::<Vec<_>>());
+    prop::collection::vec(scrap, 0..40).prop_map(|scraps| scraps.concat())
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+    #[test]
+    fn broken_documents_still_give_a_review(old in scraps(), new in scraps(), marked in scraps()) {
+        let (before, after) = (json!({"v": old, "n": 1}), json!({"v": new, "n": 2, "marked": marked}));
+        let text = in_full(&planned([entry("a_b.c", "update", before, after, json!({"after_sensitive": {"marked": true}}))]));
+        assert_has(&text, "1 updated");
+    }
+}

@@ -20,7 +20,7 @@ fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     for conflict in analysis.drift.conflicts.iter().filter(|conflict| !destroyed.contains(conflict.child)) {
         let statement = statement!(
             "The plan takes out of it what {child} manages.",
-            child = Fact::Address(conflict.child.into()),
+            child = Fact::Address(conflict.child),
         );
         let finding = Finding::warning(statement).on(conflict.parent.key()).at(vec![conflict.attribute.into()]);
         findings.push(finding.related_to(Some(conflict.child)));

@@ -24,6 +24,9 @@ fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
         );
         findings.push(Finding::note(statement).about_message(message));
     }
+    if !cx.workspace.states.is_empty() {
+        explain_own_changes(cx, findings);
+    }
     for outside in cx.analysis.iter().flat_map(|analysis| &analysis.drift.listed) {
         let subject = outside.drift.key();
         if outside.is_gone() {
@@ -37,6 +40,16 @@ fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
             );
             let leaf = Leaf { path: value.path.clone(), before: &value.applied, after: &value.found };
             findings.push(Finding::note(statement).on(subject).quoting(&leaf, &outside.objects()));
+        }
+    }
+}
+
+/// What Terraform itself caused is only counted, but whoever gives a state asks why the plan starts from other values.
+fn explain_own_changes<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    for own in cx.analysis.iter().flat_map(|analysis| &analysis.drift.own) {
+        for attribute in &own.attributes {
+            let statement = statement!("This one is Terraform's own: it only picked up a separately managed resource or a default tag.");
+            findings.push(Finding::note(statement).on(own.drift.key()).at(attribute.clone()));
         }
     }
 }

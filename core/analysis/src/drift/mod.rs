@@ -30,7 +30,7 @@ pub struct OutsideChanges<'e> {
     /// Objects whose values are only written in another way, such as null for empty.
     pub noise: usize,
     /// Objects that only picked up what Terraform itself did.
-    pub own: usize,
+    pub own: Vec<OwnChange<'e>>,
     pub conflicts: Vec<Conflict<'e>>,
 }
 
@@ -42,6 +42,11 @@ pub struct OutsideChange<'e> {
     /// The first few, those that the plan does not keep first.
     pub values: Vec<DriftedValue>,
     pub more_values: usize,
+}
+
+pub struct OwnChange<'e> {
+    pub drift: &'e Entry<'e>,
+    pub attributes: Vec<Path>,
 }
 
 /// An update that takes out of an object what a separate resource put there.
@@ -144,7 +149,12 @@ impl<'e> OutsideChanges<'e> {
             values.extend(planned.judge(&found, leaves));
         }
         if values.is_empty() {
-            self.own += 1;
+            let attributes = deltas
+                .iter()
+                .filter(|delta| is_real(delta))
+                .map(|delta| delta.path().into())
+                .collect();
+            self.own.push(OwnChange { drift, attributes });
         } else {
             self.listed.push(outside_change(drift, change, without_mirrors(values)));
         }

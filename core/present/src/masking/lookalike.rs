@@ -203,10 +203,8 @@ impl Scan<'_> {
             urls::credential(rest)?
         } else if self.introduces_a_secret(word, &span) || is_secret_in(notation, word) {
             assigned(word, rest, notation)?
-        } else if let Some(password) = driver_password(word, rest) {
-            password
         } else {
-            return None;
+            driver_password(word, rest)?
         };
         Some(span.end + in_rest.start..span.end + in_rest.end)
     }
