@@ -161,7 +161,7 @@ for (const [colorScheme, width] of [
     await audit(page, "graph", ".node");
     const screens = {
       Findings: ".findings li",
-      Drift: ".cards li",
+      Drift: ".page p.faint",
       Apply: ".timeline li",
       Files: ".files li",
       Changes: ".row",
@@ -182,5 +182,8 @@ for (const [colorScheme, width] of [
     await audit(page, "many plans", ".plan");
     await page.getByRole("button", { name: "Compare them" }).click();
     await audit(page, "compare", ".cards li");
+    await pick(page, corpus("drift-aws/plan.json"));
+    await tab(page, "Drift").click();
+    await audit(page, "outside changes", ".cards table");
   });
 }
