@@ -9,6 +9,6 @@ done
 score secrets "$shared/corpus" --formats text,json,markdown,html
 score findings "$shared/consistency"
 score public "$shared/public"
-for kind in gates statements inputs; do
+for kind in gates statements inputs secrets diffs drift; do
   score faults "$shared/faults/$kind"
 done

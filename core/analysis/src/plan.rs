@@ -80,6 +80,8 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
     }
     let renames = renames::find(plan);
     let mut traced = causes::trace(plan, workspace, &renames, &mut changes);
+    let drift = drift::find(plan);
+    drift.correct(plan, traced.causes.iter_mut());
     counts.invoked = plan.invoked().count();
     let invocation_causes = causes::add_invoked(plan, &mut traced.causes, &mut changes);
     Some(PlanAnalysis {
@@ -93,7 +95,7 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         invocation_causes,
         renames,
         deferrals: traced.deferrals,
-        drift: drift::find(plan),
+        drift,
     })
 }
 

@@ -10,7 +10,7 @@ use crate::{Fault, File, log, sources};
 pub(crate) enum Content<'a> {
     Documents(Found<'a>),
     Logs(Logs),
-    SavedPlan(SavedPlan<'a>),
+    SavedPlan(Box<SavedPlan<'a>>),
     Source(&'a str),
 }
 
@@ -32,7 +32,7 @@ const PLAN_TEXT_PHRASES: [&str; 4] = [
 pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
     file.inflate()?;
     if file.content().starts_with(ZIP_SIGNATURE) {
-        return saved_plan::read(file).map(Content::SavedPlan);
+        return saved_plan::read(file).map(|saved| Content::SavedPlan(saved.into()));
     }
     let text = file.text();
     if sources::is_source(&file.name) && !text.starts_with(json::OPENING) {

@@ -84,7 +84,7 @@ impl<'a> Intake<'a> {
             (Content::Documents(found), _) => return self.take_documents(id, file, found),
             (_, Some(Role::Replan)) => return Err(Fault::NotTheNextPlanJson),
             (_, Some(Role::Applied)) => return Err(Fault::NotTheAppliedState),
-            (Content::SavedPlan(saved), _) => (vec![Companion::Saved(saved.into())], Role::SavedPlan, None),
+            (Content::SavedPlan(saved), _) => (vec![Companion::Saved(saved)], Role::SavedPlan, None),
             (Content::Logs(logs), _) => {
                 let caveat = log_caveat(&logs);
                 (by_unit(logs), Role::Log, caveat)

@@ -1,6 +1,7 @@
 //! What we know about providers' types. The facts are data, in `providers/*.toml`; this only looks them up.
 
 mod file;
+mod secrets;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -10,8 +11,11 @@ use tfcause_model::plan::Entry;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
-pub use self::file::Effect;
-use self::file::{Attributes, DestroySetting, Passes, ProviderFile, Setting, Tags, UniqueNames};
+use self::file::{
+    Attributes, DestroySetting, Passes, PlainValue, ProviderFile, Restatement, Setting, Spellings, Tags, UniqueNames,
+};
+pub(crate) use self::file::{Child, Part};
+pub use self::file::{Effect, SecretDocument};
 
 static FACTS: LazyLock<Facts> = LazyLock::new(|| {
     let packed = include_str!(concat!(env!("OUT_DIR"), "/providers.json"));
@@ -32,6 +36,12 @@ pub struct Facts {
     element_keys: Vec<String>,
     tags: Vec<Tags>,
     passes: Vec<Passes>,
+    secret_documents: Vec<SecretDocument>,
+    restatements: Vec<Restatement>,
+    spellings: Vec<Spellings>,
+    plain_values: Vec<PlainValue>,
+    children: Vec<Child>,
+    element_labels: Vec<String>,
 }
 
 /// What an object is called in its cloud.
@@ -59,6 +69,12 @@ impl Facts {
             facts.element_keys.splice(..0, attributes(file.element_keys));
             facts.tags.extend(file.tags);
             facts.passes.extend(file.passes);
+            facts.secret_documents.extend(file.secret_documents);
+            facts.restatements.extend(file.restatements);
+            facts.children.extend(file.children);
+            facts.element_labels.extend(attributes(file.element_labels));
+            facts.spellings.extend(file.spellings);
+            facts.plain_values.extend(file.plain_values);
         }
         facts
     }
@@ -115,8 +131,22 @@ impl Facts {
         self.name_scopes.iter().any(|scope| scope == attribute)
     }
 
-    pub(crate) fn element_keys(&self) -> &[String] {
+    pub fn element_keys(&self) -> &[String] {
         &self.element_keys
+    }
+
+    pub fn element_labels(&self) -> &[String] {
+        &self.element_labels
+    }
+
+    pub(crate) fn children(&self) -> &[Child] {
+        &self.children
+    }
+
+    /// The attributes that are filled from `attribute`.
+    pub(crate) fn mirrors_of(&self, attribute: &str) -> &[String] {
+        let tags = self.tags.iter().find(|tags| tags.attribute == attribute);
+        tags.map_or(&[], |tags| &tags.mirrors)
     }
 
     /// Whether the attribute holds tags, or mirrors one that does.
@@ -146,6 +176,14 @@ impl Facts {
             .iter()
             .find(|each| each.resource_type == resource_type && each.to == attribute)?;
         Some(&passes.from)
+    }
+}
+
+impl Child {
+    pub(crate) fn applies_to(&self, child: Stored<'_>) -> bool {
+        self.when
+            .iter()
+            .all(|(name, wanted)| is_set_to(child.get(name), wanted))
     }
 }
 
