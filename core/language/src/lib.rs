@@ -1,19 +1,26 @@
-//! Terraform's configuration language, in its native and its JSON syntax.
+//! Terraform's configuration language: parsing it, and evaluating it with a record of where each value comes from.
+//!
+//! - `syntax` reads HCL, and `load` turns a folder's files into a tree of modules.
+//! - `eval` works out one argument of one instance on demand. What it cannot know, it asks of a `World`.
+//! - `trace` is the record that each value carries, and the walk that reads it as a `Provenance`.
+//! - `compare` holds an evaluated value against one in a plan or a state.
+//!
+//! The rule throughout: a value is either the one that Terraform would give, or unknown. The one exception is that
+//! a null, an unknown and an empty list have no type here, so a number beside one stays a number where Terraform may
+//! turn it into a string.
 
-mod json;
-mod native;
-mod nesting;
+pub mod compare;
+mod eval;
+mod functions;
+mod load;
+mod planned;
+mod syntax;
+mod trace;
+mod value;
 
-use tfcause_model::config::{FileFault, Module};
-use tfcause_model::limits;
-
-/// Adds what one file declares to a module. `name` is the file's path as it is to be shown.
-pub fn declare(module: &mut Module, name: &str, text: &str) -> Result<(), FileFault> {
-    if text.len() > limits::SOURCE_BYTES {
-        Err(FileFault::TooLarge)
-    } else if name.ends_with(".json") {
-        json::read(module, name, text)
-    } else {
-        native::read(module, name, text)
-    }
-}
+pub use self::eval::{Evaluator, Inputs, Instance, Key, NoWorld, ScopeId, World};
+pub use self::load::{installed_folders, load, load_root, paths, revise};
+pub use self::planned::Planned;
+pub use self::syntax::{NESTING, expression as parse_expression};
+pub use self::trace::{Doubt, Gap, Literal, Pick, Provenance, Question, Read, Role, Variable};
+pub use self::value::{Data, Value};

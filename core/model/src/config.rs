@@ -1,35 +1,107 @@
 //! The configuration, in one shape whether it came from plan JSON or from source files.
 
+mod expr;
+mod files;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
+pub use self::expr::{Accessor, Dynamic, Expr, For, Kind, NestedBlock, Operator};
+pub use self::files::{Content, Files, SourceFile, Span};
 use crate::address::Address;
 use crate::path::Path;
-use crate::value::Value;
+
+/// A root module as its source files give it, with all that evaluating it may read.
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub root: Rc<Module>,
+    pub files: Files,
+    pub tool: Tool,
+    /// Those that are read without being asked for come last, from the lowest precedence to the highest.
+    pub variable_files: Vec<VariableFile>,
+    /// The files that could not be read. Each cost its own module, or its own variables.
+    pub bad_files: Vec<BadFile>,
+}
+
+/// The two tools read different files of one folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Terraform,
+    OpenTofu,
+}
+
+#[derive(Clone)]
+pub struct VariableFile {
+    pub name: String,
+    /// Whether it is read with no `-var-file`.
+    pub is_automatic: bool,
+    pub values: BTreeMap<String, Expr>,
+}
 
 #[derive(Clone, Default)]
 pub struct Module {
+    pub basis: Basis,
+    /// Relative to the root module, whose own is empty.
+    pub folder: String,
+    /// The files that declare it, in the order they were read.
+    pub files: Vec<Rc<SourceFile>>,
     /// By module-relative address.
     pub resources: BTreeMap<String, Block>,
     pub calls: BTreeMap<String, Call>,
     pub outputs: BTreeMap<String, Declared>,
     pub variables: BTreeMap<String, Declared>,
-    /// Plan JSON has none.
+    /// Plan JSON has none of these, nor of what follows.
     pub locals: BTreeMap<String, Expr>,
+    /// By name, or by name and alias as in `aws.west`.
+    pub providers: BTreeMap<String, Block>,
+    pub moves: Vec<Move>,
+    pub removals: Vec<Removal>,
+    pub imports: Vec<Import>,
 }
 
-/// A resource block, or the arguments of a module call.
+/// What a module was read from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    /// The plan's `configuration`: references and constants, with no locals, functions or places.
+    #[default]
+    Plan,
+    Sources,
+    /// Nothing: its files are not at hand, or one of them is bad.
+    Missing,
+}
+
+/// A resource block, a provider block, or the arguments of a module call.
 #[derive(Clone, Default)]
 pub struct Block {
+    /// Its first line.
+    pub header: Option<Span>,
+    /// Nested blocks are arguments too.
     pub arguments: BTreeMap<String, Expr>,
-    pub for_each: Option<Expr>,
-    /// Whether it is known to have `count` or `for_each`. Plan JSON omits a `for_each` that names nothing.
-    pub repeated: bool,
+    /// Plan JSON omits a `for_each` that names nothing.
+    pub repetition: Option<Repetition>,
     pub depends_on: Vec<Path>,
-    /// Only sources have these.
-    pub replace_triggered_by: Vec<Expr>,
+    /// The provider configurations it is given, by the name it knows each under. A resource's has the empty name.
+    pub providers: BTreeMap<String, String>,
+    pub lifecycle: Lifecycle,
     pub provisioners: Vec<Provisioner>,
+}
+
+#[derive(Clone)]
+pub enum Repetition {
+    Count(Expr),
+    ForEach(Expr),
+    /// OpenTofu's `lifecycle { enabled = … }`.
+    Enabled(Expr),
+}
+
+/// Only sources have these.
+#[derive(Clone, Default)]
+pub struct Lifecycle {
+    pub replace_triggered_by: Vec<Expr>,
+    /// `all` is the empty path.
+    pub ignore_changes: Vec<Path>,
+    pub prevent_destroy: bool,
 }
 
 #[derive(Clone)]
@@ -51,14 +123,33 @@ pub struct Call {
 pub struct Declared {
     pub value: Option<Expr>,
     pub sensitive: bool,
+    /// A variable's type constraint.
+    pub constraint: Option<Expr>,
+    /// `nullable = false`: a null gives way to the default.
+    pub refuses_null: bool,
 }
 
-/// An argument as it is written, and where.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Source {
-    pub file: String,
-    pub line: usize,
-    pub expression: String,
+/// A `moved` block. Both ends are addresses within its module, of a resource or a module call.
+#[derive(Clone)]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+}
+
+/// A `removed` block.
+#[derive(Clone)]
+pub struct Removal {
+    /// An address with no keys.
+    pub from: String,
+    pub destroys: bool,
+    pub provisioners: Vec<Provisioner>,
+}
+
+/// An `import` block.
+#[derive(Clone)]
+pub struct Import {
+    /// An address, up to the first key that is not constant.
+    pub to: String,
 }
 
 /// Why source files cannot be used.
@@ -67,142 +158,94 @@ pub enum SourceFault {
     /// The plan has no configuration to hold them against.
     NothingToMatch,
     /// `module` is the dotted key of the module, which is empty for the root.
-    Mismatch {
-        module: String,
-        difference: Mismatch,
-    },
-    File {
-        name: String,
-        fault: FileFault,
-    },
+    Mismatch { module: String, difference: Mismatch },
 }
 
 /// Each names a block as it is addressed within its module.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Mismatch {
     NotInPlan(String),
     NotInSources(String),
-    Argument { block: String, name: String },
+    Argument {
+        block: String,
+        name: String,
+    },
+    /// The sources give an argument the value that the plan takes away.
+    OldValue {
+        block: String,
+        name: String,
+    },
+    /// Its `count` or `for_each` gives other instances than the plan's.
+    Instances(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BadFile {
+    /// Relative to the root module.
+    pub name: String,
+    pub fault: FileFault,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileFault {
     TooLarge,
-    TooDeep,
-    NotJson,
-    Syntax { line: usize },
-}
-
-#[derive(Clone, Debug)]
-pub enum Expr {
-    Constant(Value<'static>),
-    /// All that plan JSON says of an expression: what it names, with no structure.
-    References(Vec<Path>),
-    /// An expression and the place where it is written.
-    Located(Arc<Source>, Box<Expr>),
-    /// A root name such as `var`, a resource type, or the variable of a `for`.
-    Name(String),
-    Traversal(Box<Expr>, Vec<Operator>),
-    /// An object or a nested block: keys and values.
-    Object(Vec<(Expr, Expr)>),
-    /// A tuple, or repeated nested blocks.
-    List(Vec<Expr>),
-    /// A function or an operator. A template is `template`; `a ? b : c` is `?`.
-    Call(String, Vec<Expr>),
-    For(Box<For>),
-}
-
-#[derive(Clone, Debug)]
-pub enum Operator {
-    Index(Expr),
-    Splat,
-}
-
-/// A `for` expression or a `dynamic` block.
-#[derive(Clone, Debug)]
-pub struct For {
-    pub key_name: Option<String>,
-    pub value_name: String,
-    pub collection: Expr,
-    pub key: Option<Expr>,
-    pub value: Expr,
-    pub condition: Option<Expr>,
-    /// A dynamic block's iterator is an object of `key` and `value`.
-    pub dynamic: bool,
+    TooDeep {
+        line: usize,
+    },
+    Syntax {
+        line: usize,
+    },
+    /// It declares again what its module already has.
+    Duplicate {
+        line: usize,
+    },
 }
 
 impl Module {
     pub fn block(&self, address: Address<'_>) -> Option<&Block> {
+        self.called(address)?.resources.get(address.resource)
+    }
+
+    /// The module that an address lies in.
+    pub fn called(&self, address: Address<'_>) -> Option<&Module> {
         let mut module = self;
         for call in address.calls() {
             module = &module.calls.get(call.name)?.module;
         }
-        module.resources.get(address.resource)
+        Some(module)
+    }
+
+    /// The `removed` block for a resource, or for a module call around it.
+    pub fn removal(&self, address: Address<'_>) -> Option<&Removal> {
+        let block = address.block();
+        let (mut module, mut rest, mut calls) = (self, block.as_str(), address.calls());
+        loop {
+            let covers = |removal: &&Removal| {
+                let below = rest.strip_prefix(&removal.from);
+                below.is_some_and(|below| below.is_empty() || below.starts_with('.'))
+            };
+            if let Some(removal) = module.removals.iter().find(covers) {
+                return Some(removal);
+            }
+            let call = calls.next()?;
+            module = &module.calls.get(call.name)?.module;
+            rest = &rest["module.".len() + call.name.len() + 1..];
+        }
+    }
+
+    /// The provisioners that run for a resource, which a `removed` block may hold once the resource's own is gone.
+    pub fn provisioners(&self, address: Address<'_>) -> &[Provisioner] {
+        match self.block(address) {
+            Some(block) => &block.provisioners,
+            None => self.removal(address).map_or(&[], |removal| &removal.provisioners),
+        }
     }
 }
 
-impl Expr {
-    pub fn text(text: &str) -> Self {
-        Expr::Constant(Value::String(text.to_owned().into()))
-    }
-
-    /// The expression without its place.
-    pub fn bare(&self) -> &Expr {
-        if let Expr::Located(_, inner) = self {
-            inner.bare()
-        } else {
-            self
-        }
-    }
-
-    /// The expressions directly inside this one.
-    pub fn parts(&self) -> Vec<&Expr> {
+impl Repetition {
+    pub fn expr(&self) -> &Expr {
         match self {
-            Expr::Constant(_) | Expr::References(_) | Expr::Name(_) => Vec::new(),
-            Expr::Located(_, inner) => vec![inner],
-            Expr::Traversal(base, operators) => {
-                let keys = operators.iter().filter_map(|operator| match operator {
-                    Operator::Index(key) => Some(key),
-                    Operator::Splat => None,
-                });
-                std::iter::once(&**base).chain(keys).collect()
-            }
-            Expr::Object(members) => members.iter().flat_map(|(key, value)| [key, value]).collect(),
-            Expr::List(parts) | Expr::Call(_, parts) => parts.iter().collect(),
-            Expr::For(each) => [&each.collection, &each.value]
-                .into_iter()
-                .chain(&each.key)
-                .chain(&each.condition)
-                .collect(),
+            Repetition::Count(expr) | Repetition::ForEach(expr) | Repetition::Enabled(expr) => expr,
         }
-    }
-
-    /// The values written out inside the expression, object keys and traversals aside.
-    pub fn literals(&self) -> Vec<&Value<'static>> {
-        match self {
-            Expr::Constant(value) => vec![value],
-            Expr::Traversal(base, _) => base.literals(),
-            Expr::Object(members) => members.iter().flat_map(|(_, value)| value.literals()).collect(),
-            other => other.parts().into_iter().flat_map(Expr::literals).collect(),
-        }
-    }
-
-    /// Everything the expression names, each as far as its steps are constant.
-    pub fn references(&self) -> Vec<Path> {
-        let mut found: Vec<Path> = self.parts().into_iter().flat_map(Expr::references).collect();
-        match self {
-            Expr::References(paths) => found.clone_from(paths),
-            Expr::Traversal(base, operators) => {
-                if let Expr::Name(root) = &**base {
-                    let steps = operators.iter().map_while(|operator| match operator {
-                        Operator::Index(Expr::Constant(key)) => key.to_step(),
-                        _ => None,
-                    });
-                    found.push(std::iter::once(root.as_str().into()).chain(steps).collect());
-                }
-            }
-            _ => {}
-        }
-        found
     }
 }

@@ -2,7 +2,7 @@
 
 use index_vec::IndexVec;
 
-use crate::config::{Module, SourceFault};
+use crate::config::{Module, SourceFault, Sources};
 use crate::log::Log;
 use crate::plan::Plan;
 use crate::schema::Schemas;
@@ -37,7 +37,7 @@ pub struct Workspace<'a> {
     pub replan: Option<Named<Plan<'a>>>,
     pub logs: Vec<Named<Log>>,
     /// The configuration read from source files, once it is known to match the plan.
-    pub sources: Option<Module>,
+    pub sources: Option<Sources>,
     pub unused_sources: Option<UnusedSources>,
 }
 
@@ -81,6 +81,9 @@ impl<'a> Workspace<'a> {
 
     /// The fullest configuration at hand.
     pub fn config(&self) -> Option<&Module> {
-        self.sources.as_ref().or(self.plan.as_ref()?.config.as_ref())
+        match &self.sources {
+            Some(sources) => Some(&sources.root),
+            None => self.plan.as_ref()?.config.as_ref(),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Tells what a file is. Content decides; only source files go by their names.
 
+use tfcause_language::paths;
 use tfcause_model::log::Log;
 
 use crate::json::{self, Found};
@@ -10,7 +11,8 @@ pub(crate) enum Content<'a> {
     Documents(Found<'a>),
     Log(Log),
     SavedPlan(SavedPlan<'a>),
-    Source(&'a str),
+    /// A file of a configuration, or one that only a configuration would read.
+    Source,
 }
 
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -25,10 +27,23 @@ pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
     if file.bytes.starts_with(ZIP_SIGNATURE) {
         return saved_plan::read(file).map(Content::SavedPlan);
     }
-    let text = file.text();
-    if sources::is_source(&file.name) {
-        return Ok(Content::Source(text));
+    if sources::is_source(&file.name) || (file.in_folder && is_only_data(&file.name)) {
+        return Ok(Content::Source);
     }
+    match by_text(file) {
+        Err(Fault::Unrecognised | Fault::Empty) if is_only_data(&file.name) => Ok(Content::Source),
+        content => content,
+    }
+}
+
+/// Plans and logs are found under some of the names that data files have.
+fn is_only_data(path: &str) -> bool {
+    let may_be_more = path.ends_with(".json") || path.ends_with(".txt");
+    paths::is_data(path) && (!may_be_more || path.contains(".terraform/modules/"))
+}
+
+fn by_text(file: &File) -> Result<Content<'_>, Fault> {
+    let text = file.text();
     if text.trim_start().is_empty() {
         return Err(Fault::Empty);
     }

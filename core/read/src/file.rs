@@ -50,6 +50,11 @@ impl File {
         }
     }
 
+    /// As UTF-8, though an editor may have saved it as UTF-16.
+    pub(crate) fn source_bytes(&self) -> &[u8] {
+        self.text().as_bytes()
+    }
+
     /// A file has at most one derived text.
     pub(crate) fn keep(&self, text: String) -> &str {
         self.derived.get_or_init(|| text)

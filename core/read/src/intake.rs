@@ -1,5 +1,6 @@
 //! Sorts what each file holds by the part it plays, ready to be paired.
 
+use tfcause_language::paths;
 use tfcause_model::estate::{Named, Workspace};
 use tfcause_model::plan::Plan;
 
@@ -20,7 +21,14 @@ pub(crate) struct Intake<'a> {
 
 impl<'a> Intake<'a> {
     pub fn add(&mut self, id: FileId, file: &'a File) {
-        let taken = detect::content(file).and_then(|content| self.take(id, file, content));
+        let content = detect::content(file);
+        match &content {
+            Ok(Content::Source) => self.side(file).tree.add(file),
+            _ if !paths::is_data(&file.name) => {}
+            Ok(Content::Documents(_)) => self.side(file).tree.add_name(file),
+            _ => self.side(file).tree.add(file),
+        }
+        let taken = content.and_then(|content| self.take(id, file, content));
         if let Err(fault) = taken
             && !detect::is_bystander(file, &fault)
         {
@@ -30,7 +38,7 @@ impl<'a> Intake<'a> {
 
     pub fn finish(self) -> Reading<'a> {
         let mut reading = self.reading;
-        let paths = || self.current.tree.keys().map(String::as_str);
+        let paths = || self.current.tree.source_paths();
         reading.sources = names::common_folder(paths()).map(|path| SourceFolder {
             path: path.into(),
             files: paths().count(),
@@ -50,10 +58,7 @@ impl<'a> Intake<'a> {
 
     fn take(&mut self, id: FileId, file: &'a File, content: Content<'a>) -> Result<(), Fault> {
         let (companion, role, caveat) = match (content, file.role) {
-            (Content::Source(text), _) => {
-                self.side(file).tree.insert(names::resolve("", &file.name), text);
-                return Ok(());
-            }
+            (Content::Source, _) => return Ok(()),
             (Content::Documents(found), _) => return self.take_documents(id, file, found),
             (_, Some(Role::Replan)) => return Err(Fault::NotTheNextPlanJson),
             (_, Some(Role::Applied)) => return Err(Fault::NotTheAppliedState),

@@ -17,6 +17,7 @@ use tfcause_model::estate::Estate;
 pub use self::fault::{Fault, Position, Problem};
 pub use self::file::{File, FileId, Role};
 pub use self::log::cty::split as split_message;
+pub use self::sources::{Checkout, RootFault};
 
 /// What a set of files turned out to hold.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use tfcause_model::plan::Plan;
 use tfcause_model::state::State;
 
 use crate::saved_plan::SavedPlan;
-use crate::sources::{self, Folders, Tree};
+use crate::sources::{self, Tree};
 use crate::{Fault, File, FileId, Problem, names};
 
 /// What was read on one side of a comparison, or in a plain review.
@@ -14,7 +14,7 @@ use crate::{Fault, File, FileId, Problem, names};
 pub(crate) struct Unpaired<'a> {
     pub plans: Vec<UnpairedPlan<'a>>,
     pub companions: Vec<(FileId, &'a File, Companion<'a>)>,
-    pub tree: Tree<'a>,
+    pub tree: Tree,
 }
 
 pub(crate) struct UnpairedPlan<'a> {
@@ -54,7 +54,7 @@ impl<'a> Unpaired<'a> {
         self.shorten_names();
 
         let is_alone = self.plans.len() == 1;
-        let mut folders = Folders::new(&self.tree);
+        let folders = self.tree.module_folders();
         let mut workspaces = Vec::new();
         for plan in self.plans {
             let mut workspace = plan.workspace;
@@ -62,7 +62,7 @@ impl<'a> Unpaired<'a> {
                 workspace.found_states = plan.found_states;
             }
             let folder = names::resolve("", names::folder(&plan.file.name));
-            folders.attach(&mut workspace, &folder, is_alone);
+            self.tree.attach(&mut workspace, &folders, &folder, is_alone);
             workspaces.push(workspace);
         }
         if !loose.states.is_empty() || !loose.logs.is_empty() {

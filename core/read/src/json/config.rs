@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use tfcause_model::config::{Block, Call, Declared, Expr, Module, Provisioner};
+use tfcause_model::config::{Block, Call, Declared, Expr, Kind, Module, Provisioner, Repetition};
 use tfcause_model::limits;
 use tfcause_model::path::{self, Path};
 use tfcause_model::stored::Stored;
@@ -20,7 +20,7 @@ fn module(written: Stored<'_>, depth: usize) -> Module {
             "resources" => module.resources.extend(content.elements().filter_map(resource)),
             "outputs" => module.outputs = declared(content, |each| Some(expression(each.member("expression")?))),
             "variables" => {
-                module.variables = declared(content, |each| Some(Expr::Constant(each.member("default")?.owned())));
+                module.variables = declared(content, |each| Some(constant(each.member("default")?)));
             }
             "module_calls" if depth < limits::NESTING => {
                 let calls = content.members().map(|(name, each)| (name.into(), call(each, depth)));
@@ -61,6 +61,7 @@ fn declared(written: Stored<'_>, value_of: fn(&Value<'_>) -> Option<Expr>) -> BT
         let declared = Declared {
             value: value_of(&each.load()),
             sensitive: each.get("sensitive").is_true(),
+            ..Declared::default()
         };
         all.insert(name.into(), declared);
     }
@@ -74,17 +75,17 @@ fn block(written: &Value<'_>) -> Block {
         arguments.insert(name.to_string(), expression(each));
     }
     let for_each = written.member("for_each_expression").map(expression);
+    let count = written.member("count_expression").map(expression);
     Block {
         arguments,
-        repeated: for_each.is_some() || written.member("count_expression").is_some(),
-        for_each,
+        repetition: for_each.map(Repetition::ForEach).or(count.map(Repetition::Count)),
         depends_on: part("depends_on")
             .texts()
             .into_iter()
             .map(|text| path::parse(text).0)
             .collect(),
-        replace_triggered_by: Vec::new(),
         provisioners: part("provisioners").children().filter_map(provisioner).collect(),
+        ..Block::default()
     }
 }
 
@@ -99,21 +100,25 @@ fn expression(written: &Value<'_>) -> Expr {
     // A nested block may have an argument that is itself called `references`.
     let is_list_of_text = |list: &&Value<'_>| list.children().all(|each| each.text().is_some());
     if let Some(references) = written.member("references").filter(is_list_of_text) {
-        return Expr::References(longest(references));
+        return Expr::unplaced(Kind::References(longest(references)));
     }
-    if let Some(constant) = written.member("constant_value") {
-        return Expr::Constant(constant.owned());
+    if let Some(value) = written.member("constant_value") {
+        return constant(value);
     }
-    match written {
-        Value::Array(blocks) => Expr::List(blocks.iter().map(expression).collect()),
-        Value::Object(arguments) if !arguments.is_empty() => Expr::Object(
+    Expr::unplaced(match written {
+        Value::Array(blocks) => Kind::Tuple(blocks.iter().map(expression).collect()),
+        Value::Object(arguments) if !arguments.is_empty() => Kind::Object(
             arguments
                 .iter()
-                .map(|(name, each)| (Expr::text(name), expression(each)))
+                .map(|(name, each)| (constant(&Value::String(name.clone())), expression(each)))
                 .collect(),
         ),
-        _ => Expr::References(Vec::new()),
-    }
+        _ => Kind::References(Vec::new()),
+    })
+}
+
+fn constant(value: &Value<'_>) -> Expr {
+    Expr::unplaced(Kind::Constant(value.owned()))
 }
 
 /// Terraform follows each reference with its prefixes. Kept, they would all pass for references to a whole object.

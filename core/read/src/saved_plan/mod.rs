@@ -53,11 +53,13 @@ fn unpack(bytes: &[u8]) -> Result<Vec<(String, String)>, Fault> {
         }
         let size = member.size();
         room = room.checked_sub(size).ok_or(Fault::ArchiveTooLarge)?;
-        let mut text = String::new();
+        let mut bytes = Vec::new();
         member
             .take(size)
-            .read_to_string(&mut text)
+            .read_to_end(&mut bytes)
             .map_err(|_| Fault::DamagedArchive)?;
+        // A comment in a source file may be in any encoding.
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
         members.push((name, text));
     }
     Ok(members)

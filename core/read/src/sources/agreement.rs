@@ -1,23 +1,53 @@
-//! Whether source files are the ones a plan was made from. Sources from another commit would give confident, wrong causes.
+//! Whether source files say what the plan's `configuration` says. Sources from another commit would give confident,
+//! wrong causes.
 
-use tfcause_model::config::{Block, Expr, Mismatch, Module};
-use tfcause_model::path;
+use std::collections::BTreeMap;
 
-/// The first thing on which one module's sources and the plan's `configuration` disagree.
-pub(super) fn first_difference(sources: &Module, planned: &Module) -> Option<Mismatch> {
-    if let Some((name, _)) = blocks(sources).find(|(name, _)| block(planned, name).is_none()) {
-        return Some(Mismatch::NotInPlan(name));
+use tfcause_language::compare::{self, Agreement};
+use tfcause_language::{Evaluator, Inputs, NoWorld};
+use tfcause_model::config::{Basis, Block, Expr, Files, Kind, Mismatch, Module, SourceFault};
+use tfcause_model::plan::Plan;
+use tfcause_model::value::Value;
+use tfcause_model::{address, path};
+
+/// The first thing on which they disagree. A module that is not at hand has nothing to disagree with.
+pub(super) fn first_difference(root: &Module, planned: &Module) -> Option<SourceFault> {
+    let empty = Module::default();
+    let mut constants = Evaluator::of_module(&empty, Inputs::default(), NoWorld::shared());
+    let mut pending = vec![(String::new(), root, planned)];
+    while let Some((key, written, planned)) = pending.pop() {
+        if written.basis == Basis::Sources
+            && let Some(difference) = difference_in(written, planned, &mut constants)
+        {
+            let module = key;
+            return Some(SourceFault::Mismatch { module, difference });
+        }
+        for (name, call) in written.calls.iter().rev() {
+            if let Some(planned) = planned.calls.get(name) {
+                pending.push((address::join(&key, name), &call.module, &planned.module));
+            }
+        }
+    }
+    None
+}
+
+/// A quick test that reads one folder, and none of the modules that it calls.
+pub(super) fn may_be_root_of(files: &Files, plan: &Plan<'_>) -> bool {
+    let Some(planned) = &plan.config else { return false };
+    let mut roots = super::possible_tools(files, plan).iter();
+    roots.any(|tool| {
+        tfcause_language::load_root(files, *tool).is_some_and(|root| different_blocks(&root, planned).is_none())
+    })
+}
+
+fn difference_in(sources: &Module, planned: &Module, constants: &mut Evaluator<'_>) -> Option<Mismatch> {
+    if let Some(difference) = different_blocks(sources, planned) {
+        return Some(difference);
     }
     for (name, planned) in blocks(planned) {
-        let Some(written) = block(sources, &name) else {
-            return Some(Mismatch::NotInSources(name));
-        };
+        let written = &block(sources, &name)?.arguments;
         for (argument, expr) in &planned.arguments {
-            if !written
-                .arguments
-                .get(argument)
-                .is_some_and(|written| agree(written, expr))
-            {
+            if !written.get(argument).is_some_and(|own| agree(own, expr, constants)) {
                 return Some(Mismatch::Argument {
                     block: name,
                     name: argument.clone(),
@@ -26,6 +56,17 @@ pub(super) fn first_difference(sources: &Module, planned: &Module) -> Option<Mis
         }
     }
     None
+}
+
+fn different_blocks(sources: &Module, planned: &Module) -> Option<Mismatch> {
+    let first_only_in = |one, other| {
+        blocks(one)
+            .map(|(name, _)| name)
+            .find(|name| block(other, name).is_none())
+    };
+    first_only_in(sources, planned)
+        .map(Mismatch::NotInPlan)
+        .or_else(|| first_only_in(planned, sources).map(Mismatch::NotInSources))
 }
 
 /// Each resource and module call, by its address within the module.
@@ -48,29 +89,39 @@ fn block<'m>(module: &'m Module, name: &str) -> Option<&'m Block> {
     }
 }
 
-fn agree(written: &Expr, planned: &Expr) -> bool {
-    match (written.bare(), planned) {
-        (Expr::Constant(written), Expr::Constant(planned)) => {
-            written == planned
-                || written
-                    .text()
-                    .zip(planned.text())
-                    .is_some_and(|(a, b)| may_be_same(a, b))
+fn agree(written: &Expr, planned: &Expr, constants: &mut Evaluator<'_>) -> bool {
+    match (written.bare().kind(), planned.kind()) {
+        (_, Kind::Constant(planned)) => {
+            let value = constants.in_module(Evaluator::ROOT, written);
+            is_unread_template(planned) || compare::agreement(&value, planned) != Agreement::Different
         }
-        (written, Expr::References(planned)) => {
+        (_, Kind::References(planned)) => {
             let named = written.references();
             planned
                 .iter()
                 .all(|reference| path::overlaps_any(&named, &reference[..reference.len().min(2)]))
         }
+        (Kind::Blocks(blocks), Kind::Tuple(planned)) => {
+            // Plan JSON leaves out the dynamic ones.
+            let own: Vec<_> = blocks.iter().filter(|block| block.dynamic.is_none()).collect();
+            let mut pairs = own.iter().zip(planned);
+            own.len() == planned.len() && pairs.all(|(own, planned)| bodies_agree(&own.arguments, planned, constants))
+        }
         _ => true,
     }
 }
 
-/// A number can be written in many ways, and Terraform normalises Unicode.
-fn may_be_same(a: &str, b: &str) -> bool {
-    match (a.parse::<f64>(), b.parse::<f64>()) {
-        (Ok(a), Ok(b)) => a == b,
-        _ => !a.is_ascii() && !b.is_ascii(),
-    }
+fn bodies_agree(written: &BTreeMap<String, Expr>, planned: &Expr, constants: &mut Evaluator<'_>) -> bool {
+    let Kind::Object(arguments) = planned.kind() else {
+        return true;
+    };
+    arguments.iter().all(|(name, planned)| {
+        let own = name.constant().and_then(Value::text).and_then(|name| written.get(name));
+        own.is_some_and(|own| agree(own, planned, constants))
+    })
+}
+
+/// For a file in JSON syntax, plan JSON gives a template that names nothing as if it were plain text.
+fn is_unread_template(planned: &Value<'_>) -> bool {
+    planned.any_text(&mut |text| text.contains("${") || text.contains("%{"))
 }

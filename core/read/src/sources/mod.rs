@@ -1,42 +1,152 @@
-//! Configuration files: finding each module's folder, and choosing the root module that matches a plan.
+//! Configuration files: choosing the root module that matches a plan, from a checkout or from a saved plan.
 
 mod agreement;
+mod checkout;
+mod outcomes;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use tfcause_model::address;
-use tfcause_model::config::{Module, SourceFault};
+use tfcause_language::paths::{self, MANIFEST};
+use tfcause_model::config::{Basis, Content, Files, SourceFault, Sources, Tool};
 use tfcause_model::estate::{UnusedSources, Workspace};
+use tfcause_model::limits;
 use tfcause_model::order::Order;
-use tfcause_model::stored::Stored;
+use tfcause_model::plan::Plan;
 
-use crate::names;
+pub use self::checkout::{Checkout, RootFault};
 use crate::saved_plan::SavedPlan;
+use crate::{File, names};
 
-/// Source text by path.
-pub(crate) type Tree<'a> = BTreeMap<String, &'a str>;
+/// The source and data files on one side of a review, by path.
+#[derive(Default)]
+pub(crate) struct Tree {
+    files: Rc<BTreeMap<String, Content>>,
+    /// Whether any source file was chosen by itself, so that those beside it may be missing.
+    is_partial: bool,
+}
 
-const MANIFEST: &str = ".terraform/modules/modules.json";
-
+/// Whether its name alone says that a file belongs to a configuration.
 pub(crate) fn is_source(path: &str) -> bool {
-    let without_json = path.trim_end_matches(".json");
-    path.ends_with(MANIFEST) || without_json.ends_with(".tf") || without_json.ends_with(".tofu")
+    let sets_variables = path.ends_with(".tfvars") || path.ends_with(".tfvars.json");
+    path.ends_with(MANIFEST) || paths::is_configuration(path) || sets_variables
+}
+
+impl Tree {
+    /// A file that is too large to keep is still known to be there.
+    pub fn add(&mut self, file: &File) {
+        let mut bytes = file.bytes.as_slice();
+        if is_source(&file.name) {
+            self.is_partial |= !file.in_folder && paths::is_configuration(&file.name);
+            bytes = file.source_bytes();
+        }
+        self.insert(file, (bytes.len() <= limits::SOURCE_BYTES).then(|| bytes.into()));
+    }
+
+    /// For a plan or a state that lies among the sources.
+    pub fn add_name(&mut self, file: &File) {
+        self.insert(file, None);
+    }
+
+    fn insert(&mut self, file: &File, content: Content) {
+        Rc::make_mut(&mut self.files).insert(names::resolve("", &file.name), content);
+    }
+
+    pub fn source_paths(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str).filter(|path| is_source(path))
+    }
+
+    fn seen_from(&self, root: &str) -> Files {
+        Files {
+            given: self.files.clone(),
+            replaced: BTreeMap::new(),
+            root: root.into(),
+            is_whole: !self.is_partial,
+        }
+    }
+
+    /// The folders that hold a module of the user's own, in order.
+    pub fn module_folders(&self) -> Vec<&str> {
+        let own = self.files.keys().filter(|path| paths::is_configuration(path));
+        let own = own.filter(|path| !path.contains(".terraform/"));
+        tfcause_model::order::distinct(own.map(|path| names::folder(path)))
+    }
+
+    /// Gives a plan the nearest root module that agrees with it. A lone plan may take one from anywhere.
+    ///
+    /// A saved plan's own sources are surely the plan's, but lack variable and data files. So a checkout that agrees
+    /// supplies those.
+    pub fn attach(&self, workspace: &mut Workspace<'_>, folders: &[&str], plan_folder: &str, is_alone: bool) {
+        let is_below = |folder: &str| names::is_within(folder, plan_folder);
+        let mut roots = folders.to_vec();
+        roots.retain(|folder| is_alone || is_below(folder));
+        roots.order_by_key(|folder| (!is_below(folder), folder.split('/').count(), *folder));
+        let Some(plan) = workspace.plan.as_ref().filter(|_| !roots.is_empty()) else {
+            return;
+        };
+        match (self.first_that_agrees(&roots, plan), workspace.sources.take()) {
+            (Ok(checkout), Some(saved)) => workspace.sources = Some(overlaid(saved, checkout, plan)),
+            (Ok(checkout), None) => (workspace.sources, workspace.unused_sources) = (Some(checkout), None),
+            (Err(_), Some(saved)) => workspace.sources = Some(saved),
+            (Err(fault), None) => workspace.unused_sources = Some(UnusedSources { archive: None, fault }),
+        }
+    }
+
+    /// If none agrees, the answer is that of the first.
+    fn first_that_agrees(&self, roots: &[&str], plan: &Plan<'_>) -> Result<Sources, SourceFault> {
+        let is_good = |outcome: &Result<Sources, _>| outcome.as_ref().is_ok_and(|it| it.root.basis == Basis::Sources);
+        let first = matching(&self.seen_from(roots[0]), plan, Trust::Unknown);
+        if is_good(&first) {
+            return first;
+        }
+        let others = roots[1..].iter().map(|root| self.seen_from(root));
+        let likely = others.filter(|files| agreement::may_be_root_of(files, plan));
+        let mut outcomes = likely.map(|files| matching(&files, plan, Trust::Unknown));
+        outcomes.find(is_good).unwrap_or(first)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trust {
+    /// They were saved with the plan.
+    Saved,
+    Unknown,
+}
+
+/// Only Terraform says whether a plan is complete, though its older versions do not.
+fn possible_tools(files: &Files, plan: &Plan<'_>) -> &'static [Tool] {
+    let is_for_tofu = |path: &String| path.ends_with(".tofu") || path.ends_with(".tofu.json");
+    match plan.complete {
+        None if files.given.keys().any(is_for_tofu) => &[Tool::OpenTofu, Tool::Terraform],
+        _ => &[Tool::Terraform],
+    }
+}
+
+fn matching(files: &Files, plan: &Plan<'_>, trust: Trust) -> Result<Sources, SourceFault> {
+    let planned = plan.config.as_ref().ok_or(SourceFault::NothingToMatch)?;
+    let mut first_fault = None;
+    for tool in possible_tools(files, plan) {
+        let sources = tfcause_language::load(files.clone(), *tool, Some(planned));
+        let fault = agreement::first_difference(&sources.root, planned);
+        let fault = match trust {
+            Trust::Unknown => fault.or_else(|| outcomes::first_difference(&sources, plan)),
+            Trust::Saved => fault,
+        };
+        match fault {
+            None if sources.root.basis == Basis::Sources || !sources.bad_files.is_empty() => return Ok(sources),
+            fault => first_fault = first_fault.or(fault),
+        }
+    }
+    Err(first_fault.unwrap_or(SourceFault::NothingToMatch))
 }
 
 pub(crate) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'a>, name: &str) {
     workspace.saved_state = Some(saved.state);
-    let Some(planned) = workspace.plan.as_ref().and_then(|plan| plan.config.as_ref()) else {
+    let Some(plan) = workspace.plan.as_ref().filter(|plan| plan.config.is_some()) else {
         return;
     };
-    let mut tree = Tree::new();
-    tree.extend(saved.sources.iter().map(|(path, text)| (path.clone(), text.as_str())));
-    let layout = Layout::Archive {
-        origins: manifest(&tree, "modules.json"),
-    };
-    match Folders::new(&tree).assemble(&layout, planned, "m-", "") {
-        Ok(module) => workspace.sources = Some(module),
+    match matching(&unpacked(saved.sources), plan, Trust::Saved) {
+        Ok(sources) => workspace.sources = Some(sources),
         Err(fault) => {
             let archive = Some(name.into());
             workspace.unused_sources = Some(UnusedSources { archive, fault });
@@ -44,159 +154,37 @@ pub(crate) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'
     }
 }
 
-/// Each module's folder by its dotted key.
-type Manifest = FxHashMap<String, String>;
+/// A saved plan keeps module `a.b` in `m-a.b`, and records where it came from. This puts each file back there.
+fn unpacked(members: Vec<(String, String)>) -> Files {
+    let manifest = members.iter().find(|(path, _)| path == "modules.json");
+    let manifest = manifest.map_or("", |(_, text)| text);
+    let folders = tfcause_language::installed_folders(manifest);
 
-fn manifest(tree: &Tree<'_>, path: &str) -> Manifest {
-    let whole = tree
-        .get(path)
-        .and_then(|text| Stored::from_json(text))
-        .unwrap_or_default();
-    let record = |each: Stored<'_>| {
-        Some((
-            each.get("Key").scalar()?.into(),
-            each.get("Dir").scalar()?.replace('\\', "/"),
-        ))
-    };
-    whole
-        .elements()
-        .chain(whole.get("Modules").elements())
-        .filter_map(record)
-        .collect()
-}
-
-enum Layout<'r> {
-    /// A checkout, with the modules that `init` installed.
-    Checkout { root: &'r str, installed: Manifest },
-    /// A saved plan, which keeps module `a.b` in `m-a.b` and records where it came from.
-    Archive { origins: Manifest },
-}
-
-impl Layout<'_> {
-    /// A module's folder as a reader knows it: relative to the root module.
-    fn shown_folder<'s>(&'s self, folder: &'s str, key: &str) -> &'s str {
-        match self {
-            Layout::Checkout { root, .. } => folder.strip_prefix(root).unwrap_or(folder).trim_start_matches('/'),
-            Layout::Archive { origins } => origins.get(key).map_or("", String::as_str),
+    let mut given = BTreeMap::from([(MANIFEST.to_owned(), Some(manifest.as_bytes().into()))]);
+    for (path, text) in &members {
+        let folder = match names::folder(path).strip_prefix("m-") {
+            Some("") => Some(""),
+            key => key.and_then(|key| folders.get(key)).map(String::as_str),
+        };
+        if let Some(folder) = folder {
+            let place = names::resolve(folder, names::file(path));
+            given.entry(place).or_insert_with(|| Some(text.as_bytes().into()));
         }
     }
-
-    fn called_folder(&self, caller_folder: &str, source: &str, key: &str) -> Option<String> {
-        match self {
-            Layout::Archive { .. } => Some(format!("m-{key}")),
-            _ if source.starts_with('.') => Some(names::resolve(caller_folder, source)),
-            Layout::Checkout { root, installed } => Some(names::resolve(root, installed.get(key)?)),
-        }
+    Files {
+        given: given.into(),
+        ..Files::default()
     }
 }
 
-pub(crate) struct Folders<'t> {
-    tree: &'t Tree<'t>,
-    /// By folder, and by the name it is shown under.
-    parsed: FxHashMap<(String, String), Result<Module, SourceFault>>,
-}
-
-impl<'t> Folders<'t> {
-    pub fn new(tree: &'t Tree<'t>) -> Self {
-        let parsed = FxHashMap::default();
-        Self { tree, parsed }
+/// The saved plan's sources, with the variable and data files of a checkout.
+fn overlaid(saved: Sources, checkout: Sources, plan: &Plan<'_>) -> Sources {
+    let mut files = checkout.files;
+    let mut given = BTreeMap::clone(&files.given);
+    given.retain(|path, _| !paths::is_configuration(path));
+    for (path, content) in saved.files.given.iter() {
+        given.insert(names::resolve(&files.root, path), content.clone());
     }
-
-    /// Gives a plan the nearest root module that agrees with it. A lone plan may take one from anywhere.
-    pub fn attach(&mut self, workspace: &mut Workspace<'_>, plan_folder: &str, is_alone: bool) {
-        let roots = self.possible_roots(plan_folder, is_alone);
-        if workspace.sources.is_some() || roots.is_empty() {
-            return;
-        }
-        let planned = workspace.plan.as_ref().and_then(|plan| plan.config.as_ref());
-        match self.first_that_agrees(&roots, planned) {
-            Ok(module) => workspace.sources = Some(module),
-            Err(fault) => workspace.unused_sources = Some(UnusedSources { archive: None, fault }),
-        }
-    }
-
-    /// The nearest first.
-    fn possible_roots(&self, plan_folder: &str, is_alone: bool) -> Vec<&'t str> {
-        let is_below = |folder: &str| names::is_within(folder, plan_folder);
-        let mut roots: Vec<_> = self.tree.keys().map(|path| names::folder(path)).collect();
-        roots.retain(|folder| (is_alone || is_below(folder)) && !folder.contains(".terraform/"));
-        roots.order_by_key(|folder| (!is_below(folder), folder.split('/').count(), *folder));
-        roots.dedup();
-        roots
-    }
-
-    /// If none agrees, the fault is that of the first.
-    fn first_that_agrees(&mut self, roots: &[&str], planned: Option<&Module>) -> Result<Module, SourceFault> {
-        let planned = planned.ok_or(SourceFault::NothingToMatch)?;
-        let mut first_fault = None;
-        for root in roots {
-            let installed = manifest(self.tree, &names::resolve(root, MANIFEST));
-            match self.assemble(&Layout::Checkout { root, installed }, planned, root, "") {
-                Ok(module) => return Ok(module),
-                Err(fault) => first_fault = first_fault.or(Some(fault)),
-            }
-        }
-        Err(first_fault.unwrap_or(SourceFault::NothingToMatch))
-    }
-
-    /// Reads a module and those it calls. The plan's own module tree leads, so a module that calls itself ends.
-    fn assemble(
-        &mut self,
-        layout: &Layout<'_>,
-        planned: &Module,
-        folder: &str,
-        key: &str,
-    ) -> Result<Module, SourceFault> {
-        let (tree, shown) = (self.tree, layout.shown_folder(folder, key));
-        let parsed = self.parsed.entry((folder.into(), shown.into()));
-        let mut module = parsed.or_insert_with(|| parse_folder(tree, folder, shown)).clone()?;
-        if let Some(difference) = agreement::first_difference(&module, planned) {
-            let module = key.into();
-            return Err(SourceFault::Mismatch { module, difference });
-        }
-        for (name, call) in &mut module.calls {
-            let Some(planned) = planned.calls.get(name).map(|call| &call.module) else {
-                continue;
-            };
-            let key = address::join(key, name);
-            let called = layout.called_folder(folder, &call.source, &key);
-            // A module that is not at hand keeps what the plan says of it.
-            call.module = match called.filter(|called| files_in(tree, called).next().is_some()) {
-                Some(called) => Rc::new(self.assemble(layout, planned, &called, &key)?),
-                None => planned.clone(),
-            };
-        }
-        Ok(module)
-    }
-}
-
-fn files_in<'t>(tree: &'t Tree<'t>, folder: &str) -> impl Iterator<Item = (&'t String, &'t &'t str)> {
-    let below = tree
-        .range(folder.to_owned()..)
-        .take_while(move |(path, _)| path.starts_with(folder));
-    below.filter(move |(path, _)| names::folder(path) == folder && names::file(path) != "modules.json")
-}
-
-/// OpenTofu reads x.tofu in place of x.tf.
-fn is_shadowed(tree: &Tree<'_>, path: &str) -> bool {
-    let has_twin = |(own, twin): (&str, &str)| {
-        path.strip_suffix(own)
-            .is_some_and(|stem| tree.contains_key(&[stem, twin].concat()))
-    };
-    [(".tf", ".tofu"), (".tf.json", ".tofu.json")].into_iter().any(has_twin)
-}
-
-fn parse_folder(tree: &Tree<'_>, folder: &str, shown: &str) -> Result<Module, SourceFault> {
-    let mut files: Vec<_> = files_in(tree, folder)
-        .filter(|(path, _)| !is_shadowed(tree, path))
-        .collect();
-    files.order_by_key(|(path, _)| names::stem(path).ends_with("override"));
-    let mut module = Module::default();
-    for (path, text) in files {
-        let name = names::resolve(shown, names::file(path));
-        if let Err(fault) = tfcause_language::declare(&mut module, &name, text) {
-            return Err(SourceFault::File { name, fault });
-        }
-    }
-    Ok(module)
+    files.given = given.into();
+    matching(&files, plan, Trust::Saved).unwrap_or(saved)
 }

@@ -1,0 +1,157 @@
+//! Holds an evaluated argument against the attribute that a plan or a state has for it.
+//!
+//! The two are rarely identical. A provider converts types, sorts sets, fills in what is not written, stores a zero
+//! for a null, and rewrites documents. None of that is a difference here.
+
+use std::borrow::Cow;
+
+use tfcause_model::stored::Stored as Json;
+use tfcause_model::value::Value as Stored;
+
+use crate::value::{Data, Form, Value, unicode};
+
+/// Elements beyond which two lists that differ in order are not matched up one by one.
+const MOST_UNORDERED: usize = 300;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Agreement {
+    Same,
+    /// Part of one side is unknown, and the rest is the same.
+    Unsure,
+    Different,
+}
+
+/// Whether two values are the same, with no allowance but for how numbers are written.
+pub fn is_same(a: &Stored<'_>, b: &Stored<'_>) -> bool {
+    match (a, b) {
+        (Stored::Unknown | Stored::Withheld, _) => false,
+        (Stored::Number(a), Stored::Number(b)) => is_same_number(a, b),
+        (Stored::Array(a), Stored::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b)),
+        (Stored::Object(a), Stored::Object(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && is_same(&a.1, &b.1))
+        }
+        _ => a == b,
+    }
+}
+
+pub fn agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
+    match (&evaluated.data, stored) {
+        (Data::Unknown, _) | (_, Stored::Unknown | Stored::Withheld) => Agreement::Unsure,
+        (Data::Null, _) if stored.is_zero() => Agreement::Same,
+        // The provider chooses a value for an argument that is not set.
+        (Data::Null, _) => Agreement::Unsure,
+        (Data::Sequence(_), Stored::Array(elements)) => elements_agreement(evaluated.elements(), elements),
+        (Data::Mapping(_), Stored::Object(_)) => members_agreement(evaluated, stored),
+        // One nested block may be held as an object or as a list of one, on either side.
+        (Data::Sequence(_), Stored::Object(_)) if evaluated.length() == 1 => {
+            agreement(&evaluated.elements()[0], stored)
+        }
+        (Data::Mapping(_), Stored::Array(blocks)) if blocks.len() == 1 => block_agreement(evaluated, &blocks[0]),
+        _ => same_if(is_same_scalar(&evaluated.to_stored(), stored)),
+    }
+}
+
+fn same_if(is_same: bool) -> Agreement {
+    if is_same { Agreement::Same } else { Agreement::Different }
+}
+
+fn is_same_scalar(evaluated: &Stored<'_>, stored: &Stored<'_>) -> bool {
+    let text = |value: &Stored<'_>| match value {
+        Stored::Bool(flag) => Some(flag.to_string()),
+        other => other.text().map(String::from),
+    };
+    let (Some(a), Some(b)) = (text(evaluated), text(stored)) else {
+        return evaluated.is_zero() && stored.is_zero();
+    };
+    let has_number = [evaluated, stored].iter().any(|side| matches!(side, Stored::Number(_)));
+    let may_be_normalised = !unicode::is_normalised(&a);
+    a == b || may_be_normalised || (has_number && is_same_number(&a, &b)) || is_same_document(&a, &b)
+}
+
+fn is_same_number(a: &str, b: &str) -> bool {
+    let is_whole = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    match (a.parse::<f64>(), b.parse::<f64>()) {
+        _ if is_whole(a) && is_whole(b) => a.trim_start_matches('0') == b.trim_start_matches('0'),
+        (Ok(a), Ok(b)) => (a - b).abs() <= a.abs() * 1e-15,
+        _ => a == b,
+    }
+}
+
+/// A provider may rewrite a JSON document: sort it, add empty members, or write a list of one as that one.
+fn is_same_document(a: &str, b: &str) -> bool {
+    let document = |text| Some(Json::from_json(text).filter(|json| json.is_collection())?.load());
+    let Some((a, b)) = document(a).zip(document(b)) else {
+        return false;
+    };
+    normalised(&a) == normalised(&b)
+}
+
+fn normalised(value: &Stored<'_>) -> Stored<'static> {
+    match value {
+        Stored::Array(elements) if elements.len() == 1 => normalised(&elements[0]),
+        Stored::Array(elements) => Stored::Array(tfcause_model::order::distinct(elements.iter().map(normalised))),
+        Stored::Object(members) => {
+            let kept = members.iter().filter(|(_, member)| !member.is_empty());
+            Stored::Object(
+                kept.map(|(key, member)| (key.to_string().into(), normalised(member)))
+                    .collect(),
+            )
+        }
+        scalar => scalar.owned(),
+    }
+}
+
+/// Only what is written counts.
+fn block_agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
+    let each = evaluated.entries().iter().map(|entry| {
+        let theirs = stored.member(&entry.key).unwrap_or(&Stored::Null);
+        match agreement(&entry.value, theirs) {
+            Agreement::Unsure if entry.value.is_null() => Agreement::Same,
+            other => other,
+        }
+    });
+    each.max().unwrap_or(Agreement::Same)
+}
+
+fn members_agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
+    let is_extra = |(key, member): &(Cow<'_, str>, Stored<'_>)| {
+        evaluated.member(key).is_none() && !member.is_zero() && *member != Stored::Unknown
+    };
+    if evaluated.form() != Some(Form::Block) && stored.members().iter().any(is_extra) {
+        return Agreement::Different;
+    }
+    block_agreement(evaluated, stored)
+}
+
+/// In any order, since the attribute may be a set, in which equal elements also become one.
+fn elements_agreement(evaluated: &[Value], stored: &[Stored<'_>]) -> Agreement {
+    if evaluated.len() == stored.len() {
+        let in_order = evaluated
+            .iter()
+            .zip(stored)
+            .map(|(ours, theirs)| agreement(ours, theirs));
+        match in_order.max() {
+            Some(Agreement::Different) => {}
+            best => return best.unwrap_or(Agreement::Same),
+        }
+    }
+    if evaluated.len().max(stored.len()) > MOST_UNORDERED {
+        return Agreement::Unsure;
+    }
+    let mut best_for_stored = vec![Agreement::Different; stored.len()];
+    let mut worst = Agreement::Same;
+    for ours in evaluated.iter().filter(|ours| !ours.is_null()) {
+        let mut best = Agreement::Different;
+        for (theirs, their_best) in stored.iter().zip(&mut best_for_stored) {
+            let own = agreement(ours, theirs);
+            (best, *their_best) = (best.min(own), own.min(*their_best));
+        }
+        worst = worst.max(best);
+    }
+    let of_stored = stored
+        .iter()
+        .zip(best_for_stored)
+        .filter(|(theirs, _)| **theirs != Stored::Null);
+    of_stored.map(|(_, best)| best).fold(worst, Agreement::max)
+}

@@ -1,0 +1,177 @@
+//! The functions that read files or render templates. They see the files that were given, and nothing else.
+
+use std::rc::Rc;
+
+use base64::prelude::*;
+use tfcause_model::config::{Expr, SourceFile, Span};
+
+use super::instances::Env;
+use super::{Evaluated, Evaluator, Stop, WEIGHT_PER_STEP};
+use crate::functions::{Digest, glob};
+use crate::load::paths;
+use crate::syntax;
+use crate::trace::{Gap, Node, Role, Trace};
+use crate::value::{Failure, Outcome, Value, unicode};
+
+/// Variables given to one template. Each is a binding, and bindings are a chain.
+const MOST_TEMPLATE_VARIABLES: usize = 500;
+
+impl Evaluator<'_> {
+    /// Nothing if the function is not one of these.
+    pub(super) fn file_function(&mut self, name: &str, arguments: &[Value], env: &Env) -> Option<Evaluated> {
+        let digest = name.strip_prefix("file").and_then(Digest::named);
+        let outcome = match (name, arguments) {
+            ("file", [path]) => self.file(path),
+            ("filebase64", [path]) => self.file_as(path, &|bytes| BASE64_STANDARD.encode(bytes)),
+            ("fileexists", [path]) => self.file_exists(path),
+            ("fileset", [folder, pattern]) => self.file_set(folder, pattern),
+            ("templatefile" | "templatestring", [template, variables]) => {
+                return Some(self.render(name == "templatefile", template, variables, env));
+            }
+            (_, [path]) => {
+                let digest = digest?;
+                self.file_as(path, &|bytes| digest.of(bytes))
+            }
+            _ => return None,
+        };
+        Some(match outcome {
+            Ok(value) => {
+                let choice = self.traces.unknown_from(arguments);
+                Ok(self.traces.chosen(value, choice.trace).marked_if(choice.sensitive))
+            }
+            Err(failure) => self.file_failed(failure, arguments),
+        })
+    }
+
+    fn file_failed(&mut self, failure: Failure, arguments: &[Value]) -> Evaluated {
+        if failure == Failure::Undecided && !arguments.iter().any(Value::has_unknown) {
+            return Ok(self.traces.gave_up(Gap::File, arguments));
+        }
+        self.failed(failure, arguments)
+    }
+
+    /// A file's name relative to the root module, and its bytes.
+    fn read(&mut self, path: &Value) -> Outcome<(String, Rc<[u8]>)> {
+        let name = relative(path)?;
+        match paths::find(&self.files, &name) {
+            Some(Some(bytes)) => Ok((name, bytes)),
+            None if self.would_be_given(&name) => Err(Failure::Invalid),
+            _ => Err(Failure::Undecided),
+        }
+    }
+
+    /// Whether a file of this name would be among those given, if it existed.
+    fn would_be_given(&self, name: &str) -> bool {
+        let is_inside = !name.starts_with("..") && !name.contains(".terraform/");
+        self.files.is_whole && is_inside && paths::is_data(name)
+    }
+
+    fn source_file(&mut self, path: &Value) -> Outcome<Rc<SourceFile>> {
+        let (name, bytes) = self.read(path)?;
+        self.steps += bytes.len() / WEIGHT_PER_STEP;
+        let text = std::str::from_utf8(&bytes).or(Err(Failure::Invalid))?;
+        Ok(SourceFile::new(name, text.into()))
+    }
+
+    fn file(&mut self, path: &Value) -> Outcome {
+        if let Some(known) = self.data_files.get(&relative(path)?) {
+            return Ok(known.clone());
+        }
+        let file = self.source_file(path)?;
+        let trace = self.traces.add(Node::Verbatim(Span::whole(&file)));
+        let mut value = Value::from(file.text.as_str()).traced(trace);
+        if !unicode::is_normalised(&file.text) {
+            value = self.traces.gave_up(Gap::Precision, &[value]);
+        }
+        self.data_files.insert(file.name.clone(), value.clone());
+        Ok(value)
+    }
+
+    fn file_as(&mut self, path: &Value, encode: &dyn Fn(&[u8]) -> String) -> Outcome {
+        let (name, bytes) = self.read(path)?;
+        self.steps += bytes.len() / WEIGHT_PER_STEP;
+        Ok(Value::from(encode(&bytes)).traced(self.whole_file(&name)))
+    }
+
+    fn whole_file(&mut self, name: &str) -> Trace {
+        let bytes = paths::read(&self.files, name).unwrap_or_default();
+        self.steps += bytes.len() / WEIGHT_PER_STEP;
+        let file = SourceFile::new(name.into(), String::from_utf8_lossy(&bytes).into());
+        self.traces.literal(Some(&Span::whole(&file)))
+    }
+
+    fn file_exists(&mut self, path: &Value) -> Outcome {
+        let name = relative(path)?;
+        match paths::find(&self.files, &name) {
+            Some(_) => Ok(Value::from(true).traced(self.whole_file(&name))),
+            None if self.would_be_given(&name) => Ok(false.into()),
+            None => Err(Failure::Undecided),
+        }
+    }
+
+    /// It is known only where every file that could match was gathered.
+    fn file_set(&mut self, folder: &Value, pattern: &Value) -> Outcome {
+        let (folder, pattern) = (relative(folder)?, pattern.to_text()?);
+        let alternatives = glob::alternatives(&paths::join("", &pattern))?;
+        let files = self.files.clone();
+        let candidates = paths::below(&files, &folder);
+        let is_folder_given = !folder.starts_with("..") || !candidates.is_empty();
+        let is_gathered = |pattern: &String| paths::is_data(pattern) && !pattern.starts_with("..");
+        if !files.is_whole || !is_folder_given || !alternatives.iter().all(is_gathered) {
+            return Err(Failure::Undecided);
+        }
+        self.steps += candidates.len() * alternatives.len();
+        let mut found = Vec::new();
+        for name in candidates {
+            if alternatives.iter().any(|pattern| glob::matches(pattern, name)) {
+                let file = self.whole_file(&paths::join(&folder, name));
+                found.push(Value::from(name).traced(file));
+            }
+        }
+        Value::set(found)
+    }
+
+    fn render(&mut self, is_file: bool, template: &Value, variables: &Value, env: &Env) -> Evaluated {
+        let arguments = [template.clone(), variables.clone()];
+        let expr = match self.parsed_template(is_file, template) {
+            Ok(_) if !variables.is_mapping() => return self.failed(variables.unfit(), &arguments),
+            Ok(_) if variables.length() > MOST_TEMPLATE_VARIABLES => return Err(Stop::OutOfBudget),
+            Ok(expr) => expr,
+            Err(failure) => return self.file_failed(failure, &arguments),
+        };
+        let mut inner = Env::of(env.scope);
+        inner.is_template = true;
+        for entry in variables.entries() {
+            inner = inner.with(&entry.key, self.traces.take(variables, &entry.value));
+        }
+        // The template's bindings are its own, and say nothing of those around the call.
+        let outermost_read = self.memo.outermost_read;
+        let result = self.eval(&expr, &inner);
+        self.memo.outermost_read = outermost_read;
+        let role = if is_file { Role::Choice } else { Role::Content };
+        let result = self.traces.beside(result?, template.trace, role);
+        Ok(result.marked_if(template.sensitive || variables.has_sensitive()))
+    }
+
+    fn parsed_template(&mut self, is_file: bool, template: &Value) -> Outcome<Expr> {
+        let key = (is_file, template.to_text()?);
+        if !self.templates.contains_key(&key) {
+            let parsed = match is_file {
+                true => syntax::template(&self.source_file(template)?),
+                false => syntax::unplaced_template(&key.1),
+            };
+            self.steps += key.1.len() / WEIGHT_PER_STEP;
+            self.templates.insert(key.clone(), parsed.ok());
+        }
+        self.templates[&key].clone().ok_or(Failure::Invalid)
+    }
+}
+
+/// A path that starts elsewhere than at the root module names a file that was not given.
+fn relative(path: &Value) -> Outcome<String> {
+    let path = path.to_text()?;
+    if path.starts_with(['/', '~']) || path.contains([':', '\\']) {
+        return Err(Failure::Undecided);
+    }
+    Ok(paths::join("", &path))
+}

@@ -1,0 +1,185 @@
+//! Evaluates on demand. Each variable, local, output, expansion and argument is worked out once for each instance.
+
+mod call;
+mod expression;
+mod files;
+mod instances;
+mod loops;
+mod memo;
+mod mention;
+mod operators;
+mod reference;
+mod variables;
+mod world;
+
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use tfcause_model::config::{Expr, Files, Module, Sources};
+
+use self::instances::{Env, Scope};
+pub use self::instances::{Instance, Key, ScopeId};
+use self::memo::{Memo, Slot};
+pub use self::variables::Inputs;
+pub use self::world::{NoWorld, World};
+use crate::functions::Patterns;
+use crate::trace::{Gap, Provenance, Question, Trace, Traces};
+use crate::value::Value;
+
+/// Work that all questions share, in steps of one expression, one node of a trace, or some bytes of a value. Evaluating
+/// every argument of the largest pull request that we test with takes under 100,000.
+const BUDGET: usize = 3_000_000;
+/// What each question adds to that, so that the budget grows with the plan.
+const ALLOWANCE: usize = 2_000;
+/// The weight of values that counts as one step when they are copied or searched.
+const WEIGHT_PER_STEP: usize = 128;
+
+pub struct Evaluator<'c> {
+    files: Files,
+    inputs: Inputs,
+    sources: Option<&'c Sources>,
+    world: Rc<dyn World + 'c>,
+    scopes: IndexVec<ScopeId, Scope<'c>>,
+    scopes_by_caller: FxHashMap<(ScopeId, &'c str, Key), ScopeId>,
+    traces: Traces,
+    memo: Memo<'c>,
+    /// Template files by name, and templates in strings by their text. Nothing if one does not parse.
+    templates: FxHashMap<(bool, Rc<str>), Option<Expr>>,
+    data_files: FxHashMap<String, Value>,
+    patterns: Patterns,
+    steps: usize,
+    budget: usize,
+    ran_out: bool,
+}
+
+/// Why an expression gives no value.
+enum Stop {
+    /// Terraform would report an error. The trace is that of what it is about.
+    Invalid(Trace),
+    OutOfBudget,
+    /// Something that it needs has to be worked out first, with a fresh stack. See `memo`.
+    Postponed,
+}
+
+type Evaluated<T = Value> = Result<T, Stop>;
+
+impl<'c> Evaluator<'c> {
+    pub fn new(sources: &'c Sources, inputs: Inputs, world: Rc<dyn World + 'c>) -> Self {
+        Self {
+            files: sources.files.clone(),
+            sources: Some(sources),
+            ..Self::of_module(&sources.root, inputs, world)
+        }
+    }
+
+    /// For a configuration that has no files, as a plan's own.
+    pub fn of_module(root: &'c Module, inputs: Inputs, world: Rc<dyn World + 'c>) -> Self {
+        Self {
+            files: Files::default(),
+            inputs,
+            sources: None,
+            world,
+            scopes: IndexVec::from_vec(vec![Scope::root(root)]),
+            scopes_by_caller: FxHashMap::default(),
+            traces: Traces::default(),
+            memo: Memo::default(),
+            templates: FxHashMap::default(),
+            data_files: FxHashMap::default(),
+            patterns: Patterns::default(),
+            steps: 0,
+            budget: BUDGET,
+            ran_out: false,
+        }
+    }
+
+    /// One argument of an instance, or nothing if its block does not set it.
+    pub fn argument(&mut self, instance: &Instance<'c>, name: &str) -> Option<Value> {
+        let (name, _) = instance.block.arguments.get_key_value(name)?;
+        Some(self.ask(|this| this.slot(Slot::Argument(instance.id(), name))))
+    }
+
+    /// All the arguments of an instance, as an object.
+    pub fn arguments(&mut self, instance: &Instance<'c>) -> Value {
+        self.ask(|this| this.slot(Slot::Arguments(instance.id())))
+    }
+
+    /// An expression, as if it stood in the block of an instance.
+    pub fn in_instance(&mut self, instance: &Instance<'c>, expr: &Expr) -> Value {
+        self.ask(|this| {
+            let env = this.instance_env(&instance.id())?;
+            this.eval(expr, &env)
+        })
+    }
+
+    /// An expression, as if it stood in a module.
+    pub fn in_module(&mut self, scope: ScopeId, expr: &Expr) -> Value {
+        self.ask(|this| this.eval(expr, &Env::of(scope)))
+    }
+
+    /// What an expression names, with nothing loaded from the world. It is for `replace_triggered_by`.
+    pub fn named_by(&mut self, instance: &Instance<'c>, expr: &Expr) -> Provenance {
+        let value = self.ask(|this| {
+            let env = this.instance_env(&instance.id())?;
+            this.mention_traversal(expr, &env)
+        });
+        self.provenance(&value, &Question::default())
+    }
+
+    /// The key of an instance as a value, which knows where it is written. `expansion` is that of the instance's block.
+    pub fn key_in(&mut self, expansion: &Value, key: &str) -> Option<Value> {
+        Some(self.traces.take_entry(expansion, expansion.entry(key)?).key_value())
+    }
+
+    /// The value must be one that this evaluator gave.
+    pub fn provenance(&self, value: &Value, question: &Question) -> Provenance {
+        self.traces.provenance(value, question)
+    }
+
+    /// Whether any value is unknown only because it would have cost too much.
+    pub fn ran_out(&self) -> bool {
+        self.ran_out
+    }
+
+    /// The work done so far, in the budget's steps.
+    pub fn spent(&self) -> usize {
+        self.steps + self.traces.len()
+    }
+
+    /// The way in for every question.
+    fn ask(&mut self, question: impl Fn(&mut Self) -> Evaluated) -> Value {
+        self.budget = self.budget.max(self.spent()).saturating_add(ALLOWANCE);
+        loop {
+            match question(self) {
+                Err(Stop::Postponed) => self.settle_postponed(),
+                outcome => return self.or_unknown(outcome),
+            }
+        }
+    }
+
+    /// An error costs only the local, variable, output or argument that it is in.
+    fn or_unknown(&mut self, outcome: Evaluated) -> Value {
+        match outcome {
+            Ok(value) => value,
+            Err(Stop::Invalid(about)) => self.traces.gave_up(Gap::Error, &[Value::unknown(about)]),
+            Err(Stop::OutOfBudget | Stop::Postponed) => self.over_budget(&[]),
+        }
+    }
+
+    fn over_budget(&mut self, from: &[Value]) -> Value {
+        self.ran_out = true;
+        self.traces.gave_up(Gap::Budget, from)
+    }
+
+    fn spend(&mut self, steps: usize) -> Evaluated<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.spent() > self.budget {
+            return Err(Stop::OutOfBudget);
+        }
+        Ok(())
+    }
+
+    fn spend_on(&mut self, value: &Value) -> Evaluated<()> {
+        self.spend(value.weight() / WEIGHT_PER_STEP)
+    }
+}

@@ -1,0 +1,226 @@
+//! Variables, locals and outputs.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use tfcause_model::config::{Declared, Expr, Kind, Sources};
+use tfcause_model::plan::Plan;
+use tfcause_model::value::Value as Stored;
+
+use super::instances::{Env, InstanceId, ScopeId};
+use super::{Evaluated, Evaluator, NoWorld, Stop};
+use crate::compare;
+use crate::load::paths;
+use crate::trace::{Gap, Waypoint};
+use crate::value::convert::convert;
+use crate::value::types::{Attribute, Type};
+use crate::value::{Form, Value};
+
+/// How a run set the root variables. One that is not here is set by the automatic files, or else by its default.
+///
+/// It is kept apart from the sources so that an edit can be tried with the variables set as they were in the plan.
+#[derive(Clone, Default)]
+pub struct Inputs(Rc<BTreeMap<String, Input>>);
+
+enum Input {
+    /// By this file, through `-var-file`.
+    File(String),
+    /// By nothing among the files, as with `-var` or the environment.
+    Outside(Stored<'static>),
+}
+
+impl Inputs {
+    /// For a configuration with no files.
+    pub fn of_plan(plan: &Plan<'_>) -> Self {
+        let outside = |name: &String| (name.clone(), Input::Outside(plan.variable(name).into_owned()));
+        Inputs(Rc::new(plan.variables.keys().map(outside).collect()))
+    }
+
+    /// Takes a file to set a variable only where it gives the value that the plan records.
+    pub fn of_plan_and_sources(plan: &Plan<'_>, sources: &Sources) -> Self {
+        let mut evaluator = Evaluator::new(sources, Inputs::default(), NoWorld::shared());
+        let mut inputs = BTreeMap::new();
+        for name in plan.variables.keys() {
+            let Some(declared) = sources.root.variables.get(name) else {
+                continue;
+            };
+            let recorded = plan.variable(name);
+            let mut gives_recorded =
+                |expr: &Expr| !lacks_variable_file(sources) && evaluator.sets_variable_to(declared, expr, &recorded);
+            if automatic_setting(sources, name)
+                .or(declared.value.as_ref())
+                .is_some_and(&mut gives_recorded)
+            {
+                continue;
+            }
+            let optional = sources.variable_files.iter().filter(|file| !file.is_automatic);
+            let fitting = optional.filter(|file| file.values.get(name).is_some_and(&mut gives_recorded));
+            let input = match fitting.collect::<Vec<_>>().as_slice() {
+                [only] => Input::File(only.name.clone()),
+                _ => Input::Outside(recorded.owned()),
+            };
+            inputs.insert(name.clone(), input);
+        }
+        Inputs(Rc::new(inputs))
+    }
+
+    /// As `-var-file` does: a later file wins over an earlier one, and each over the automatic files.
+    pub fn of_files(sources: &Sources, names: &[String]) -> Self {
+        let mut inputs = BTreeMap::new();
+        for name in names {
+            let files = sources.variable_files.iter().filter(|file| file.name == *name);
+            for variable in files.flat_map(|file| file.values.keys()) {
+                inputs.insert(variable.clone(), Input::File(name.clone()));
+            }
+        }
+        Inputs(Rc::new(inputs))
+    }
+
+    /// Whether the variable's value comes from none of the files.
+    pub fn is_set_outside(&self, name: &str) -> bool {
+        matches!(self.0.get(name), Some(Input::Outside(_)))
+    }
+}
+
+/// A file that could not be read may set any variable.
+fn lacks_variable_file(sources: &Sources) -> bool {
+    sources.bad_files.iter().any(|bad| !paths::is_configuration(&bad.name))
+}
+
+fn automatic_setting<'s>(sources: &'s Sources, name: &str) -> Option<&'s Expr> {
+    let automatic = sources.variable_files.iter().filter(|file| file.is_automatic);
+    automatic.rev().find_map(|file| file.values.get(name))
+}
+
+impl<'c> Evaluator<'c> {
+    pub(super) fn work_out_local(&mut self, scope: ScopeId, name: &str) -> Evaluated {
+        let value = self.eval(&self.module(scope).locals[name], &Env::of(scope))?;
+        Ok(self.traces.passed(value, Waypoint::Name))
+    }
+
+    pub(super) fn work_out_output(&mut self, scope: ScopeId, name: &str) -> Evaluated {
+        let declared = &self.module(scope).outputs[name];
+        let Some(expr) = &declared.value else {
+            return Ok(Value::null());
+        };
+        let value = self.eval(expr, &Env::of(scope))?;
+        let value = self.constrained(declared, value)?.marked_if(declared.sensitive);
+        Ok(self.traces.passed(value, Waypoint::Name))
+    }
+
+    pub(super) fn work_out_variable(&mut self, scope: ScopeId, name: &str) -> Evaluated {
+        let declared = &self.module(scope).variables[name];
+        let (given, waypoint) = match self.scopes[scope].caller.clone() {
+            Some(call) => (self.passed_value(&call, name)?, Waypoint::Name),
+            None => (self.root_value(name)?, Waypoint::RootVariable(name.into())),
+        };
+        let value = match (given, &declared.value) {
+            (Some(given), Some(default)) if given.is_null() && declared.refuses_null => {
+                let default = self.eval(default.bare(), &Env::of(scope))?;
+                self.traces.chosen(default, given.trace)
+            }
+            (Some(given), _) => given,
+            (None, Some(default)) => self.eval(default.bare(), &Env::of(scope))?,
+            (None, None) => self.traces.gave_up(Gap::Variable(name.into()), &[]),
+        };
+        let value = self.constrained(declared, value)?.marked_if(declared.sensitive);
+        Ok(self.traces.passed(value, waypoint))
+    }
+
+    fn passed_value(&mut self, call: &InstanceId<'c>, name: &str) -> Evaluated<Option<Value>> {
+        let Some(expr) = self.block(call.block).arguments.get(name) else {
+            return Ok(None);
+        };
+        let env = self.instance_env(call)?;
+        self.eval(expr, &env).map(Some)
+    }
+
+    fn root_value(&mut self, name: &str) -> Evaluated<Option<Value>> {
+        let from_file = match self.inputs.0.get(name) {
+            Some(Input::Outside(value)) => return Ok(Some(self.outside_value(name, value))),
+            Some(Input::File(file)) => {
+                let mut files = self.sources.iter().flat_map(|sources| &sources.variable_files);
+                files
+                    .find(|each| each.name == *file)
+                    .and_then(|file| file.values.get(name))
+            }
+            None if self.sources.is_some_and(lacks_variable_file) => {
+                return Ok(Some(self.traces.gave_up(Gap::Variable(name.into()), &[])));
+            }
+            None => None,
+        };
+        match from_file.or_else(|| automatic_setting(self.sources?, name)) {
+            Some(expr) => self.eval(expr.bare(), &Env::of(Self::ROOT)).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn outside_value(&self, name: &str, recorded: &Stored<'_>) -> Value {
+        // A plan records an ephemeral variable as null, and such a variable counts as sensitive here.
+        let is_withheld = *recorded == Stored::Null && self.module(Self::ROOT).variables[name].sensitive;
+        Value::from_stored(if is_withheld { &Stored::Unknown } else { recorded }, Form::Structural)
+    }
+
+    /// A plan records a variable as it was given or as it was converted, so both sides are converted.
+    fn sets_variable_to(&mut self, declared: &Declared, expr: &Expr, recorded: &Stored<'_>) -> bool {
+        let written = self.ask(|this| {
+            let value = this.eval(expr.bare(), &Env::of(Self::ROOT))?;
+            this.constrained(declared, value)
+        });
+        let recorded = self.ask(|this| this.constrained(declared, Value::from_stored(recorded, Form::Structural)));
+        compare::is_same(&written.to_stored(), &recorded.to_stored())
+    }
+
+    fn constrained(&mut self, declared: &Declared, value: Value) -> Evaluated {
+        let Some(constraint) = &declared.constraint else {
+            return Ok(value);
+        };
+        self.spend_on(&value)?;
+        let wanted = self.type_of(constraint.bare())?;
+        convert(&value, &wanted, &mut self.traces).map_err(|_| Stop::Invalid(self.traces.whole(&value)))
+    }
+
+    /// Reads a type constraint. Terraform 0.11 wrote `"string"`, `"list"` and `"map"`.
+    fn type_of(&mut self, expr: &Expr) -> Evaluated<Type> {
+        self.spend(1)?;
+        let (name, argument) = match expr.kind() {
+            Kind::Name(name) => (name.as_str(), None),
+            Kind::Constant(quoted) => (quoted.text().unwrap_or_default(), None),
+            Kind::Call { name, arguments, .. } => (name.as_str(), arguments.first()),
+            _ => ("any", None),
+        };
+        let mut element = || Ok(Box::new(argument.map_or(Ok(Type::Any), |of| self.type_of(of))?));
+        Ok(match (name, argument.map(Expr::kind)) {
+            ("string", _) => Type::String,
+            ("number", _) => Type::Number,
+            ("bool", _) => Type::Bool,
+            ("list", _) => Type::List(element()?),
+            ("set", _) => Type::Set(element()?),
+            ("map", _) => Type::Map(element()?),
+            ("optional", _) => *element()?,
+            ("tuple", Some(Kind::Tuple(elements))) => {
+                Type::Tuple(elements.iter().map(|of| self.type_of(of)).collect::<Evaluated<_>>()?)
+            }
+            ("object", Some(Kind::Object(entries))) => {
+                let attributes = entries.iter().map(|(name, of)| self.attribute_type(name, of));
+                Type::Object(attributes.collect::<Evaluated<_>>()?)
+            }
+            _ => Type::Any,
+        })
+    }
+
+    fn attribute_type(&mut self, name: &Expr, of: &Expr) -> Evaluated<Attribute> {
+        let default = match of.kind() {
+            Kind::Call { name, arguments, .. } if name == "optional" => Some(match arguments.get(1) {
+                Some(default) => self.eval(default, &Env::of(Self::ROOT))?,
+                None => Value::null().traced(self.traces.literal(of.span())),
+            }),
+            _ => None,
+        };
+        Ok(Attribute {
+            name: name.constant().and_then(Stored::text).unwrap_or_default().into(),
+            of: self.type_of(of)?,
+            default,
+        })
+    }
+}

@@ -1,0 +1,208 @@
+//! `format` and `formatlist`.
+
+use super::{Call, Function, MANY, countable_text, json, tracing};
+use crate::trace::{Joiner, Traces};
+use crate::value::{Data, Failure, Number, Outcome, Value};
+
+/// A width or a precision.
+const WIDEST: usize = 10_000;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    tracing("format", 1..=MANY, |call| format(call.arguments, call.traces)),
+    tracing("formatlist", 1..=MANY, format_list),
+];
+
+/// One `%…` sequence.
+struct Verb<'t> {
+    flags: &'t str,
+    width: usize,
+    precision: Option<usize>,
+    /// Counted from 1.
+    argument: Option<usize>,
+    letter: char,
+}
+
+fn format_list(call: &mut Call<'_>) -> Outcome {
+    if call.arguments.iter().any(Value::is_unknown) {
+        return Err(Failure::Undecided);
+    }
+    let lengths = call.arguments[1..]
+        .iter()
+        .filter(|each| each.is_sequence())
+        .map(Value::length);
+    let length = lengths.clone().max().unwrap_or(1);
+    if lengths.min().is_some_and(|shortest| shortest != length) {
+        return Err(Failure::Invalid);
+    }
+    let mut results = Vec::new();
+    for at in 0..length {
+        let own = call.arguments.iter().map(|argument| match argument.elements().get(at) {
+            Some(element) => call.traces.take(argument, element),
+            None => argument.clone(),
+        });
+        let own: Vec<_> = own.collect();
+        results.push(match own.iter().any(Value::has_unknown) {
+            true => call.traces.unknown_from(&own),
+            false => format(&own, call.traces)?,
+        });
+    }
+    call.gathered(Value::list(results))
+}
+
+fn format(arguments: &[Value], traces: &mut Traces) -> Outcome {
+    if arguments.iter().any(Value::has_unknown) {
+        return Err(Failure::Undecided);
+    }
+    let (specification, mut joiner) = (&arguments[0], Joiner::default());
+    let text = specification.to_text()?;
+    let mut rest = &*text;
+    let (mut next, mut last_used) = (1, 0);
+    while let Some((literal, after)) = rest.split_once('%') {
+        joiner.push(literal, specification)?;
+        let verb;
+        (verb, rest) = read_verb(after)?;
+        if verb.letter == '%' {
+            joiner.push("%", specification)?;
+            continue;
+        }
+        let position = verb.argument.unwrap_or(next);
+        let argument = arguments
+            .get(position)
+            .filter(|_| position > 0)
+            .ok_or(Failure::Invalid)?;
+        joiner.push(&verb.apply(argument)?, &traces.obscured(argument))?;
+        (next, last_used) = (position + 1, last_used.max(position));
+    }
+    joiner.push(rest, specification)?;
+    if last_used + 1 < arguments.len() {
+        return Err(Failure::Invalid);
+    }
+    Ok(joiner.finish(traces))
+}
+
+fn read_verb(text: &str) -> Outcome<(Verb<'_>, &str)> {
+    let after_flags = text.trim_start_matches(['0', '#', '-', '+', ' ']);
+    let flags = &text[..text.len() - after_flags.len()];
+    let (width, mut rest) = read_count(after_flags)?;
+    let (mut precision, mut argument) = (None, None);
+    if let Some(after_dot) = rest.strip_prefix('.') {
+        let count;
+        (count, rest) = read_count(after_dot)?;
+        precision = Some(count);
+    }
+    if let Some(after_bracket) = rest.strip_prefix('[') {
+        let (count, after_count) = read_count(after_bracket)?;
+        rest = after_count.strip_prefix(']').ok_or(Failure::Invalid)?;
+        argument = Some(count);
+    }
+    let letter = rest.chars().next().ok_or(Failure::Invalid)?;
+    let verb = Verb {
+        flags,
+        width,
+        precision,
+        argument,
+        letter,
+    };
+    Ok((verb, &rest[letter.len_utf8()..]))
+}
+
+/// Zero if there are no digits.
+fn read_count(text: &str) -> Outcome<(usize, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    match digits.parse() {
+        _ if digits.is_empty() => Ok((0, rest)),
+        Ok(count @ ..=WIDEST) => Ok((count, rest)),
+        _ => Err(Failure::Undecided),
+    }
+}
+
+impl Verb<'_> {
+    fn apply(&self, value: &Value) -> Outcome<String> {
+        let text = match self.letter {
+            'v' if self.flags.contains('#') => json::encoded(value)?,
+            'v' => plainly(value)?,
+            _ if value.is_null() => return Err(Failure::Invalid),
+            't' => return Ok(value.to_bool()?.to_string()),
+            's' => self.shortened(value)?,
+            'q' => json::encoded(&self.shortened(value)?.into())?,
+            'd' | 'b' | 'o' | 'x' | 'X' => return self.whole(value.to_whole()?),
+            'f' => return self.decimal(value.to_number()?),
+            'e' | 'E' | 'g' | 'G' => return Err(Failure::Undecided),
+            _ => return Err(Failure::Invalid),
+        };
+        self.padded(text, if self.flags.contains('0') { "0" } else { " " })
+    }
+
+    fn shortened(&self, value: &Value) -> Outcome<String> {
+        match self.precision {
+            Some(length @ 1..) => Ok(countable_text(value)?.chars().take(length).collect()),
+            _ => Ok(value.to_text()?.to_string()),
+        }
+    }
+
+    fn padded(&self, text: String, filler: &str) -> Outcome<String> {
+        if self.width == 0 {
+            return Ok(text);
+        }
+        let length = countable_text(&text.as_str().into())?.chars().count();
+        let padding = filler.repeat(self.width.saturating_sub(length));
+        Ok(if self.flags.contains('-') {
+            text + &padding
+        } else {
+            padding + &text
+        })
+    }
+
+    fn whole(&self, number: i64) -> Outcome<String> {
+        let size = number.unsigned_abs();
+        let digits = match self.letter {
+            _ if self.precision.is_some() || self.flags.contains('#') => return Err(Failure::Undecided),
+            'b' => format!("{size:b}"),
+            'o' => format!("{size:o}"),
+            'x' => format!("{size:x}"),
+            'X' => format!("{size:X}"),
+            _ => size.to_string(),
+        };
+        self.signed(number < 0, &digits)
+    }
+
+    /// A number that lies just between two results is rounded by binary digits that we do not have.
+    fn decimal(&self, number: Number) -> Outcome<String> {
+        let places = self.precision.unwrap_or(6);
+        let scale = 10i64.checked_pow(places as u32).ok_or(Failure::Undecided)?;
+        let scaled = number.max(number.negated()?).times(scale.into())?;
+        let raised = scaled.plus(Number::parse("0.5")?)?;
+        let rounded = raised.floor().whole().filter(|_| raised.whole().is_none());
+        let rounded = rounded.ok_or(Failure::Undecided)?;
+        let digits = match places {
+            0 => rounded.to_string(),
+            _ => format!("{}.{:0places$}", rounded / scale, rounded % scale),
+        };
+        self.signed(number < 0.into(), &digits)
+    }
+
+    fn signed(&self, is_negative: bool, digits: &str) -> Outcome<String> {
+        let sign = match is_negative {
+            true => "-",
+            false if self.flags.contains('+') => "+",
+            false if self.flags.contains(' ') => " ",
+            false => "",
+        };
+        match (self.flags.contains('0'), self.flags.contains('-')) {
+            (true, true) => Err(Failure::Undecided),
+            (true, false) => Ok(format!("{sign}{digits:0>0$}", self.width.saturating_sub(sign.len()))),
+            (false, _) => self.padded(format!("{sign}{digits}"), " "),
+        }
+    }
+}
+
+fn plainly(value: &Value) -> Outcome<String> {
+    match &value.data {
+        Data::String(text) => Ok(text.to_string()),
+        // Beyond this range it is written with an exponent.
+        Data::Number(number) if *number != 0.into() && !(1e-4..1e6).contains(&number.to_float().abs()) => {
+            Err(Failure::Undecided)
+        }
+        _ => json::encoded(value),
+    }
+}

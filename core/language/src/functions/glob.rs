@@ -1,0 +1,93 @@
+//! The patterns of `fileset`: `*`, `**`, `?`, `[a-z]` and `{a,b}`.
+
+use crate::value::{Failure, Outcome};
+
+const MOST_ALTERNATIVES: usize = 64;
+const LONGEST_PATTERN: usize = 500;
+
+/// The patterns with no braces that one with braces stands for.
+pub(crate) fn alternatives(pattern: &str) -> Outcome<Vec<String>> {
+    if pattern.len() > LONGEST_PATTERN || pattern.contains('\\') {
+        return Err(Failure::Undecided);
+    }
+    let (mut pending, mut done) = (vec![pattern.to_owned()], Vec::new());
+    while let Some(pattern) = pending.pop() {
+        match pattern.rsplit_once('{') {
+            Some((before, rest)) => {
+                let (choices, after) = rest.split_once('}').ok_or(Failure::Undecided)?;
+                pending.extend(choices.split(',').map(|choice| [before, choice, after].concat()));
+            }
+            None => done.push(pattern),
+        }
+        if pending.len() + done.len() > MOST_ALTERNATIVES {
+            return Err(Failure::Undecided);
+        }
+    }
+    Ok(done)
+}
+
+/// The pattern has no braces.
+pub(crate) fn matches(pattern: &str, path: &str) -> bool {
+    let (parts, names): (Vec<_>, Vec<_>) = (pattern.split('/').collect(), path.split('/').collect());
+    wildcard_match(
+        &parts,
+        &names,
+        |part| *part == "**",
+        |part, name| name_matches(part, name),
+    )
+}
+
+fn name_matches(pattern: &str, name: &str) -> bool {
+    let (mut tokens, mut rest) = (Vec::new(), pattern);
+    while let Some(first) = rest.chars().next() {
+        let class_end = rest.find(']').filter(|_| first == '[');
+        let token;
+        (token, rest) = rest.split_at(class_end.map_or(first.len_utf8(), |end| end + 1));
+        tokens.push(token);
+    }
+    let characters: Vec<_> = name.chars().collect();
+    wildcard_match(
+        &tokens,
+        &characters,
+        |token| *token == "*",
+        |token, c| token_matches(token, *c),
+    )
+}
+
+fn token_matches(token: &str, c: char) -> bool {
+    let Some(class) = token.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+        return token == "?" || token.starts_with(c);
+    };
+    let negated = class.strip_prefix(['^', '!']);
+    let members: Vec<_> = negated.unwrap_or(class).chars().collect();
+    let (mut rest, mut is_member) = (members.as_slice(), false);
+    while !rest.is_empty() {
+        let (low, high, length) = match rest {
+            [low, '-', high, ..] => (*low, *high, 3),
+            _ => (rest[0], rest[0], 1),
+        };
+        is_member |= (low..=high).contains(&c);
+        rest = &rest[length..];
+    }
+    is_member != negated.is_some()
+}
+
+/// A wildcard takes any number of items. On a mismatch only the last wildcard needs to take one more.
+fn wildcard_match<P, I>(pattern: &[P], items: &[I], is_wild: fn(&P) -> bool, fits: fn(&P, &I) -> bool) -> bool {
+    let (mut in_pattern, mut in_items, mut retry) = (0, 0, None);
+    while in_items < items.len() {
+        match (pattern.get(in_pattern), retry) {
+            (Some(part), _) if is_wild(part) => {
+                in_pattern += 1;
+                retry = Some((in_pattern, in_items));
+            }
+            (Some(part), _) if fits(part, &items[in_items]) => (in_pattern, in_items) = (in_pattern + 1, in_items + 1),
+            (_, Some((after_wildcard, taken))) => {
+                (in_pattern, in_items) = (after_wildcard, taken + 1);
+                retry = Some((in_pattern, in_items));
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[in_pattern..].iter().all(is_wild)
+}

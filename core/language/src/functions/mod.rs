@@ -1,0 +1,232 @@
+//! The built-in functions that take values. Each file has a table of its own.
+//!
+//! A function that is not sure of Terraform's answer fails as undecided, which makes its result unknown.
+
+mod collections;
+mod conversions;
+mod encodings;
+mod format;
+pub(crate) mod glob;
+mod hashes;
+mod json;
+mod networks;
+mod numbers;
+mod patterns;
+mod selections;
+mod sets;
+mod strings;
+mod times;
+mod yaml_decode;
+mod yaml_encode;
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+pub(crate) use self::hashes::Digest;
+pub(crate) use self::patterns::Patterns;
+use crate::trace::{Node, Role, Trace, Traces};
+use crate::value::{Failure, MOST_WEIGHT, Outcome, Value, unicode};
+
+const TABLES: [&[Function]; 14] = [
+    selections::FUNCTIONS,
+    collections::FUNCTIONS,
+    conversions::FUNCTIONS,
+    strings::FUNCTIONS,
+    format::FUNCTIONS,
+    numbers::FUNCTIONS,
+    sets::FUNCTIONS,
+    patterns::FUNCTIONS,
+    json::FUNCTIONS,
+    encodings::FUNCTIONS,
+    hashes::FUNCTIONS,
+    networks::FUNCTIONS,
+    times::FUNCTIONS,
+    &[yaml_decode::FUNCTION, yaml_encode::FUNCTION],
+];
+
+/// The upper end of a range of arguments that has none.
+const MANY: usize = usize::MAX;
+
+pub(crate) struct Function {
+    pub name: &'static str,
+    arity: RangeInclusive<usize>,
+    body: Body,
+    pub cost: Cost,
+}
+
+enum Body {
+    /// Its arguments are wholly known and not null. The result depends on all of them.
+    Plain(fn(&[Value]) -> Outcome),
+    /// The same, and the result is its first argument with some of the text cut or changed.
+    Rewording(fn(&[Value]) -> Outcome<String>),
+    /// It takes any arguments, and gives each part of the result its own trace.
+    Tracing(fn(&mut Call<'_>) -> Outcome),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cost {
+    Constant,
+    /// It goes through its arguments and its result.
+    BySize,
+}
+
+pub(crate) struct Call<'a> {
+    pub arguments: &'a [Value],
+    pub traces: &'a mut Traces,
+    pub patterns: &'a mut Patterns,
+    /// Work beyond what its cost says.
+    pub steps: usize,
+}
+
+pub(crate) fn find(name: &str) -> Option<&'static Function> {
+    TABLES.into_iter().flatten().find(|function| function.name == name)
+}
+
+pub(crate) fn is_volatile(name: &str) -> bool {
+    matches!(name, "timestamp" | "plantimestamp" | "uuid" | "bcrypt")
+}
+
+/// For a result that Terraform takes for unknown if any part of `source` is. We keep it, and note why it may not hold.
+pub(crate) fn blurred(traces: &mut Traces, result: Value, source: &Value) -> Value {
+    if !source.has_unknown() {
+        return result;
+    }
+    let whole = traces.whole(source);
+    traces.beside(result, whole, Role::Blur)
+}
+
+const fn plain(name: &'static str, arity: RangeInclusive<usize>, body: fn(&[Value]) -> Outcome) -> Function {
+    Function::new(name, arity, Body::Plain(body))
+}
+
+const fn rewording(
+    name: &'static str,
+    arity: RangeInclusive<usize>,
+    body: fn(&[Value]) -> Outcome<String>,
+) -> Function {
+    Function::new(name, arity, Body::Rewording(body))
+}
+
+const fn tracing(name: &'static str, arity: RangeInclusive<usize>, body: fn(&mut Call<'_>) -> Outcome) -> Function {
+    Function::new(name, arity, Body::Tracing(body))
+}
+
+impl Function {
+    const fn new(name: &'static str, arity: RangeInclusive<usize>, body: Body) -> Self {
+        let cost = Cost::BySize;
+        Self {
+            name,
+            arity,
+            body,
+            cost,
+        }
+    }
+
+    const fn at_constant_cost(mut self) -> Self {
+        self.cost = Cost::Constant;
+        self
+    }
+
+    pub fn apply(&self, call: &mut Call<'_>) -> Outcome {
+        if !self.arity.contains(&call.arguments.len()) {
+            return Err(Failure::Invalid);
+        }
+        match self.body {
+            Body::Plain(body) => {
+                let result = body(call.known()?)?;
+                Ok(call.computed(result))
+            }
+            Body::Rewording(body) => {
+                let result = body(call.known()?)?;
+                call.reworded(result)
+            }
+            Body::Tracing(body) => body(call),
+        }
+    }
+}
+
+impl<'a> Call<'a> {
+    /// The arguments, if none is null and all are wholly known.
+    fn known(&self) -> Outcome<&'a [Value]> {
+        if self.arguments.iter().any(Value::is_null) {
+            return Err(Failure::Invalid);
+        }
+        if self.arguments.iter().any(Value::has_unknown) {
+            return Err(Failure::Undecided);
+        }
+        Ok(self.arguments)
+    }
+
+    /// A result that depends on all the arguments.
+    fn computed(&mut self, result: Value) -> Value {
+        self.traces.unknown_from(self.arguments).holding(result)
+    }
+
+    /// A string that is the first argument, changed as the others say.
+    fn reworded(&mut self, result: String) -> Outcome {
+        let result: Rc<str> = checked_text(result)?.into();
+        let from = self.arguments[0].clone();
+        let reworded = self.traces.add(Node::Reworded {
+            result: result.clone(),
+            from,
+        });
+        let value = Value::from(&*result).traced(reworded);
+        Ok(self.chosen_by(value, &self.arguments[1..]))
+    }
+
+    /// A result that these arguments selected or shaped, without being in it.
+    fn chosen_by(&mut self, result: Value, deciders: &[Value]) -> Value {
+        let by = if deciders.is_empty() {
+            Trace::NONE
+        } else {
+            self.traces.derived(deciders)
+        };
+        self.traces.chosen(result, by).marked_if(self.has_marked_argument())
+    }
+
+    /// A collection whose members are taken from the arguments, which therefore decide what they are.
+    fn gathered(&mut self, collection: Outcome) -> Outcome {
+        let all = self.traces.any(self.arguments.iter().map(|argument| argument.trace));
+        Ok(collection?.traced(all).marked_if(self.has_marked_argument()))
+    }
+
+    /// The same, where the values of the arguments' members have a say in which are kept.
+    fn sifted(&mut self, collection: Outcome) -> Outcome {
+        Ok(self.computed(collection?))
+    }
+
+    fn has_marked_argument(&self) -> bool {
+        self.arguments.iter().any(|argument| argument.sensitive)
+    }
+
+    /// The elements of an argument that must be a list, a set or a tuple.
+    fn elements(&mut self, position: usize) -> Outcome<Vec<Value>> {
+        let argument = &self.arguments[position];
+        sequence(argument)?;
+        Ok(self.traces.take_all(argument))
+    }
+}
+
+fn sequence(value: &Value) -> Outcome<&[Value]> {
+    match value.is_sequence() {
+        true => Ok(value.elements()),
+        false => Err(value.unfit()),
+    }
+}
+
+/// Text that a function made, if Terraform would keep it as it is.
+fn checked_text(text: String) -> Outcome<String> {
+    match text.len() <= MOST_WEIGHT && unicode::is_normalised(&text) {
+        true => Ok(text),
+        false => Err(Failure::Undecided),
+    }
+}
+
+/// The text of a value, if it can be counted and cut as Terraform does, by what a reader takes for a character.
+fn countable_text(value: &Value) -> Outcome<Rc<str>> {
+    let text = value.to_text()?;
+    match unicode::has_simple_characters(&text) {
+        true => Ok(text),
+        false => Err(Failure::Undecided),
+    }
+}

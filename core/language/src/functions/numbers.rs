@@ -1,0 +1,118 @@
+//! Functions of numbers.
+
+use super::{Call, Function, MANY, plain, sequence, tracing};
+use crate::value::{Failure, Number, Outcome, Value};
+
+/// Terraform's own limit.
+const LONGEST_RANGE: usize = 1024;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    tracing("min", 1..=MANY, |call| extreme(call, Number::lt)),
+    tracing("max", 1..=MANY, |call| extreme(call, Number::gt)),
+    plain("abs", 1..=1, abs),
+    plain("floor", 1..=1, |number| Ok(number[0].to_number()?.floor().into())),
+    plain("ceil", 1..=1, ceil),
+    plain("signum", 1..=1, |number| {
+        Ok(Number::from(number[0].to_whole()?.signum()).into())
+    }),
+    plain("pow", 2..=2, pow),
+    plain("log", 2..=2, log),
+    plain("sum", 1..=1, sum),
+    plain("parseint", 2..=2, parseint),
+    plain("range", 1..=3, range),
+];
+
+/// The argument that wins is the result. The others only lost to it.
+fn extreme(call: &mut Call<'_>, beats: fn(&Number, &Number) -> bool) -> Outcome {
+    let arguments = call.known()?;
+    let mut best = &arguments[0];
+    for other in arguments {
+        if beats(&other.to_number()?, &best.to_number()?) {
+            best = other;
+        }
+    }
+    Ok(call.chosen_by(best.holding(best.to_number()?.into()), arguments))
+}
+
+fn abs(number: &[Value]) -> Outcome {
+    let number = number[0].to_number()?;
+    Ok(number.max(number.negated()?).into())
+}
+
+fn ceil(number: &[Value]) -> Outcome {
+    Ok(number[0].to_number()?.negated()?.floor().negated()?.into())
+}
+
+/// Terraform computes this with 53 binary digits, so only a result that fits in them is sure.
+fn pow(both: &[Value]) -> Outcome {
+    let (base, exponent) = (both[0].to_number()?.whole(), both[1].to_number()?.whole());
+    let exponent = exponent.and_then(|exponent| u32::try_from(exponent).ok());
+    match base
+        .zip(exponent)
+        .and_then(|(base, exponent)| base.checked_pow(exponent))
+    {
+        Some(power) if power.unsigned_abs() < 1 << 53 => Ok(Number::from(power).into()),
+        _ => Err(Failure::Undecided),
+    }
+}
+
+/// The last digits of any other logarithm depend on the machine.
+fn log(both: &[Value]) -> Outcome {
+    let (number, base) = (both[0].to_number()?.whole(), both[1].to_number()?.whole());
+    match (number, base) {
+        (Some(number @ 1..=0x1000_0000), Some(2)) if number.count_ones() == 1 => Ok((number.ilog2() as usize).into()),
+        _ => Err(Failure::Undecided),
+    }
+}
+
+fn sum(list: &[Value]) -> Outcome {
+    let (first, rest) = sequence(&list[0])?.split_first().ok_or(Failure::Invalid)?;
+    let mut total = first.to_number()?;
+    for element in rest {
+        total = total.plus(element.to_number()?)?;
+    }
+    Ok(total.into())
+}
+
+fn parseint(both: &[Value]) -> Outcome {
+    let text = both[0].as_str().ok_or(Failure::Invalid)?;
+    let base = match both[1].to_whole()? {
+        base @ 2..=36 => base as u32,
+        37..=62 => return Err(Failure::Undecided),
+        _ => return Err(Failure::Invalid),
+    };
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if digits.is_empty() || !digits.chars().all(|c| c.is_digit(base)) {
+        return Err(Failure::Invalid);
+    }
+    let number = i64::from_str_radix(text, base).or(Err(Failure::Undecided))?;
+    Ok(Number::from(number).into())
+}
+
+fn range(arguments: &[Value]) -> Outcome {
+    let numbers: Vec<_> = arguments.iter().map(Value::to_number).collect::<Outcome<_>>()?;
+    let zero = Number::from(0);
+    let (start, end) = match numbers[..] {
+        [start, end, ..] => (start, end),
+        _ => (zero, numbers[0]),
+    };
+    let step = numbers
+        .get(2)
+        .copied()
+        .unwrap_or(if end < start { -1 } else { 1 }.into());
+    if !start.is_binary() || !step.is_binary() || step == zero {
+        return Err(Failure::Undecided);
+    }
+    if end != start && (end < start) != (step < zero) {
+        return Err(Failure::Invalid);
+    }
+    let (mut all, mut next) = (Vec::new(), start);
+    while next != end && (next < end) == (step > zero) {
+        if all.len() == LONGEST_RANGE {
+            return Err(Failure::Invalid);
+        }
+        all.push(Value::from(next));
+        next = next.plus(step)?;
+    }
+    Value::list(all)
+}

@@ -1,0 +1,176 @@
+//! Functions that select one of their arguments or one part of one, or say something of a collection.
+
+use super::{Call, Function, MANY, blurred, countable_text, sequence, tracing};
+use crate::trace::{Node, Pick, Role, Trace};
+use crate::value::convert::{convert, unify};
+use crate::value::types::Type;
+use crate::value::{Data, Failure, Form, Outcome, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    tracing("lookup", 2..=3, lookup).at_constant_cost(),
+    tracing("element", 2..=2, element).at_constant_cost(),
+    tracing("length", 1..=1, length).at_constant_cost(),
+    tracing("one", 1..=1, one),
+    tracing("coalesce", 1..=MANY, coalesce),
+    tracing("coalescelist", 1..=MANY, coalescelist).at_constant_cost(),
+    tracing("contains", 2..=2, contains),
+    tracing("index", 2..=2, index),
+    tracing("alltrue", 1..=1, |call| all_or_any(call, false)),
+    tracing("anytrue", 1..=1, |call| all_or_any(call, true)),
+];
+
+fn lookup(call: &mut Call<'_>) -> Outcome {
+    let (map, key, default) = (&call.arguments[0], &call.arguments[1], call.arguments.get(2));
+    if !map.is_mapping() && !map.is_unknown() || key.is_null() {
+        return Err(Failure::Invalid);
+    }
+    let result = if map.is_unknown() || key.is_unknown() {
+        let pick = key.as_str().map_or(Pick::Unknown, |key| Pick::Is(key.into()));
+        let part = call.traces.unknown_part(map, pick);
+        let default = call.traces.one_of(&call.arguments[2..]);
+        let either = call.traces.any([part.trace, default.trace]);
+        part.traced(either)
+    } else if let Some(found) = map.member(&key.to_text()?) {
+        call.traces.take(map, found)
+    } else {
+        let default = as_element_of(call, default.ok_or(Failure::Invalid)?, map)?;
+        call.traces.beside(default, map.trace, Role::Membership)
+    };
+    let result = blurred(call.traces, result, map);
+    Ok(call
+        .traces
+        .chosen(result, key.trace)
+        .marked_if(map.sensitive || key.sensitive))
+}
+
+/// A map's default takes the type of its elements. An object's is left as it is.
+fn as_element_of(call: &mut Call<'_>, default: &Value, map: &Value) -> Outcome {
+    let sample = map
+        .children()
+        .take(8)
+        .find(|child| !child.is_null() && !child.is_unknown());
+    let wanted = match sample.map(|sample| &sample.data) {
+        _ if map.form() != Some(Form::Uniform) => Type::Any,
+        Some(Data::String(_)) => Type::String,
+        Some(Data::Number(_)) => Type::Number,
+        Some(Data::Bool(_)) => Type::Bool,
+        _ => Type::Any,
+    };
+    convert(default, &wanted, call.traces)
+}
+
+fn element(call: &mut Call<'_>) -> Outcome {
+    let (list, index) = (&call.arguments[0], &call.arguments[1]);
+    let result = if list.is_unknown() || index.is_unknown() {
+        call.traces.unknown_part(list, Pick::Unknown)
+    } else {
+        let elements = sequence(list)?;
+        if elements.is_empty() || list.form() == Some(Form::Set) {
+            return Err(Failure::Invalid);
+        }
+        // Only some versions count a negative index from the end.
+        let position = usize::try_from(index.to_whole()?).or(Err(Failure::Undecided))?;
+        call.traces.take(list, &elements[position % elements.len()])
+    };
+    Ok(call.traces.chosen(result, index.trace).marked_if(index.sensitive))
+}
+
+fn length(call: &mut Call<'_>) -> Outcome {
+    let value = &call.arguments[0];
+    let length = match &value.data {
+        Data::String(text) => {
+            call.steps += text.len() / 128;
+            let count = countable_text(value)?.chars().count();
+            return Ok(call.computed(count.into()));
+        }
+        Data::Sequence(_) | Data::Mapping(_) => value.length().into(),
+        Data::Unknown => value.clone(),
+        _ => return Err(Failure::Invalid),
+    };
+    let membership = call.traces.in_role(value.trace, Role::Membership);
+    let trace = call.traces.add(Node::Derived([membership].into()));
+    Ok(length.traced(trace).marked_if(value.sensitive))
+}
+
+fn one(call: &mut Call<'_>) -> Outcome {
+    let list = &call.arguments[0];
+    match sequence(list)? {
+        [] => Ok(call.computed(Value::null())),
+        [only] => Ok(call.traces.take(list, only)),
+        _ => Err(Failure::Invalid),
+    }
+}
+
+fn coalesce(call: &mut Call<'_>) -> Outcome {
+    let unified = unify(call.arguments, call.traces)?;
+    first_that(call, &unified, |value| !value.is_null() && value.as_str() != Some(""))
+}
+
+fn coalescelist(call: &mut Call<'_>) -> Outcome {
+    let is_list = |value: &Value| value.is_unknown() || value.is_sequence() && value.form() != Some(Form::Set);
+    if call.arguments.iter().any(Value::is_null) {
+        // It is skipped if it has a type, and is an error if not.
+        return Err(Failure::Undecided);
+    }
+    if !call.arguments.iter().all(is_list) {
+        return Err(Failure::Invalid);
+    }
+    first_that(call, call.arguments, |value| value.is_unknown() || value.length() > 0)
+}
+
+fn first_that(call: &mut Call<'_>, values: &[Value], is_taken: fn(&Value) -> bool) -> Outcome {
+    let at = values.iter().position(is_taken).ok_or(Failure::Invalid)?;
+    let mut result = values[at].clone();
+    if result.is_unknown() {
+        let later = call.traces.one_of(&values[at + 1..]);
+        result.trace = call.traces.any([result.trace, later.trace]);
+    }
+    let passed_over = match at {
+        0 => Trace::NONE,
+        _ => call.traces.any(values[..at].iter().map(|value| value.trace)),
+    };
+    let result = call.traces.beside(result, passed_over, Role::Membership);
+    Ok(result.marked_if(call.has_marked_argument()))
+}
+
+/// The position of the first element that equals the second argument.
+fn position(call: &Call<'_>) -> Outcome<Option<usize>> {
+    let wanted = &call.arguments[1];
+    if wanted.is_null() {
+        return Err(Failure::Undecided);
+    }
+    for (at, element) in sequence(&call.arguments[0])?.iter().enumerate() {
+        if element.equals(wanted)? {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
+}
+
+fn contains(call: &mut Call<'_>) -> Outcome {
+    let (list, wanted) = (&call.arguments[0], &call.arguments[1]);
+    let Some(at) = position(call)? else {
+        return Ok(call.computed(false.into()));
+    };
+    let found = [call.traces.take(list, &list.elements()[at]), wanted.clone()];
+    let result = call.traces.unknown_from(&found).holding(true.into());
+    Ok(result.marked_if(list.has_sensitive()))
+}
+
+fn index(call: &mut Call<'_>) -> Outcome {
+    if call.arguments[0].form() == Some(Form::Set) {
+        return Err(Failure::Invalid);
+    }
+    let at = position(call)?.ok_or(Failure::Invalid)?;
+    Ok(call.computed(at.into()))
+}
+
+/// One element that equals `decisive` gives the result.
+fn all_or_any(call: &mut Call<'_>, decisive: bool) -> Outcome {
+    let mut flags = Vec::new();
+    for element in sequence(&call.arguments[0])? {
+        flags.push(!element.is_null() && element.to_bool()?);
+    }
+    let result = if flags.contains(&decisive) { decisive } else { !decisive };
+    Ok(call.computed(result.into()))
+}

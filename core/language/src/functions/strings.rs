@@ -1,0 +1,173 @@
+//! Functions of strings and paths.
+
+use std::rc::Rc;
+
+use super::{Call, Function, MANY, countable_text, plain, rewording, tracing};
+use crate::load::paths;
+use crate::trace::{Joiner, Role};
+use crate::value::{Failure, MOST_WEIGHT, Outcome, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    tracing("join", 2..=MANY, join),
+    plain("split", 2..=2, split),
+    rewording("lower", 1..=1, |text| recased(&text[0], char::to_lowercase)),
+    rewording("upper", 1..=1, |text| recased(&text[0], char::to_uppercase)),
+    rewording("title", 1..=1, title),
+    rewording("substr", 3..=3, substr),
+    rewording("strrev", 1..=1, |text| {
+        Ok(countable_text(&text[0])?.chars().rev().collect())
+    }),
+    rewording("trimspace", 1..=1, |text| Ok(text[0].to_text()?.trim().into())),
+    rewording("trim", 2..=2, trim),
+    rewording("trimprefix", 2..=2, |both| {
+        cut(both, |text, prefix| text.strip_prefix(prefix))
+    }),
+    rewording("trimsuffix", 2..=2, |both| {
+        cut(both, |text, suffix| text.strip_suffix(suffix))
+    }),
+    rewording("chomp", 1..=1, |text| {
+        Ok(text[0].to_text()?.trim_end_matches(['\r', '\n']).into())
+    }),
+    tracing("indent", 2..=2, indent),
+    plain("startswith", 2..=2, |both| {
+        test(both, |text, part| text.starts_with(part))
+    }),
+    plain("endswith", 2..=2, |both| test(both, |text, part| text.ends_with(part))),
+    plain("strcontains", 2..=2, |both| {
+        test(both, |text, part| text.contains(part))
+    }),
+    rewording("basename", 1..=1, basename),
+    rewording("dirname", 1..=1, dirname),
+    rewording("pathexpand", 1..=1, pathexpand),
+];
+
+fn two_texts(both: &[Value]) -> Outcome<(Rc<str>, Rc<str>)> {
+    Ok((both[0].to_text()?, both[1].to_text()?))
+}
+
+fn test(both: &[Value], holds: fn(&str, &str) -> bool) -> Outcome {
+    let (text, part) = two_texts(both)?;
+    Ok(holds(&text, &part).into())
+}
+
+fn cut(both: &[Value], without: for<'t> fn(&'t str, &str) -> Option<&'t str>) -> Outcome<String> {
+    let (text, part) = two_texts(both)?;
+    Ok(without(&text, &part).unwrap_or(&text).into())
+}
+
+fn trim(both: &[Value]) -> Outcome<String> {
+    let (text, cut) = two_texts(both)?;
+    Ok(text.trim_matches(|c| cut.contains(c)).into())
+}
+
+fn join(call: &mut Call<'_>) -> Outcome {
+    let separator = &call.known()?[0];
+    let (between, mut joiner) = (separator.to_text()?, Joiner::default());
+    let mut is_first = true;
+    for position in 1..call.arguments.len() {
+        for element in call.elements(position)? {
+            if !std::mem::take(&mut is_first) {
+                joiner.push(&between, separator)?;
+            }
+            joiner.push(&element.to_text()?, &element)?;
+        }
+    }
+    let lists = call.traces.any(call.arguments[1..].iter().map(|list| list.trace));
+    let lists = call.traces.in_role(lists, Role::Membership);
+    let text = joiner.finish(call.traces).marked_if(call.has_marked_argument());
+    Ok(call.traces.chosen(text, lists))
+}
+
+fn split(both: &[Value]) -> Outcome {
+    let (separator, text) = two_texts(both)?;
+    if text.len() > MOST_WEIGHT / 16 {
+        return Err(Failure::Undecided);
+    }
+    if separator.is_empty() {
+        return Value::list(text.chars().map(|c| c.to_string().into()));
+    }
+    Value::list(text.split(&*separator).map(Value::from))
+}
+
+/// Terraform changes each character into exactly one, where Unicode has some become two.
+fn recased<I: ExactSizeIterator<Item = char>>(text: &Value, change: fn(char) -> I) -> Outcome<String> {
+    let mut changed = String::new();
+    for c in text.to_text()?.chars() {
+        if change(c).len() != 1 {
+            return Err(Failure::Undecided);
+        }
+        changed.extend(change(c));
+    }
+    Ok(changed)
+}
+
+fn title(text: &[Value]) -> Outcome<String> {
+    let mut titled = String::new();
+    let mut starts_word = true;
+    for c in text[0].to_text()?.chars() {
+        match starts_word {
+            true if !c.is_ascii() => return Err(Failure::Undecided),
+            true => titled.push(c.to_ascii_uppercase()),
+            false => titled.push(c),
+        }
+        starts_word = c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
+    }
+    Ok(titled)
+}
+
+/// A negative offset counts from the end, and a negative length takes all that is left.
+fn substr(arguments: &[Value]) -> Outcome<String> {
+    let text = countable_text(&arguments[0])?;
+    let (mut offset, length) = (arguments[1].to_whole()?, arguments[2].to_whole()?);
+    if offset < 0 && length == 0 {
+        return Err(Failure::Undecided);
+    }
+    if offset < 0 {
+        offset = (offset + text.chars().count() as i64).max(0);
+    }
+    let or_all = |count: i64| usize::try_from(count).unwrap_or(usize::MAX);
+    Ok(text.chars().skip(or_all(offset)).take(or_all(length)).collect())
+}
+
+fn indent(call: &mut Call<'_>) -> Outcome {
+    let [width, text] = [&call.known()?[0], &call.arguments[1]];
+    let (spaces, lines) = (width.to_index()?, text.to_text()?);
+    if spaces.saturating_mul(lines.matches('\n').count() + 1) > MOST_WEIGHT {
+        return Err(Failure::Undecided);
+    }
+    let indented = lines.replace('\n', &format!("\n{}", " ".repeat(spaces)));
+    let mut swapped = Call {
+        arguments: &[text.clone(), width.clone()],
+        traces: call.traces,
+        patterns: call.patterns,
+        steps: 0,
+    };
+    swapped.reworded(indented)
+}
+
+fn basename(path: &[Value]) -> Outcome<String> {
+    let path = path[0].to_text()?;
+    Ok(match paths::split(path.trim_end_matches('/')).1 {
+        "" if path.is_empty() => ".".into(),
+        "" => "/".into(),
+        name => name.into(),
+    })
+}
+
+fn dirname(path: &[Value]) -> Outcome<String> {
+    let path = path[0].to_text()?;
+    let folder = paths::join("", paths::split(&path).0);
+    if path.starts_with('/') {
+        let parts: Vec<_> = folder.split('/').skip_while(|part| *part == "..").collect();
+        return Ok(format!("/{}", parts.join("/")));
+    }
+    Ok(if folder.is_empty() { ".".into() } else { folder })
+}
+
+/// We do not know whose home it is.
+fn pathexpand(path: &[Value]) -> Outcome<String> {
+    match path[0].to_text()? {
+        path if path.starts_with('~') => Err(Failure::Undecided),
+        path => Ok(path.to_string()),
+    }
+}

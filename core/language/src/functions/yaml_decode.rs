@@ -1,0 +1,211 @@
+//! `yamldecode`, from the parser's events so that nothing recurses. Each part remembers its place in the text.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+use tfcause_model::limits;
+
+use super::{Call, Function, checked_text, tracing};
+use crate::trace::{Gap, Node, Traces};
+use crate::value::{Entry, Failure, Number, Outcome, Value};
+
+pub(super) const FUNCTION: Function = tracing("yamldecode", 1..=1, decode);
+
+/// A mapping or a sequence whose end is still to come.
+struct Open {
+    start: usize,
+    anchor: usize,
+    items: Vec<Value>,
+}
+
+struct Document<'d> {
+    source: &'d Value,
+    traces: &'d mut Traces,
+    /// The outermost stands for the whole text.
+    open: Vec<Open>,
+    anchors: FxHashMap<usize, Value>,
+    /// Where the last scalar or alias ended.
+    last_end: usize,
+}
+
+fn decode(call: &mut Call<'_>) -> Outcome {
+    let source = &call.known()?[0];
+    let text = source.to_text()?;
+    let mut offsets = Offsets::new(&text);
+    let mut document = Document {
+        source,
+        traces: call.traces,
+        open: Vec::new(),
+        anchors: FxHashMap::default(),
+        last_end: 0,
+    };
+    document.begin(0, 0)?;
+    for event in Parser::new_from_str(&text) {
+        // The two parsers do not refuse quite the same texts.
+        let (event, span) = event.or(Err(Failure::Undecided))?;
+        let (start, end) = (offsets.of(span.start), offsets.of(span.end));
+        let written = text.get(start..end).unwrap_or_default().trim_end();
+        document.take(event, start..start + written.len())?;
+    }
+    match document.open.pop().map(|whole| whole.items).as_deref() {
+        Some([only]) => Ok(only.clone().marked_if(source.sensitive)),
+        Some([_, _, ..]) => Err(Failure::Invalid),
+        _ => Err(Failure::Undecided),
+    }
+}
+
+impl Document<'_> {
+    fn take(&mut self, event: Event<'_>, range: Range<usize>) -> Outcome<()> {
+        match event {
+            Event::MappingStart(anchor, None) | Event::SequenceStart(anchor, None) => self.begin(range.start, anchor),
+            Event::MappingStart(..) | Event::SequenceStart(..) => Err(Failure::Undecided),
+            Event::MappingEnd | Event::SequenceEnd => {
+                let open = self.open.pop().ok_or(Failure::Undecided)?;
+                let value = match event {
+                    Event::MappingEnd => mapping(&open.items)?,
+                    _ => Value::tuple(open.items)?,
+                };
+                self.add(value, open.start..self.last_end.max(open.start + 1), open.anchor)
+            }
+            Event::Scalar(text, style, anchor, tag) => {
+                let value = scalar(&text, style, tag.as_deref());
+                // A value that is left out is placed with its key.
+                let range = if text.is_empty() {
+                    self.last_end.saturating_sub(1)..self.last_end
+                } else {
+                    range
+                };
+                self.last_end = range.end;
+                self.add(value.unwrap_or(Value::unknown(self.source.trace)), range, anchor)
+            }
+            Event::Alias(anchor) => {
+                let value = self.anchors.get(&anchor).cloned().ok_or(Failure::Invalid)?;
+                self.last_end = range.end;
+                let alias = self.traces.add(Node::Excerpt(self.source.trace, range));
+                let value = self.traces.chosen(value, alias);
+                self.push(value)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, start: usize, anchor: usize) -> Outcome<()> {
+        if self.open.len() > limits::NESTING {
+            return Err(Failure::Undecided);
+        }
+        let items = Vec::new();
+        self.open.push(Open { start, anchor, items });
+        Ok(())
+    }
+
+    fn add(&mut self, value: Value, range: Range<usize>, anchor: usize) -> Outcome<()> {
+        let mut value = value.traced(self.traces.add(Node::Excerpt(self.source.trace, range)));
+        if value.is_unknown() {
+            value = self.traces.gave_up(Gap::Function(FUNCTION.name.into()), &[value]);
+        }
+        if anchor != 0 {
+            self.anchors.insert(anchor, value.clone());
+        }
+        self.push(value)
+    }
+
+    fn push(&mut self, value: Value) -> Outcome<()> {
+        self.open.last_mut().ok_or(Failure::Undecided)?.items.push(value);
+        Ok(())
+    }
+}
+
+/// The items are keys and values in turn. A later key wins, whether it is written out or merged in.
+fn mapping(items: &[Value]) -> Outcome {
+    let mut entries = Vec::new();
+    for [key, value] in items.as_chunks().0 {
+        match key.as_str() {
+            Some("<<") if value.is_mapping() => entries.extend_from_slice(value.entries()),
+            Some("<<") => return Err(Failure::Undecided),
+            _ => entries.push(Entry {
+                key: key.to_text()?,
+                key_trace: key.trace,
+                value: value.clone(),
+            }),
+        }
+    }
+    Value::object(entries)
+}
+
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
+    let as_string = || Ok(checked_text(text.into())?.into());
+    match tag {
+        Some(tag) if tag.is_yaml_core_schema() && tag.suffix == "str" => return as_string(),
+        Some(_) => return Err(Failure::Undecided),
+        None if style != ScalarStyle::Plain => return as_string(),
+        None => {}
+    }
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Ok(Value::null()),
+        "true" | "True" | "TRUE" | "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Ok(true.into()),
+        "false" | "False" | "FALSE" | "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Ok(false.into()),
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => as_string(),
+        _ => number_or_date(text).unwrap_or_else(as_string),
+    }
+}
+
+/// Nothing if it is surely neither. Only the everyday spellings are worked out.
+fn number_or_date(text: &str) -> Option<Outcome> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let shape: String = unsigned
+        .chars()
+        .map(|c| if c.is_ascii_digit() { '9' } else { c })
+        .collect();
+    if shape == "9999-99-99"
+        && text == unsigned
+        && ("01"..="12").contains(&&text[5..7])
+        && ("01"..="28").contains(&&text[8..])
+    {
+        return Some(Ok(format!("{text}T00:00:00Z").into()));
+    }
+    let has_base =
+        unsigned.starts_with('0') && unsigned[1..].starts_with(|c: char| c.is_ascii_digit() || "xob_".contains(c));
+    let is_date = shape.starts_with("9999-9") && shape.matches('-').count() > 1;
+    let is_special = unsigned.eq_ignore_ascii_case(".inf") || unsigned.eq_ignore_ascii_case(".nan");
+    let is_number = shape.contains('9') && unsigned.replace('_', "").parse::<f64>().is_ok();
+    let has_only_hex = unsigned
+        .get(2..)
+        .is_some_and(|rest| rest.chars().all(|c| c.is_ascii_hexdigit() || c == '_'));
+    if is_date || is_special || has_base && (is_number || has_only_hex) || is_number && text.contains('_') {
+        return Some(Err(Failure::Undecided));
+    }
+    is_number.then(|| Number::parse(text).map(Value::from).or(Err(Failure::Undecided)))
+}
+
+/// Turns the parser's lines and columns, which count characters, into offsets in bytes.
+struct Offsets<'t> {
+    text: &'t str,
+    line_starts: Vec<usize>,
+    /// The last line, column and offset, from which the next is nearly always a few steps on.
+    last: (usize, usize, usize),
+}
+
+impl<'t> Offsets<'t> {
+    fn new(text: &'t str) -> Self {
+        let later_starts = text.match_indices('\n').map(|(at, _)| at + 1);
+        Self {
+            text,
+            line_starts: std::iter::once(0).chain(later_starts).collect(),
+            last: (0, 0, 0),
+        }
+    }
+
+    fn of(&mut self, marker: Marker) -> usize {
+        let (line, column) = (marker.line(), marker.col());
+        let line_start = self.line_starts.get(line.saturating_sub(1)).copied();
+        let (from_column, from) = match self.last {
+            (last_line, last_column, offset) if last_line == line && last_column <= column => (last_column, offset),
+            _ => (0, line_start.unwrap_or(self.text.len())),
+        };
+        let passed = self.text[from..].chars().take(column - from_column);
+        let offset = from + passed.map(char::len_utf8).sum::<usize>();
+        self.last = (line, column, offset);
+        offset
+    }
+}

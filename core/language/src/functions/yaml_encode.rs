@@ -1,0 +1,99 @@
+//! `yamlencode`. Strings that Terraform would fold, escape or write as a block are left undecided, since every byte
+//! of the result has to be the same as Terraform's.
+
+use super::{Call, Function, tracing};
+use crate::trace::{Joiner, Traces};
+use crate::value::{Data, Failure, Outcome, Value};
+
+pub(super) const FUNCTION: Function = tracing("yamlencode", 1..=1, encode);
+
+/// Past this column a string is folded at a space.
+const WIDTH: usize = 80;
+/// A longer key is written in another way.
+const LONGEST_KEY: usize = 100;
+
+struct Writer<'w> {
+    out: Joiner,
+    traces: &'w mut Traces,
+    column: usize,
+}
+
+fn encode(call: &mut Call<'_>) -> Outcome {
+    let value = &call.arguments[0];
+    let mut writer = Writer {
+        out: Joiner::default(),
+        traces: call.traces,
+        column: 0,
+    };
+    writer.value(value, 0)?;
+    writer.new_line(0)?;
+    if matches!(value.data, Data::Null | Data::Bool(_) | Data::Number(_)) {
+        writer.punctuation("...\n")?;
+    }
+    Ok(writer.out.finish(call.traces).marked_if(value.has_sensitive()))
+}
+
+impl Writer<'_> {
+    fn write(&mut self, text: &str, from: &Value) -> Outcome<()> {
+        self.column += text.len();
+        self.out.push(text, from)
+    }
+
+    fn punctuation(&mut self, text: &str) -> Outcome<()> {
+        self.write(text, &Value::null())
+    }
+
+    fn new_line(&mut self, indent: usize) -> Outcome<()> {
+        self.punctuation(&format!("\n{}", " ".repeat(indent)))?;
+        self.column = indent;
+        Ok(())
+    }
+
+    /// Starts where the last thing ended. Further lines start at `indent`.
+    fn value(&mut self, value: &Value, indent: usize) -> Outcome<()> {
+        match &value.data {
+            Data::Null => return self.write("null", value),
+            Data::String(text) => return self.string(text, value),
+            Data::Sequence(_) if value.length() == 0 => return self.write("[]", value),
+            Data::Mapping(_) if value.length() == 0 => return self.write("{}", value),
+            Data::Sequence(_) | Data::Mapping(_) => {}
+            _ => return self.write(&value.to_text()?, value),
+        }
+        for (at, child) in self.traces.take_all(value).iter().enumerate() {
+            if at > 0 {
+                self.new_line(indent)?;
+            }
+            match value.entries().get(at) {
+                Some(entry) => self.member(&entry.key_value(), child, indent)?,
+                None => {
+                    self.punctuation("- ")?;
+                    self.value(child, indent + 2)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, key: &Value, value: &Value, indent: usize) -> Outcome<()> {
+        let name = key.as_str().filter(|name| name.len() <= LONGEST_KEY);
+        self.string(name.ok_or(Failure::Undecided)?, key)?;
+        self.punctuation(":")?;
+        let inner = if value.is_sequence() { indent } else { indent + 2 };
+        match value.length() {
+            0 => self.punctuation(" ")?,
+            _ => self.new_line(inner)?,
+        }
+        self.value(value, inner)
+    }
+
+    fn string(&mut self, text: &str, from: &Value) -> Outcome<()> {
+        let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+        let may_be_folded = escaped.rfind(' ').is_some_and(|space| self.column + space >= WIDTH);
+        if may_be_folded || !text.chars().all(|c| (' '..='~').contains(&c)) {
+            return Err(Failure::Undecided);
+        }
+        self.punctuation("\"")?;
+        self.write(&escaped, from)?;
+        self.punctuation("\"")
+    }
+}

@@ -1,0 +1,181 @@
+//! Sorts the body of a resource, a module call or a provider into Terraform's own arguments and the rest.
+
+use std::collections::BTreeMap;
+
+use tfcause_model::config::{Block, Dynamic, Expr, Kind, NestedBlock, Provisioner, Repetition};
+use tfcause_model::path::{self, Path, Step};
+use tfcause_model::value::Value;
+
+use crate::syntax::{self, Body};
+
+/// The block whose body it is. Each keeps different names for itself: a module may have an input called `connection`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Resource,
+    Call,
+    Provider,
+}
+
+impl Owner {
+    fn reserved(self) -> &'static [&'static str] {
+        match self {
+            Owner::Resource => &[
+                "count",
+                "for_each",
+                "depends_on",
+                "provider",
+                "lifecycle",
+                "provisioner",
+                "connection",
+            ],
+            Owner::Call => &[
+                "count",
+                "for_each",
+                "depends_on",
+                "providers",
+                "lifecycle",
+                "source",
+                "version",
+            ],
+            Owner::Provider => &["alias", "for_each", "version"],
+        }
+    }
+}
+
+/// What the body sets replaces what the block had.
+pub(super) fn fill(block: &mut Block, written: &syntax::Block, owner: Owner) {
+    let body = &written.body;
+    block.header.get_or_insert_with(|| written.header.clone());
+
+    let mut own = arguments(body);
+    own.retain(|name, _| !owner.reserved().contains(&name.as_str()));
+    // A block called `_` holds the arguments whose names are reserved.
+    own.remove("_");
+    own.extend(body.blocks_of("_").flat_map(|escaped| arguments(&escaped.body)));
+    block.arguments.extend(own);
+
+    for (name, expr) in &body.attributes {
+        match (name.as_str(), owner) {
+            ("count", _) => block.repetition = Some(Repetition::Count(expr.clone())),
+            ("for_each", _) => block.repetition = Some(Repetition::ForEach(expr.clone())),
+            ("depends_on", _) => block.depends_on = elements(expr).iter().filter_map(static_path).collect(),
+            ("provider", Owner::Resource) => block.providers = BTreeMap::from([(String::new(), provider_key(expr))]),
+            ("providers", Owner::Call) => block.providers = passed_providers(expr),
+            _ => {}
+        }
+    }
+    for lifecycle in body.blocks_of("lifecycle") {
+        fill_lifecycle(block, &lifecycle.body);
+    }
+    if body.blocks_of("provisioner").next().is_some() {
+        block.provisioners = provisioners(body);
+    }
+}
+
+fn fill_lifecycle(block: &mut Block, body: &Body) {
+    for (name, expr) in &body.attributes {
+        match name.as_str() {
+            "enabled" => block.repetition = Some(Repetition::Enabled(expr.clone())),
+            "prevent_destroy" => block.lifecycle.prevent_destroy = flag(expr) == Some(true),
+            "ignore_changes" => block.lifecycle.ignore_changes = ignored_paths(expr),
+            "replace_triggered_by" => {
+                let placed = |trigger: &Expr| Some(Expr::new(Kind::Argument(trigger.clone()), expr.span()?.clone()));
+                block.lifecycle.replace_triggered_by = elements(expr).iter().filter_map(placed).collect();
+            }
+            _ => {}
+        }
+    }
+}
+
+fn ignored_paths(expr: &Expr) -> Vec<Path> {
+    if is_keyword(expr, "all") {
+        return vec![Path::new()];
+    }
+    elements(expr).iter().filter_map(static_path).collect()
+}
+
+pub(super) fn provisioners(body: &Body) -> Vec<Provisioner> {
+    let read = |block: &syntax::Block| {
+        let when = block.body.attribute("when");
+        Provisioner {
+            kind: block.labels.first().cloned().unwrap_or_default(),
+            on_destroy: Some(when.is_some_and(|when| is_keyword(when, "destroy"))),
+        }
+    };
+    body.blocks_of("provisioner").map(read).collect()
+}
+
+/// Attributes, and the nested blocks of each type as one more.
+fn arguments(body: &Body) -> BTreeMap<String, Expr> {
+    let mut by_type = BTreeMap::<&str, Vec<NestedBlock>>::new();
+    for (name, block) in body.blocks.iter().filter_map(nested_block) {
+        by_type.entry(name).or_default().push(block);
+    }
+    let mut arguments: BTreeMap<_, _> = body.attributes.iter().cloned().collect();
+    for (name, blocks) in by_type {
+        let first = blocks[0].header.clone();
+        arguments.insert(name.into(), Expr::new(Kind::Blocks(blocks), first));
+    }
+    arguments
+}
+
+fn nested_block(written: &syntax::Block) -> Option<(&str, NestedBlock)> {
+    let (mut name, mut body, mut dynamic) = (&written.kind, &written.body, None);
+    if written.kind == "dynamic" {
+        name = written.labels.first()?;
+        let iterator = body.attribute("iterator").and_then(static_path);
+        dynamic = Some(Dynamic {
+            iterator: iterator.as_deref().and_then(path::attribute).unwrap_or(name).into(),
+            for_each: body.attribute("for_each")?.clone(),
+        });
+        body = &body.blocks_of("content").next()?.body;
+    }
+    let block = NestedBlock {
+        header: written.header.clone(),
+        dynamic,
+        arguments: arguments(body),
+    };
+    Some((name, block))
+}
+
+fn passed_providers(expr: &Expr) -> BTreeMap<String, String> {
+    let Kind::Object(entries) = expr.bare().kind() else {
+        return BTreeMap::new();
+    };
+    let pair = |(inner, outer): &(Expr, Expr)| (provider_key(inner), provider_key(outer));
+    entries.iter().map(pair).collect()
+}
+
+/// `aws` or `aws.west`.
+fn provider_key(expr: &Expr) -> String {
+    let path = static_path(expr).unwrap_or_default();
+    let names: Vec<_> = path.iter().take(2).filter_map(Step::name).collect();
+    names.join(".")
+}
+
+fn elements(expr: &Expr) -> &[Expr] {
+    match expr.bare().kind() {
+        Kind::Tuple(elements) => elements,
+        _ => &[],
+    }
+}
+
+/// Terraform 0.11 wrote references in quotes, which later versions still accept.
+fn static_path(expr: &Expr) -> Option<Path> {
+    expr.as_path().or_else(|| Some(path::parse(text(expr)?).0))
+}
+
+fn is_keyword(expr: &Expr, keyword: &str) -> bool {
+    static_path(expr).is_some_and(|path| path == [Step::from(keyword)])
+}
+
+pub(super) fn text(expr: &Expr) -> Option<&str> {
+    expr.constant()?.text()
+}
+
+pub(super) fn flag(expr: &Expr) -> Option<bool> {
+    match expr.constant()? {
+        Value::Bool(flag) => Some(*flag),
+        other => other.text()?.parse().ok(),
+    }
+}

@@ -1,0 +1,179 @@
+//! From files to a tree of modules, each read as its tool would read it. A bad file costs only its own module.
+
+mod block;
+mod declare;
+mod folder;
+pub mod paths;
+mod variable_files;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tfcause_model::config::{BadFile, Basis, Files, Module, Sources, Tool};
+use tfcause_model::stored::Stored;
+use tfcause_model::{address, limits};
+
+/// Module calls followed from one root. Calls of a folder that was already loaded are mostly free.
+const MOST_MODULES: usize = 50_000;
+
+/// Reads the root module and all it calls. Where a module cannot be read, what `planned` says of it stands in.
+pub fn load(files: Files, tool: Tool, planned: Option<&Module>) -> Sources {
+    Loader::new(&files, tool).finish(planned)
+}
+
+/// The root module's own declarations, with none of its calls followed. Nothing if it cannot be read.
+pub fn load_root(files: &Files, tool: Tool) -> Option<Module> {
+    folder::read(files, "", tool).ok()?
+}
+
+/// The same sources with one file changed, added or, given nothing, deleted. Only that file's folder is parsed again.
+/// `name` is relative to the root module, as a span's is.
+pub fn revise(sources: &Sources, name: &str, text: Option<&str>) -> Sources {
+    let mut files = sources.files.clone();
+    let content = text.map(|text| text.as_bytes().into());
+    files.replaced.insert(paths::join(&files.root, name), content);
+
+    let mut loader = Loader::new(&files, sources.tool);
+    loader.remember(&sources.root);
+    if paths::is_configuration(name) {
+        loader.declared.remove(paths::split(name).0);
+    }
+    loader.finish(Some(&sources.root))
+}
+
+struct Loader<'f> {
+    files: &'f Files,
+    tool: Tool,
+    /// The folders of the modules that `init` installed, by their dotted keys.
+    installed: FxHashMap<String, String>,
+    /// Each folder's own declarations, if it has any that can be read.
+    declared: FxHashMap<String, Option<Rc<Module>>>,
+    /// Modules with their calls filled in, where those do not depend on who calls them.
+    linked: FxHashMap<String, Rc<Module>>,
+    /// The folders being loaded, outermost first.
+    callers: Vec<String>,
+    /// How often a module's place in the tree has mattered so far.
+    placed: usize,
+    loaded: usize,
+    bad_files: Vec<BadFile>,
+}
+
+impl<'f> Loader<'f> {
+    fn new(files: &'f Files, tool: Tool) -> Self {
+        let manifest = paths::read(files, paths::MANIFEST).unwrap_or_default();
+        Self {
+            files,
+            tool,
+            installed: installed_folders(&String::from_utf8_lossy(&manifest)),
+            declared: FxHashMap::default(),
+            linked: FxHashMap::default(),
+            callers: Vec::new(),
+            placed: 0,
+            loaded: 0,
+            bad_files: Vec::new(),
+        }
+    }
+
+    fn remember(&mut self, root: &Rc<Module>) {
+        let mut pending = vec![root];
+        while let Some(module) = pending.pop() {
+            if module.basis == Basis::Sources && !self.declared.contains_key(&module.folder) {
+                self.declared.insert(module.folder.clone(), Some(module.clone()));
+                pending.extend(module.calls.values().map(|call| &call.module));
+            }
+        }
+    }
+
+    fn finish(mut self, planned: Option<&Module>) -> Sources {
+        let root = self.module(Some(String::new()), "", planned);
+        let variable_files = variable_files::read(self.files, &mut self.bad_files);
+        Sources {
+            root,
+            files: self.files.clone(),
+            tool: self.tool,
+            variable_files,
+            bad_files: self.bad_files,
+        }
+    }
+
+    fn module(&mut self, folder: Option<String>, key: &str, planned: Option<&Module>) -> Rc<Module> {
+        if let Some(linked) = folder.as_ref().and_then(|folder| self.linked.get(folder)) {
+            return linked.clone();
+        }
+        self.loaded += 1;
+        let placed = self.placed;
+        let has_room = self.loaded <= MOST_MODULES && self.callers.len() < limits::NESTING;
+        let Some(folder) = folder.filter(|folder| has_room && !self.callers.contains(folder)) else {
+            return self.stand_in(planned);
+        };
+        let mut module = match self.declarations(&folder) {
+            Some(module) => module,
+            None => self.stand_in(planned),
+        };
+        if !module.calls.is_empty() {
+            self.callers.push(folder.clone());
+            self.link(Rc::make_mut(&mut module), &folder, key, planned);
+            self.callers.pop();
+        }
+        if self.placed == placed {
+            self.linked.insert(folder, module.clone());
+        }
+        module
+    }
+
+    fn stand_in(&mut self, planned: Option<&Module>) -> Rc<Module> {
+        self.placed += 1;
+        let missing = || Module {
+            basis: Basis::Missing,
+            ..Module::default()
+        };
+        let planned = planned.filter(|planned| planned.basis == Basis::Plan);
+        Rc::new(planned.cloned().unwrap_or_else(missing))
+    }
+
+    fn link(&mut self, module: &mut Module, folder: &str, key: &str, planned: Option<&Module>) {
+        for (name, call) in &mut module.calls {
+            let key = address::join(key, name);
+            let called = self.called_folder(folder, &call.source, &key);
+            let planned = planned.and_then(|planned| planned.calls.get(name));
+            call.module = self.module(called, &key, planned.map(|call| &*call.module));
+        }
+    }
+
+    fn called_folder(&mut self, caller: &str, source: &str, key: &str) -> Option<String> {
+        let source = source.replace('\\', "/");
+        if source.starts_with("./") || source.starts_with("../") {
+            let folder = paths::join(caller, &source);
+            if self.declarations(&folder).is_some() || !self.installed.contains_key(key) {
+                return Some(folder);
+            }
+        }
+        self.placed += 1;
+        self.installed.get(key).cloned()
+    }
+
+    fn declarations(&mut self, folder: &str) -> Option<Rc<Module>> {
+        if let Some(known) = self.declared.get(folder) {
+            return known.clone();
+        }
+        let module = folder::read(self.files, folder, self.tool).unwrap_or_else(|bad_file| {
+            self.bad_files.push(bad_file);
+            None
+        });
+        let module = module.map(Rc::new);
+        self.declared.insert(folder.into(), module.clone());
+        module
+    }
+}
+
+/// Reads the `modules.json` of a working folder or of a saved plan: each module's folder by its dotted key.
+pub fn installed_folders(manifest: &str) -> FxHashMap<String, String> {
+    let whole = Stored::from_json(manifest).unwrap_or_default();
+    let mut folders = FxHashMap::default();
+    for record in whole.elements().chain(whole.get("Modules").elements()) {
+        if let Some((key, folder)) = record.get("Key").string().zip(record.get("Dir").string()) {
+            folders.insert(key.into(), paths::join("", &folder.replace('\\', "/")));
+        }
+    }
+    folders
+}

@@ -1,0 +1,108 @@
+//! Finding files among those given. Every path here is relative to the root module, with `/` between its parts.
+
+use std::rc::Rc;
+
+use tfcause_model::config::{Content, Files};
+use tfcause_model::order::Order;
+
+/// The endings of files that a configuration is likely to read. Only these are gathered from a folder, so of any other
+/// file it is never known whether it exists.
+const DATA_ENDINGS: [&str; 33] = [
+    "tfvars",
+    "tftpl",
+    "tpl",
+    "tmpl",
+    "template",
+    "j2",
+    "yaml",
+    "yml",
+    "json",
+    "toml",
+    "xml",
+    "csv",
+    "txt",
+    "ini",
+    "cfg",
+    "conf",
+    "config",
+    "properties",
+    "hcl",
+    "sh",
+    "bash",
+    "ps1",
+    "py",
+    "js",
+    "sql",
+    "graphql",
+    "vtl",
+    "rego",
+    "cedar",
+    "policy",
+    "pub",
+    "html",
+    "service",
+];
+
+pub const MANIFEST: &str = ".terraform/modules/modules.json";
+
+/// Whether a file is named like one that declares a module.
+pub fn is_configuration(path: &str) -> bool {
+    let native = path.strip_suffix(".json").unwrap_or(path);
+    native.ends_with(".tf") || native.ends_with(".tofu")
+}
+
+/// Whether a file is named like one that holds variables, a template or data.
+pub fn is_data(path: &str) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, ending)| DATA_ENDINGS.contains(&ending))
+}
+
+pub(crate) fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// `folder/relative` with its `.` and `..` parts worked out.
+pub fn join(folder: &str, relative: &str) -> String {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
+            part => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Nothing if no such file was given.
+pub(crate) fn find(files: &Files, path: &str) -> Option<Content> {
+    let given = join(&files.root, path);
+    match files.replaced.get(&given) {
+        Some(replacement) => replacement.clone().map(Some),
+        None => files.given.get(&given).cloned(),
+    }
+}
+
+pub(crate) fn read(files: &Files, path: &str) -> Option<Rc<[u8]>> {
+    find(files, path).flatten()
+}
+
+/// The files at any depth below a folder, relative to that folder and in order.
+pub(crate) fn below<'f>(files: &'f Files, folder: &str) -> Vec<&'f str> {
+    let mut prefix = join(&files.root, folder);
+    if !prefix.is_empty() {
+        prefix.push('/');
+    }
+    let given = files.given.range(prefix.clone()..).map(|(path, _)| path);
+    let given = given.take_while(|path| path.starts_with(&prefix));
+    let kept = given.filter(|path| !files.replaced.contains_key(*path));
+    let added = files.replaced.iter().filter(|(_, content)| content.is_some());
+
+    let all = kept.chain(added.map(|(path, _)| path));
+    let mut found: Vec<_> = all.filter_map(|path| path.strip_prefix(&prefix)).collect();
+    found.retain(|path| !path.starts_with("../"));
+    found.order();
+    found
+}

@@ -1,0 +1,57 @@
+//! The `.tfvars` files of a root module.
+
+use tfcause_model::config::{BadFile, Files, VariableFile};
+use tfcause_model::order::Order;
+
+use super::{folder, paths};
+use crate::syntax;
+
+/// Files that only `-var-file` would read. A root module above hundreds of others has theirs below it too.
+const MOST_OPTIONAL: usize = 200;
+
+/// Where a file stands in the order of precedence, lowest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    Optional,
+    Default,
+    DefaultJson,
+    Auto,
+}
+
+pub(super) fn read(files: &Files, bad_files: &mut Vec<BadFile>) -> Vec<VariableFile> {
+    let mut names = paths::below(files, "");
+    names.retain(|name| name.ends_with(".tfvars") || name.ends_with(".tfvars.json"));
+    names.retain(|name| !name.contains(".terraform/"));
+    names.order_by_key(|name| precedence(name));
+
+    let mut found = Vec::new();
+    for name in names {
+        let is_automatic = precedence(name) != Precedence::Optional;
+        if !is_automatic && found.len() >= MOST_OPTIONAL {
+            continue;
+        }
+        match folder::source_file(files, name).and_then(|file| syntax::variables(&file)) {
+            Ok(body) => found.push(VariableFile {
+                name: name.into(),
+                is_automatic,
+                values: body.attributes.into_iter().collect(),
+            }),
+            Err(fault) if is_automatic => {
+                let name = name.into();
+                bad_files.push(BadFile { name, fault });
+            }
+            Err(_) => {}
+        }
+    }
+    found
+}
+
+fn precedence(name: &str) -> Precedence {
+    match name {
+        "terraform.tfvars" => Precedence::Default,
+        "terraform.tfvars.json" => Precedence::DefaultJson,
+        _ if name.contains('/') => Precedence::Optional,
+        _ if name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json") => Precedence::Auto,
+        _ => Precedence::Optional,
+    }
+}

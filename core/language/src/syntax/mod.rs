@@ -1,0 +1,83 @@
+//! HCL's two syntaxes, written from their specifications. Both give a `Body`, which knows nothing of Terraform's blocks.
+
+mod body;
+mod expression;
+pub(crate) mod json;
+mod json_body;
+mod parser;
+mod template;
+
+use std::rc::Rc;
+
+use tfcause_model::config::{Expr, FileFault, SourceFile, Span};
+
+use self::parser::Parser;
+
+/// Brackets, blocks, templates and conditionals inside each other. Operators in a row do not count.
+pub const NESTING: usize = 100;
+
+#[derive(Default)]
+pub(crate) struct Body {
+    /// Each value is a `Kind::Argument`.
+    pub attributes: Vec<(String, Expr)>,
+    pub blocks: Vec<Block>,
+}
+
+pub(crate) struct Block {
+    pub kind: String,
+    pub labels: Vec<String>,
+    pub header: Span,
+    pub body: Body,
+}
+
+pub(crate) type Parsed<T> = Result<T, FileFault>;
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Expr> {
+        let (_, value) = self.attributes.iter().find(|(own, _)| own == name)?;
+        Some(value)
+    }
+
+    pub fn blocks_of<'b>(&'b self, kind: &'b str) -> impl Iterator<Item = &'b Block> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
+}
+
+/// A `.tf` or `.tofu` file, or its JSON twin.
+pub(crate) fn configuration(file: &Rc<SourceFile>) -> Parsed<Body> {
+    if file.name.ends_with(".json") {
+        json_body::configuration(file)
+    } else {
+        Parser::new(file).file()
+    }
+}
+
+/// A `.tfvars` file, or its JSON twin.
+pub(crate) fn variables(file: &Rc<SourceFile>) -> Parsed<Body> {
+    if file.name.ends_with(".json") {
+        json_body::variables(file)
+    } else {
+        Parser::new(file).file()
+    }
+}
+
+/// A file that is one template.
+pub(crate) fn template(file: &Rc<SourceFile>) -> Parsed<Expr> {
+    Parser::new(file).bare_template()
+}
+
+/// A template held in a string. All its parts are placed at `span`.
+pub(crate) fn embedded_template(text: &str, span: &Span) -> Parsed<Expr> {
+    Parser::embedded(text, span).bare_template()
+}
+
+/// A template that was computed, and so is written nowhere.
+pub(crate) fn unplaced_template(text: &str) -> Parsed<Expr> {
+    template(&SourceFile::new(String::new(), text.into()))
+}
+
+/// A text that is one expression.
+pub fn expression(text: &str) -> Result<Expr, FileFault> {
+    let file = SourceFile::new("expression".into(), text.into());
+    Parser::new(&file).lone_expression()
+}

@@ -1,0 +1,109 @@
+//! Type constraints, and the one type that several values can all be converted to.
+
+use std::rc::Rc;
+
+use super::{Data, Failure, Form, Outcome, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Type {
+    Any,
+    String,
+    Number,
+    Bool,
+    List(Box<Type>),
+    Set(Box<Type>),
+    Map(Box<Type>),
+    Tuple(Vec<Type>),
+    Object(Vec<Attribute>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Attribute {
+    pub name: Rc<str>,
+    pub of: Type,
+    /// What an optional attribute is when it is absent or null.
+    pub default: Option<Value>,
+}
+
+impl Type {
+    /// Whether `any` stands anywhere in it.
+    pub fn is_open(&self) -> bool {
+        match self {
+            Type::Any => true,
+            Type::String | Type::Number | Type::Bool => false,
+            Type::List(element) | Type::Set(element) | Type::Map(element) => element.is_open(),
+            Type::Tuple(elements) => elements.iter().any(Type::is_open),
+            Type::Object(attributes) => attributes.iter().any(|attribute| attribute.of.is_open()),
+        }
+    }
+
+    /// Nulls and unknowns have no say, since we do not keep their types.
+    pub fn unifying(values: &[&Value]) -> Outcome<Type> {
+        let has_unknown = values.iter().any(|value| value.is_unknown());
+        let mut values = values.to_vec();
+        values.retain(|value| !value.is_null() && !value.is_unknown());
+        let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
+        if values.is_empty() {
+            Ok(Type::Any)
+        } else if all(|value| matches!(value.data, Data::Number(_))) {
+            Ok(Type::Number)
+        } else if all(|value| matches!(value.data, Data::Bool(_))) {
+            Ok(Type::Bool)
+        } else if all(|value| value.form().is_none()) && !all(|value| value.as_str().is_none()) {
+            Ok(Type::String)
+        } else if all(Value::is_sequence) || all(Value::is_mapping) {
+            unifying_collections(&values)
+        } else if has_unknown {
+            // A string would reconcile a number and a flag.
+            Err(Failure::Undecided)
+        } else {
+            Err(Failure::Invalid)
+        }
+    }
+}
+
+fn unifying_collections(values: &[&Value]) -> Outcome<Type> {
+    let has_form = |form: Form| values.iter().any(|value| value.form() == Some(form));
+    if has_form(Form::Stored) {
+        return Ok(Type::Any);
+    }
+    let first = values[0];
+    let is_like_first = |value: &&Value| {
+        let has_same_keys = value.entries().iter().zip(first.entries()).all(|(a, b)| a.key == b.key);
+        value.form() == Some(Form::Structural) && value.length() == first.length() && has_same_keys
+    };
+    if values.iter().all(is_like_first) {
+        return unifying_part_by_part(values);
+    }
+    let children: Vec<_> = values.iter().flat_map(|value| value.children()).collect();
+    let element = Box::new(Type::unifying(&children)?);
+    Ok(if first.is_mapping() {
+        Type::Map(element)
+    } else if has_form(Form::Set) && !has_form(Form::Uniform) {
+        Type::Set(element)
+    } else {
+        Type::List(element)
+    })
+}
+
+/// For tuples of one length, or objects with the same attributes.
+fn unifying_part_by_part(values: &[&Value]) -> Outcome<Type> {
+    let first = values[0];
+    let mut columns = vec![Vec::new(); first.length()];
+    for value in values {
+        for (column, child) in columns.iter_mut().zip(value.children()) {
+            column.push(child);
+        }
+    }
+    let types = columns.iter().map(|column| Type::unifying(column));
+    let types: Vec<_> = types.collect::<Outcome<_>>()?;
+    if first.is_sequence() {
+        return Ok(Type::Tuple(types));
+    }
+    let attributes = first.entries().iter().zip(types).map(|(entry, of)| Attribute {
+        name: entry.key.clone(),
+        of,
+        default: None,
+    });
+    Ok(Type::Object(attributes.collect()))
+}

@@ -1,0 +1,45 @@
+//! The language, from files to values and their provenance.
+
+mod against_tofu;
+mod budgets;
+mod expressions;
+mod loading;
+mod provenance;
+mod public_modules;
+mod syntax;
+
+use std::collections::BTreeMap;
+
+use tfcause_language::{Evaluator, Inputs, NoWorld, Value, parse_expression};
+use tfcause_model::config::{Files, Sources, Tool};
+
+fn load_with(tool: Tool, files: &[(&str, &str)]) -> Sources {
+    let given = files
+        .iter()
+        .map(|(name, text)| (name.to_string(), Some(text.as_bytes().into())));
+    let files = Files {
+        given: given.collect::<BTreeMap<_, _>>().into(),
+        is_whole: true,
+        ..Files::default()
+    };
+    tfcause_language::load(files, tool, None)
+}
+
+fn load(files: &[(&str, &str)]) -> Sources {
+    let sources = load_with(Tool::Terraform, files);
+    assert_eq!(sources.bad_files, []);
+    sources
+}
+
+fn evaluator(sources: &Sources) -> Evaluator<'_> {
+    Evaluator::new(sources, Inputs::default(), NoWorld::shared())
+}
+
+/// An expression as if it stood in the root module.
+fn evaluate(evaluator: &mut Evaluator<'_>, expression: &str) -> Value {
+    evaluator.in_module(Evaluator::ROOT, &parse_expression(expression).unwrap())
+}
+
+fn shown(sources: &Sources, expression: &str) -> String {
+    evaluate(&mut evaluator(sources), expression).to_stored().to_string()
+}

@@ -1,0 +1,58 @@
+//! Other people's modules, which are not in this repository. To read every folder below one:
+//!
+//!     MODULES=path/to/modules cargo test -p tfcause-language public_modules -- --ignored --nocapture
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use tfcause_language::{Evaluator, Gap, Question, paths};
+use tfcause_model::config::{Basis, Content, Files, Tool};
+
+fn gather(path: &Path, files: &mut BTreeMap<String, Content>) {
+    if path.is_dir() {
+        for entry in path.read_dir().unwrap() {
+            gather(&entry.unwrap().path(), files);
+        }
+    } else {
+        let name = paths::join("", path.to_str().unwrap());
+        files.insert(name, Some(std::fs::read(path).unwrap().into()));
+    }
+}
+
+#[test]
+#[ignore = "needs a folder of modules"]
+fn every_folder_parses_and_evaluates_within_the_budget() {
+    let mut given = BTreeMap::new();
+    gather(Path::new(&std::env::var("MODULES").unwrap()), &mut given);
+    let given = Rc::new(given);
+    let declaring = given.keys().filter(|name| paths::is_configuration(name));
+    let folders = tfcause_model::order::distinct(declaring.map(|name| paths::join(name, "..")));
+    for root in &folders {
+        let files = Files {
+            given: given.clone(),
+            root: root.clone(),
+            ..Files::default()
+        };
+        let sources = tfcause_language::load(files, Tool::OpenTofu, None);
+        assert_eq!(
+            (&sources.bad_files[..], sources.root.basis),
+            (&[][..], Basis::Sources),
+            "{root}"
+        );
+        let mut evaluator = crate::evaluator(&sources);
+        let defaults = sources.root.variables.keys().map(|name| format!("var.{name}"));
+        for name in defaults.chain(sources.root.locals.keys().map(|name| format!("local.{name}"))) {
+            let value = evaluator.in_module(Evaluator::ROOT, &tfcause_language::parse_expression(&name).unwrap());
+            if evaluator
+                .provenance(&value, &Question::default())
+                .gaps
+                .contains(&Gap::Error)
+            {
+                println!("{root}: {name} meets an error");
+            }
+        }
+        assert!(!evaluator.ran_out(), "{root}");
+    }
+    println!("modules: {0} of {0}", folders.len());
+}

@@ -1,0 +1,218 @@
+//! The syntax of an expression.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Span;
+use crate::path::Path;
+use crate::value::Value;
+
+/// Cheap to clone. Its depth is bounded by whatever read it, so it may be walked by recursion.
+#[derive(Clone, Debug)]
+pub struct Expr(Rc<Node>);
+
+#[derive(Debug)]
+struct Node {
+    kind: Kind,
+    span: Option<Span>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Constant(Value<'static>),
+    /// All that plan JSON says of an expression: what it names, with no structure.
+    References(Vec<Path>),
+    /// The value of an argument. The span covers the whole of `name = value`.
+    Argument(Expr),
+    /// A root name such as `var`, a resource type, or the variable of a `for`.
+    Name(String),
+    Traversal(Expr, Vec<Accessor>),
+    /// Keys and values.
+    Object(Vec<(Expr, Expr)>),
+    Tuple(Vec<Expr>),
+    /// All the nested blocks of one type.
+    Blocks(Vec<NestedBlock>),
+    Call {
+        name: String,
+        arguments: Vec<Expr>,
+        /// Whether the last argument is followed by `...`.
+        expands_last: bool,
+    },
+    Not(Expr),
+    Negate(Expr),
+    /// Applied from left to right. A list and not a tree, so that a long sum has no depth.
+    Operations(Expr, Vec<(Operator, Expr)>),
+    /// The condition and the two results.
+    Conditional(Expr, Expr, Expr),
+    For(For),
+    /// Parts to be joined as text. No literal part runs past the end of a line.
+    Template(Vec<Expr>),
+    /// A template's `for` directive: the elements of a tuple, joined as text.
+    Joined(Expr),
+}
+
+#[derive(Debug)]
+pub enum Accessor {
+    Attribute(String),
+    Index(Expr),
+    /// The accessors after it apply to each element.
+    Splat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+#[derive(Debug)]
+pub struct For {
+    pub key_name: Option<String>,
+    pub value_name: String,
+    pub collection: Expr,
+    /// With a key it makes an object, and without one a tuple.
+    pub key: Option<Expr>,
+    pub value: Expr,
+    /// Whether the value is followed by `...`.
+    pub groups: bool,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct NestedBlock {
+    pub header: Span,
+    pub dynamic: Option<Dynamic>,
+    pub arguments: BTreeMap<String, Expr>,
+}
+
+#[derive(Debug)]
+pub struct Dynamic {
+    pub iterator: String,
+    pub for_each: Expr,
+}
+
+impl Expr {
+    pub fn new(kind: Kind, span: Span) -> Self {
+        let span = Some(span);
+        Expr(Rc::new(Node { kind, span }))
+    }
+
+    /// An expression from plan JSON, which gives no places.
+    pub fn unplaced(kind: Kind) -> Self {
+        Expr(Rc::new(Node { kind, span: None }))
+    }
+
+    pub fn kind(&self) -> &Kind {
+        &self.0.kind
+    }
+
+    pub fn span(&self) -> Option<&Span> {
+        self.0.span.as_ref()
+    }
+
+    /// The same for clones, and different for any other expression that is alive at the same time.
+    pub fn identity(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
+    }
+
+    /// The value of an argument, or else the expression itself.
+    pub fn bare(&self) -> &Expr {
+        match self.kind() {
+            Kind::Argument(value) => value,
+            _ => self,
+        }
+    }
+
+    pub fn constant(&self) -> Option<&Value<'static>> {
+        match self.bare().kind() {
+            Kind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The expressions directly inside this one.
+    pub fn parts(&self) -> Vec<&Expr> {
+        let mut parts = Vec::new();
+        match self.kind() {
+            Kind::Constant(_) | Kind::References(_) | Kind::Name(_) => {}
+            Kind::Argument(inner) | Kind::Not(inner) | Kind::Negate(inner) | Kind::Joined(inner) => parts.push(inner),
+            Kind::Traversal(base, accessors) => {
+                parts.push(base);
+                for accessor in accessors {
+                    if let Accessor::Index(key) = accessor {
+                        parts.push(key);
+                    }
+                }
+            }
+            Kind::Object(members) => parts.extend(members.iter().flat_map(|(key, value)| [key, value])),
+            Kind::Tuple(all) | Kind::Template(all) | Kind::Call { arguments: all, .. } => parts.extend(all),
+            Kind::Blocks(blocks) => {
+                for block in blocks {
+                    parts.extend(block.dynamic.iter().map(|dynamic| &dynamic.for_each));
+                    parts.extend(block.arguments.values());
+                }
+            }
+            Kind::Operations(first, rest) => {
+                parts.push(first);
+                parts.extend(rest.iter().map(|(_, operand)| operand));
+            }
+            Kind::Conditional(condition, yes, no) => parts.extend([condition, yes, no]),
+            Kind::For(each) => {
+                parts.extend([&each.collection, &each.value]);
+                parts.extend(each.key.iter().chain(&each.condition));
+            }
+        }
+        parts
+    }
+
+    /// The values written out inside the expression, object keys and traversals aside.
+    pub fn literals(&self) -> Vec<&Value<'static>> {
+        match self.kind() {
+            Kind::Constant(value) => vec![value],
+            Kind::Traversal(base, _) => base.literals(),
+            Kind::Object(members) => members.iter().flat_map(|(_, value)| value.literals()).collect(),
+            _ => self.parts().into_iter().flat_map(Expr::literals).collect(),
+        }
+    }
+
+    /// Everything the expression names, each as far as its steps are constant.
+    pub fn references(&self) -> Vec<Path> {
+        match self.kind() {
+            Kind::References(paths) => paths.clone(),
+            kind => {
+                let mut found: Vec<Path> = self.parts().into_iter().flat_map(Expr::references).collect();
+                if matches!(kind, Kind::Traversal(..)) {
+                    found.extend(self.as_path());
+                }
+                found
+            }
+        }
+    }
+
+    /// The name that the expression starts from, and the constant steps after it.
+    pub fn as_path(&self) -> Option<Path> {
+        let (base, accessors) = match self.bare().kind() {
+            Kind::Name(name) => return Some(vec![name.as_str().into()]),
+            Kind::Traversal(base, accessors) => (base, accessors),
+            _ => return None,
+        };
+        let Kind::Name(root) = base.kind() else { return None };
+        let steps = accessors.iter().map_while(|accessor| match accessor {
+            Accessor::Attribute(name) => Some(name.as_str().into()),
+            Accessor::Index(key) => key.constant()?.to_step(),
+            Accessor::Splat => None,
+        });
+        Some(std::iter::once(root.as_str().into()).chain(steps).collect())
+    }
+}

@@ -1,0 +1,101 @@
+//! The files of a configuration, and places in them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A file's bytes, or nothing for one that is there but was not kept.
+pub type Content = Option<Rc<[u8]>>;
+
+/// The files that were given, seen from one root module. Nothing else can be read. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Files {
+    /// By their paths as given, which several root modules may share.
+    pub given: Rc<BTreeMap<String, Content>>,
+    /// Files that stand in for given ones, by the same paths. Nothing means that the file is gone.
+    pub replaced: BTreeMap<String, Option<Rc<[u8]>>>,
+    /// The root module's folder among those paths.
+    pub root: String,
+    /// Whether whole folders were given, so that a file which is not here does not exist.
+    pub is_whole: bool,
+}
+
+/// A file that was read as text.
+pub struct SourceFile {
+    /// Relative to the root module.
+    pub name: String,
+    pub text: String,
+    newlines: Vec<u32>,
+}
+
+/// A range of bytes in a file.
+#[derive(Clone)]
+pub struct Span {
+    pub file: Rc<SourceFile>,
+    start: u32,
+    end: u32,
+}
+
+impl SourceFile {
+    pub fn new(name: String, text: String) -> Rc<Self> {
+        let newlines = memchr::memchr_iter(b'\n', text.as_bytes());
+        let newlines = newlines.map(|at| at as u32).collect();
+        Rc::new(Self { name, text, newlines })
+    }
+
+    /// Counted from 1.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.newlines.partition_point(|&newline| (newline as usize) < offset) + 1
+    }
+}
+
+impl Span {
+    pub fn new(file: &Rc<SourceFile>, range: Range<usize>) -> Self {
+        Self {
+            file: file.clone(),
+            start: range.start as u32,
+            end: range.end.max(range.start) as u32,
+        }
+    }
+
+    pub fn whole(file: &Rc<SourceFile>) -> Self {
+        Self::new(file, 0..file.text.len())
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn text(&self) -> &str {
+        self.file.text.get(self.range()).unwrap_or_default()
+    }
+
+    pub fn line(&self) -> usize {
+        self.file.line_at(self.start as usize)
+    }
+
+    pub fn last_line(&self) -> usize {
+        self.file.line_at(self.end.saturating_sub(1).max(self.start) as usize)
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        self.range() == other.range() && self.file.name == other.file.name
+    }
+}
+
+impl Eq for Span {}
+
+impl std::hash::Hash for Span {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.start, self.end, &self.file.name).hash(state);
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file.name, self.line())
+    }
+}

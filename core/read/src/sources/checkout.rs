@@ -1,0 +1,92 @@
+//! Source files that have no plan to be matched with, as a preview has them.
+
+use tfcause_language::paths;
+use tfcause_model::config::{Module, Sources, Tool};
+use tfcause_model::order::{Order, distinct};
+use tfcause_model::state::State;
+
+use super::{Tree, is_source};
+use crate::{File, names};
+
+#[derive(Default)]
+pub struct Checkout {
+    tree: Tree,
+    /// The variable files that were chosen by themselves, in their order.
+    chosen: Vec<String>,
+}
+
+pub enum RootFault {
+    NoModule,
+    /// Several folders could be the root module, and the state fits none better than the rest.
+    Ambiguous,
+    /// A variable file that lies outside the root module's folder, or does not parse.
+    VariableFile(String),
+}
+
+impl Checkout {
+    /// Takes the source and data files, and passes over the rest.
+    pub fn of<'f>(files: impl IntoIterator<Item = &'f File>) -> Self {
+        let mut checkout = Self::default();
+        for file in files {
+            if is_source(&file.name) || paths::is_data(&file.name) {
+                checkout.tree.add(file);
+            }
+            if !file.in_folder && (file.name.ends_with(".tfvars") || file.name.ends_with(".tfvars.json")) {
+                checkout.chosen.push(names::resolve("", &file.name));
+            }
+        }
+        checkout
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tree.files.is_empty()
+    }
+
+    /// The root module: the folder that holds all the others, or else the one that declares most of the state.
+    pub fn root_for(&self, state: &State<'_>) -> Result<Sources, RootFault> {
+        let folders = self.tree.module_folders();
+        let outermost = folders
+            .iter()
+            .min_by_key(|folder| folder.len())
+            .ok_or(RootFault::NoModule)?;
+        if folders.iter().all(|folder| names::is_within(folder, outermost)) {
+            return Ok(self.load(outermost));
+        }
+        let held = distinct(state.managed().map(|object| match object.parts().calls().next() {
+            Some(call) => (true, call.name),
+            None => (false, object.parts().resource),
+        }));
+        let fit = |folder: &&str| {
+            let root = tfcause_language::load_root(&self.tree.seen_from(folder), Tool::OpenTofu);
+            root.map_or(0, |root| held.iter().filter(|block| declares(&root, **block)).count())
+        };
+        let mut ranked: Vec<_> = folders.iter().map(|folder| (fit(folder), *folder)).collect();
+        ranked.order();
+        match ranked[..] {
+            [.., (second, _), (best, folder)] if best > second => Ok(self.load(folder)),
+            _ => Err(RootFault::Ambiguous),
+        }
+    }
+
+    /// The chosen variable files, by their names in the root module.
+    pub fn variable_files(&self, sources: &Sources) -> Result<Vec<String>, RootFault> {
+        let name_of = |path: &String| {
+            let mut names = sources.variable_files.iter().map(|file| &file.name);
+            let name = names.find(|name| names::resolve(&sources.files.root, name) == *path);
+            name.cloned().ok_or_else(|| RootFault::VariableFile(path.clone()))
+        };
+        self.chosen.iter().map(name_of).collect()
+    }
+
+    /// Only OpenTofu's users have `.tofu` files, and without one the two tools read the same.
+    fn load(&self, root: &str) -> Sources {
+        tfcause_language::load(self.tree.seen_from(root), Tool::OpenTofu, None)
+    }
+}
+
+fn declares(module: &Module, (is_call, name): (bool, &str)) -> bool {
+    match is_call {
+        true => module.calls.contains_key(name),
+        false => module.resources.contains_key(name),
+    }
+}

@@ -1,0 +1,79 @@
+//! Whether source files give what the plan does. Plan JSON has no locals, templates or data files, so sources from
+//! before an edit to one of those pass every other test.
+//!
+//! A provider may rewrite any value, so a mere difference proves nothing. Giving exactly the value that the plan takes
+//! away does, and so does giving other instances.
+
+use tfcause_language::compare::{Agreement, agreement};
+use tfcause_language::{Evaluator, Inputs, Instance, Planned};
+use tfcause_model::action::{Action, Reason};
+use tfcause_model::config::{Basis, Mismatch, SourceFault, Sources};
+use tfcause_model::plan::{Entry, Plan};
+
+/// Changes that are looked at, spread evenly over the plan. An edit that touches none of these is a small part of it.
+const MOST_CHANGES: usize = 1_000;
+
+pub(super) fn first_difference(sources: &Sources, plan: &Plan<'_>) -> Option<SourceFault> {
+    let world = Planned::new(plan);
+    let mut evaluator = Evaluator::new(sources, Inputs::of_plan_and_sources(plan, sources), world);
+    let changes: Vec<_> = plan
+        .listed()
+        .map(|(_, entry)| entry)
+        .filter(|it| it.is_current())
+        .collect();
+    for entry in changes.iter().step_by(changes.len().div_ceil(MOST_CHANGES).max(1)) {
+        if let Some(difference) = difference_at(entry, &mut evaluator) {
+            let calls: Vec<_> = entry.parts().calls().map(|call| call.name).collect();
+            let module = calls.join(".");
+            return Some(SourceFault::Mismatch { module, difference });
+        }
+    }
+    None
+}
+
+fn difference_at(entry: &Entry<'_>, evaluator: &mut Evaluator<'_>) -> Option<Mismatch> {
+    let instance = evaluator.instance(entry.parts())?;
+    if evaluator.module(instance.scope).basis != Basis::Sources {
+        return None;
+    }
+    let should_exist = match (entry.action(), &entry.reason) {
+        (Action::Create | Action::Update | Action::Replace, _) => true,
+        (Action::Delete, Reason::CountIndex | Reason::EachKey) => false,
+        _ => return None,
+    };
+    let expansion = evaluator.resource_expansion(instance.scope, instance.resource);
+    if expansion.has_instance(&instance.key) == Some(!should_exist) {
+        return Some(Mismatch::Instances(instance.resource.into()));
+    }
+    if !matches!(entry.action(), Action::Update | Action::Replace) {
+        return None;
+    }
+    Some(Mismatch::OldValue {
+        name: argument_with_old_value(entry, &instance, evaluator)?,
+        block: instance.resource.into(),
+    })
+}
+
+fn argument_with_old_value<'c>(
+    entry: &Entry<'_>,
+    instance: &Instance<'c>,
+    evaluator: &mut Evaluator<'c>,
+) -> Option<String> {
+    for delta in entry.change.deltas() {
+        let Some(value) = evaluator
+            .argument(instance, &delta.name)
+            .filter(|value| !value.is_null())
+        else {
+            continue;
+        };
+        // A write-only argument is null in the plan, whatever it is set to.
+        let is_kept = !delta.after.known.is_null();
+        if is_kept
+            && agreement(&value, &delta.after.load()) == Agreement::Different
+            && agreement(&value, &delta.before.load()) == Agreement::Same
+        {
+            return Some(delta.name.into());
+        }
+    }
+    None
+}
