@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tfcause_core::internal::report::intake::{FILE_BYTES, check_size, worth_entering, worth_reading};
+use tfcause_core::internal::report::intake::{self, DATA_BYTES, FILE_BYTES, check_size, worth_entering, worth_reading};
 use tfcause_core::{Error, ErrorKind, Input, Review, Role};
 use walkdir::WalkDir;
 
@@ -63,6 +63,9 @@ impl Files {
         let mut is_empty = true;
         for found in walk.filter_entry(|entry| worth_entering(&relative(entry.path()))) {
             match found {
+                Ok(entry) if entry.file_type().is_file() && intake::is_only_data(&relative(entry.path())) => {
+                    self.add_data(entry.path(), path, role)
+                }
                 Ok(entry) if entry.file_type().is_file() && worth_reading(&relative(entry.path())) => {
                     is_empty = false;
                     self.add_file(entry.path(), role, true)
@@ -90,10 +93,28 @@ impl Files {
         }
     }
 
+    /// A link may lead out of the folder that was given, and nothing out there is read for a configuration.
+    fn add_data(&mut self, path: &Path, folder: &Path, role: Option<Role>) {
+        let both = path.canonicalize().ok().zip(folder.canonicalize().ok());
+        let is_inside = both.is_some_and(|(file, folder)| file.starts_with(folder));
+        let is_small = path.metadata().is_ok_and(|about| about.len() <= DATA_BYTES);
+        let input = match (is_inside && is_small).then(|| std::fs::read(path)) {
+            Some(Ok(bytes)) => Input::new(name(path), bytes).in_folder(),
+            _ => Input::unread(name(path)),
+        };
+        self.inputs.push(role.into_iter().fold(input, Input::with_role));
+    }
+
     fn add_file(&mut self, path: &Path, role: Option<Role>, in_folder: bool) {
+        // A source file that several modules link to belongs to each of them.
+        let identity = if intake::is_source(&name(path)) {
+            std::path::absolute(path)
+        } else {
+            path.canonicalize()
+        };
         let is_new = self
             .seen
-            .insert((path.canonicalize().unwrap_or(path.into()), role == Some(Role::Baseline)));
+            .insert((identity.unwrap_or(path.into()), role == Some(Role::Baseline)));
         if !is_new && matches!(role, None | Some(Role::Baseline)) {
             return;
         }

@@ -32,6 +32,14 @@ impl Input {
         input
     }
 
+    /// A data file in a folder, of which the review is to know only that it is there.
+    #[doc(hidden)]
+    pub fn unread(name: impl Into<String>) -> Self {
+        let mut input = Self::new(name, Vec::new()).in_folder();
+        input.file.is_unread = true;
+        input
+    }
+
     /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`] or [`Role::Baseline`].
     pub fn with_role(mut self, role: Role) -> Self {
         self.role = Some(role);

@@ -4,7 +4,7 @@ pub use tfcause_report::dashboard::{
     CauseView, Edge, FileInfo, Filter, Graph, GroupSummary, ItemView, Node, Open, Page, PathStep, PlanSummary, Request,
     Row, Summary, Window,
 };
-pub use tfcause_report::intake::{BROWSER_BYTES, check_size, worth_entering, worth_reading};
+pub use tfcause_report::intake::{BROWSER_BYTES, DATA_BYTES, check_size, is_only_data, worth_entering, worth_reading};
 pub use tfcause_report::share::{Link, Target};
 pub use tfcause_report::text::{clip, count, duration, number, some_of, visible};
 pub use tfcause_report::{

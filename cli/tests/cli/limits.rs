@@ -78,7 +78,6 @@ fn deep_hcl_gets_a_warning() {
         nested("[", "1", "]"),
         nested("!", "true", ""),
         nested("a ? b : ", "c", ""),
-        nested("1 + ", "1", ""),
         nested("\"${", "1", "}\""),
         format!("\"{}\"", nested("%{if a}", "", "%{endif}")),
     ];

@@ -1,7 +1,7 @@
 //! Why each change has its action, and the steps Terraform takes for it.
 
 use tfcause_model::action::{Action, Reason, Verb};
-use tfcause_model::config::{Block, Provisioner};
+use tfcause_model::config::Provisioner;
 use tfcause_model::order::distinct;
 use tfcause_model::path;
 use tfcause_model::plan::{Entry, Plan};
@@ -107,15 +107,15 @@ pub enum Step<'e> {
     Provision(&'e Provisioner),
 }
 
-pub fn steps<'e>(entry: &'e Entry<'e>, block: Option<&'e Block>) -> Vec<Step<'e>> {
+pub fn steps<'e>(entry: &'e Entry<'e>, written: &'e [Provisioner]) -> Vec<Step<'e>> {
     let mut steps = match entry.action() {
         Action::Other => return Vec::new(),
         Action::Read => return vec![Step::Apply(&Verb::Read)],
         _ => planning_steps(entry),
     };
     let provisioners = |on_destroy: bool| {
-        let written = block.into_iter().flat_map(|block| &block.provisioners);
         written
+            .iter()
             .filter(move |each| each.on_destroy.unwrap_or_default() == on_destroy)
             .map(Step::Provision)
     };

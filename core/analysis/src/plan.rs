@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use index_vec::IndexVec;
 use tfcause_model::action::Action;
+use tfcause_model::config::BadFile;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
 use tfcause_model::plan::{Entry, EntryId, Output, Plan};
 
@@ -47,6 +48,7 @@ pub enum Caution<'e> {
     Incomplete,
     RefreshOnly,
     SourcesUnused(&'e UnusedSources),
+    BadSourceFile(&'e BadFile),
     NothingMarkedSensitive,
 }
 
@@ -140,6 +142,8 @@ fn cautions<'e>(plan: &Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution<'e
         cautions.push(Caution::RefreshOnly);
     }
     cautions.extend(workspace.unused_sources.as_ref().map(Caution::SourcesUnused));
+    let bad_files = workspace.sources.iter().flat_map(|sources| &sources.bad_files);
+    cautions.extend(bad_files.map(Caution::BadSourceFile));
     if !plan.tells.sensitivity {
         cautions.push(Caution::NothingMarkedSensitive);
     }

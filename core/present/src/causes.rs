@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tfcause_analysis::causes::{Cause, Consequence, Edit, Feed, Gap, Hop, Start};
 use tfcause_analysis::plan::{ListedChange, PlanAnalysis};
-use tfcause_model::config::Source;
+use tfcause_model::config::Span;
 use tfcause_model::path::Step;
 use tfcause_model::plan::EntryId;
 use tfcause_report::{self as report, AddressParts, Change, ChangeId, Shown, by_type, say};
@@ -26,7 +26,7 @@ pub(crate) struct Teller<'t> {
     /// The address and id of each listed change.
     listed: Vec<(Shown, Option<ChangeId>)>,
     attributes: FxHashMap<&'t [Step], Shown>,
-    sources: FxHashMap<&'t Source, Arc<report::Source>>,
+    sources: FxHashMap<&'t Span, Arc<report::Source>>,
 }
 
 impl<'t> Teller<'t> {
@@ -69,7 +69,7 @@ impl<'t> Teller<'t> {
         }
     }
 
-    fn sources(&mut self, instance: EntryId, path: &[Step], sources: &'t [Arc<Source>]) -> Vec<Arc<report::Source>> {
+    fn sources(&mut self, instance: EntryId, path: &[Step], sources: &'t [Span]) -> Vec<Arc<report::Source>> {
         let mut mask = self.secrets.mask(self.analysis.entry(instance).address());
         let mut shown = Vec::new();
         for source in sources.iter().take(MOST_SOURCES) {
@@ -122,10 +122,19 @@ impl<'t> Teller<'t> {
             sources: usage
                 .map(|it| self.sources(it.instance, &it.path, &it.sources))
                 .unwrap_or_default(),
+            origins: cause.set_at.iter().map(|span| self.origin(span)).collect(),
             evidence: vocabulary::evidence(cause.evidence),
             counts: vocabulary::counts(&cause.counts),
             data_loss: cause.counts.data_loss,
             consequences: cause.consequences.iter().map(|each| self.consequence(each)).collect(),
+        }
+    }
+
+    fn origin(&self, span: &Span) -> report::Origin {
+        report::Origin {
+            file: self.secrets.name(&span.file.name),
+            line: span.line(),
+            last_line: span.last_line(),
         }
     }
 

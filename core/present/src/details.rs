@@ -2,7 +2,7 @@
 
 use tfcause_analysis::plan::PlanAnalysis;
 use tfcause_model::action::Action;
-use tfcause_model::config::Block;
+use tfcause_model::config::Provisioner;
 use tfcause_model::estate::{Estate, Workspace, WorkspaceId};
 use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
 use tfcause_model::state::Object;
@@ -77,8 +77,10 @@ impl Details for Live<'_> {
     fn detail(&self, id: ItemId, reveal: bool) -> Option<Detail> {
         Some(match self.item(id)? {
             Item::Change(workspace, entry) => {
-                let block = workspace.config().and_then(|config| config.block(entry.parts()));
-                of_entry(entry, block, &self.secrets, reveal)
+                let provisioners = workspace
+                    .config()
+                    .map_or(&[][..], |config| config.provisioners(entry.parts()));
+                of_entry(entry, provisioners, &self.secrets, reveal)
             }
             Item::Stored(object) => {
                 let mask = self.secrets.mask(&object.address).revealing(reveal);
@@ -107,7 +109,7 @@ fn of_values(sides: [Value<'_>; 2], mut mask: Mask<'_>, options: DiffOptions<'_>
     }
 }
 
-pub(crate) fn of_entry(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secrets, reveal: bool) -> Detail {
+pub(crate) fn of_entry(entry: &Entry<'_>, provisioners: &[Provisioner], secrets: &Secrets, reveal: bool) -> Detail {
     let change = &entry.change;
     let mut mask = secrets.mask(entry.address()).revealing(reveal);
     // A forgotten object stays as it is.
@@ -125,7 +127,7 @@ pub(crate) fn of_entry(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secre
     let import = change.import.as_deref();
     Detail {
         diff,
-        steps: steps::present(entry, block, secrets),
+        steps: steps::present(entry, provisioners, secrets),
         import_id: import.and_then(|import| import.id.as_deref()).map(|id| mask.text(id)),
         generated_config: import
             .and_then(|import| import.generated_config.as_deref())

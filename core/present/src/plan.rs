@@ -78,7 +78,7 @@ fn change(entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
 fn deferred(reason: DeferralReason, entry: &Entry<'_>, plan: &Plan<'_>, secrets: &Secrets) -> Change {
     Change {
         why: why::deferred(reason).into(),
-        detail: Some(details::of_entry(entry, None, secrets, false).into()),
+        detail: Some(details::of_entry(entry, &[], secrets, false).into()),
         ..change(entry, plan, secrets)
     }
 }

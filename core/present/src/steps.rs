@@ -2,13 +2,13 @@
 
 use tfcause_analysis::lifecycle::{self, Step};
 use tfcause_model::action::Verb;
-use tfcause_model::config::Block;
+use tfcause_model::config::Provisioner;
 use tfcause_model::plan::Entry;
 use tfcause_report::{LifecycleStep, Shown, say};
 
 use crate::Secrets;
 
-pub(crate) fn present(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secrets) -> Vec<LifecycleStep> {
+pub(crate) fn present(entry: &Entry<'_>, provisioners: &[Provisioner], secrets: &Secrets) -> Vec<LifecycleStep> {
     let present = |step: Step<'_>| {
         let [sdk, framework] = provider_code(&step).map(Shown::from);
         let timeout = match &step {
@@ -24,7 +24,7 @@ pub(crate) fn present(entry: &Entry<'_>, block: Option<&Block>, secrets: &Secret
             timeout: timeout.map(|timeout| secrets.name(&timeout.written)),
         }
     };
-    lifecycle::steps(entry, block).into_iter().map(present).collect()
+    lifecycle::steps(entry, provisioners).into_iter().map(present).collect()
 }
 
 fn name(step: &Step<'_>, secrets: &Secrets) -> Shown {

@@ -24,6 +24,9 @@ const PLAN_TEXT_PHRASES: [&str; 4] = [
 ];
 
 pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
+    if file.is_unread {
+        return Ok(Content::Source);
+    }
     if file.bytes.starts_with(ZIP_SIGNATURE) {
         return saved_plan::read(file).map(Content::SavedPlan);
     }

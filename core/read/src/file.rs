@@ -28,6 +28,8 @@ pub struct File {
     pub role: Option<Role>,
     /// Whether it was found in a folder rather than chosen.
     pub in_folder: bool,
+    /// Whether only its name is known.
+    pub is_unread: bool,
     /// Text that had to be decoded or unpacked, kept here so that the model can borrow it.
     derived: OnceCell<String>,
 }
@@ -39,6 +41,7 @@ impl File {
             bytes,
             role: None,
             in_folder: false,
+            is_unread: false,
             derived: OnceCell::new(),
         }
     }

@@ -7,14 +7,21 @@ pub const FILE_BYTES: u64 = 4_000_000_000;
 /// Bytes in all files opened in a browser. WebAssembly addresses 4 GB, and no one allocation may pass 2 GB.
 pub const BROWSER_BYTES: u64 = 1_500_000_000;
 
-const SOURCE_ENDINGS: [&str; 5] = [
+const SOURCE_ENDINGS: [&str; 7] = [
     ".tf",
     ".tofu",
     ".tf.json",
     ".tofu.json",
+    ".tfvars",
+    ".tfvars.json",
     ".terraform/modules/modules.json",
 ];
 const OTHER_EXTENSIONS: [&str; 8] = ["json", "jsonl", "tfstate", "tfplan", "plan", "out", "log", "txt"];
+/// Of the templates and data that a configuration may read. The language layer has the same list.
+const DATA_EXTENSIONS: &str = "tftpl tpl tmpl template j2 yaml yml json toml xml csv txt ini cfg conf config properties \
+    hcl sh bash ps1 sql graphql vtl rego cedar policy pub service";
+/// Bytes of a data file that the core keeps.
+pub const DATA_BYTES: u64 = 5_000_000;
 
 fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -30,11 +37,30 @@ pub fn worth_reading(path: &str) -> bool {
     if !path.split('/').all(worth_entering) {
         return false;
     }
-    let is_source = SOURCE_ENDINGS.iter().any(|ending| path.ends_with(ending));
-    let extension = last_part(path).rsplit('.').next().unwrap_or_default();
+    is_reviewed(path) || is_only_data(path)
+}
+
+/// Whether a file found in a folder matters only if a configuration reads it. If it is large or cannot be read, the
+/// review needs only its name.
+pub fn is_only_data(path: &str) -> bool {
+    let is_data = DATA_EXTENSIONS.split(' ').any(|known| known == extension(path));
+    let is_in_reach = !path.split('/').any(|part| part == ".terraform") || path.contains(".terraform/modules/");
+    is_data && is_in_reach && path.contains('.') && !is_reviewed(path)
+}
+
+/// Whether Terraform reads a file for its name alone.
+pub fn is_source(path: &str) -> bool {
+    SOURCE_ENDINGS.iter().any(|ending| path.ends_with(ending))
+}
+
+fn extension(path: &str) -> &str {
+    last_part(path).rsplit('.').next().unwrap_or_default()
+}
+
+fn is_reviewed(path: &str) -> bool {
     // What lies in `.terraform` belongs to installed modules, or records the backend under the name of a state.
     let is_internal = path.split('/').any(|part| part == ".terraform");
-    is_source || (OTHER_EXTENSIONS.contains(&extension) && !is_internal)
+    is_source(path) || (OTHER_EXTENSIONS.contains(&extension(path)) && !is_internal)
 }
 
 /// Refuses, before it is read, a file past `most` bytes.

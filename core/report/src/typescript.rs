@@ -37,6 +37,7 @@ fn the_declarations_are_those_of_the_types() {
         Mark,
         Hop,
         Source,
+        Origin,
         Evidence,
         Cause,
         Edit,

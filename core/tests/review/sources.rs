@@ -110,7 +110,8 @@ fn hashed(sources: Vec<Input>) -> Vec<Value> {
     .collect()
 }
 
-const CHILD: &str = "locals {\n key = md5(var.id)\n}\nresource \"a_b\" \"down\" {\n key = local.key\n}\n";
+const CHILD: &str =
+    "variable \"id\" {}\nlocals {\n key = md5(var.id)\n}\nresource \"a_b\" \"down\" {\n key = local.key\n}\n";
 
 fn root(source: &str, id: &str) -> Input {
     written(
@@ -155,7 +156,7 @@ fn installed_modules_json_syntax_and_tofu_files_are_read() {
         ]),
         ["a_b.up[1]"]
     );
-    let child = json!({"locals": {"key": "${md5(var.id)}"}, "resource": {"a_b": {"down": {"key": "${local.key}"}}}});
+    let child = json!({"variable": {"id": {}}, "locals": {"key": "${md5(var.id)}"}, "resource": {"a_b": {"down": {"key": "${local.key}"}}}});
     assert_eq!(
         hashed(vec![root("./m", "a_b.up[1].id"), written("m/main.tf.json", child)]),
         ["a_b.up[1]"]

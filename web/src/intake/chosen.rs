@@ -3,7 +3,7 @@
 use gloo_file::{Blob, File, FileList};
 use js_sys::Reflect;
 
-use crate::report::{FileInfo, worth_reading};
+use crate::report::{DATA_BYTES, FileInfo, is_only_data, worth_reading};
 
 #[derive(Clone)]
 pub struct Chosen {
@@ -18,6 +18,9 @@ impl Chosen {
             in_folder: name.contains('/'),
             ..FileInfo::default()
         };
+        // One byte more than the core keeps tells it that the file is too large.
+        let is_cut = info.in_folder && is_only_data(name) && blob.size() > DATA_BYTES;
+        let blob = if is_cut { blob.slice(0, DATA_BYTES + 1) } else { blob };
         Self { info, blob }
     }
 }

@@ -1,16 +1,14 @@
 //! Keeps the targets that really change, and checks each against the old and new values of the leaf it may feed.
 
-use std::sync::Arc;
-
 use tfcause_model::change::Delta;
-use tfcause_model::config::Source;
+use tfcause_model::config::Span;
 use tfcause_model::order::distinct;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::value::Value;
 
 use super::catalog::{Catalog, GroupId, InstanceId, Relevance};
 use super::chains::MOST_ROOTS;
-use super::resolve::{Certainty, Resolved, Target};
+use super::reads::{Certainty, Reads, Target};
 use crate::diff::{self, Leaf};
 
 /// Up to this many instances are each looked at. In a larger group they are looked up by value, so that thousands of
@@ -42,7 +40,7 @@ pub(crate) struct Candidate {
     /// Whether a reference led to it, rather than the state's dependencies.
     pub is_referenced: bool,
     /// The expressions on the way to it.
-    pub sources: Vec<Arc<Source>>,
+    pub sources: Vec<Span>,
 }
 
 impl Candidate {
@@ -52,23 +50,17 @@ impl Candidate {
 }
 
 /// All that may feed one leaf of `reader`.
-pub(crate) fn find(catalog: &Catalog<'_>, reader: InstanceId, leaf: &Leaf<'_>, resolved: &Resolved) -> Vec<Candidate> {
-    let mut search = Search {
-        catalog,
-        reader,
-        leaf,
-        unknown: leaf.after.has_unknown(),
-        old: leaf.before.texts(),
-        new: leaf.after.texts(),
-        found: Vec::new(),
-    };
-    for target in &resolved.targets {
-        search.through_reference(target);
-    }
-    if resolved.opaque && search.found.iter().all(|each| each.matches != Match::Equal) {
+pub(crate) fn find(catalog: &Catalog<'_>, reader: InstanceId, leaf: &Leaf<'_>, reads: &Reads) -> Vec<Candidate> {
+    let mut search = Search::through(catalog, reader, leaf, &reads.targets);
+    if reads.opaque && search.found.iter().all(|each| each.matches != Match::Equal) {
         search.through_dependencies();
     }
     search.found
+}
+
+/// The changing values among some targets.
+pub(crate) fn among(catalog: &Catalog<'_>, reader: InstanceId, leaf: &Leaf<'_>, targets: &[Target]) -> Vec<Candidate> {
+    Search::through(catalog, reader, leaf, targets).found
 }
 
 struct Search<'c, 'p> {
@@ -81,7 +73,23 @@ struct Search<'c, 'p> {
     found: Vec<Candidate>,
 }
 
-impl Search<'_, '_> {
+impl<'c, 'p> Search<'c, 'p> {
+    fn through(catalog: &'c Catalog<'p>, reader: InstanceId, leaf: &'c Leaf<'c>, targets: &[Target]) -> Self {
+        let mut search = Search {
+            catalog,
+            reader,
+            leaf,
+            unknown: leaf.after.has_unknown(),
+            old: leaf.before.texts(),
+            new: leaf.after.texts(),
+            found: Vec::new(),
+        };
+        for target in targets {
+            search.through_reference(target);
+        }
+        search
+    }
+
     fn through_reference(&mut self, target: &Target) {
         let instances = match &target.key {
             Some(key) => Vec::from_iter(self.catalog.member(target.group, key)),

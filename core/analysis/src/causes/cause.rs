@@ -1,9 +1,7 @@
 //! What tracing finds: causes, and the trail from each change back to them.
 
-use std::sync::Arc;
-
 use tfcause_model::action::Action;
-use tfcause_model::config::Source;
+use tfcause_model::config::Span;
 use tfcause_model::path::Path;
 use tfcause_model::plan::EntryId;
 use tfcause_model::value::Value;
@@ -38,6 +36,8 @@ pub struct Cause<'p> {
     pub distinct_edits: usize,
     pub fed_by: Vec<Feed>,
     pub usage: Option<Usage>,
+    /// Where the values behind it are set, the best first.
+    pub set_at: Vec<Span>,
     /// The weakest evidence for its start or for any hop.
     pub evidence: Evidence,
     /// All its changes, those where it starts included.
@@ -68,7 +68,7 @@ pub struct Feed {
 pub struct Usage {
     pub instance: EntryId,
     pub path: Path,
-    pub sources: Vec<Arc<Source>>,
+    pub sources: Vec<Span>,
 }
 
 /// The changes that are reached through one attribute.
@@ -96,5 +96,5 @@ pub struct Hop {
     pub evidence: Evidence,
     /// The causes that act through it.
     pub causes: Vec<CauseId>,
-    pub sources: Vec<Arc<Source>>,
+    pub sources: Vec<Span>,
 }

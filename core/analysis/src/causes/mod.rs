@@ -1,11 +1,12 @@
 //! Follows every change back to where it starts, and groups the starts into causes.
 //!
 //! - `catalog` indexes the changing instances by module and resource.
-//! - `resolve` turns an expression into the attributes it may read, helped by `evaluate`.
+//! - `reads` asks the evaluator which attributes a part of an argument reads.
 //! - `candidates` keeps those that really change, and checks them against the values in the plan.
 //! - `explain` asks the `rules`, of one change or one value, what leads to it or that it starts there.
 //! - `chains` repeats that to the ends and carries the starts back down.
 //! - `groups` joins starts into causes, and `summary` and `trails` say what each cause and each change comes to.
+//! - `places` says where the values behind a cause are set.
 //!
 //! A wrong cause is worse than none: what the evidence does not settle is left untraced.
 
@@ -14,10 +15,10 @@ mod catalog;
 mod cause;
 mod chains;
 mod deferrals;
-mod evaluate;
 mod explain;
 mod groups;
-mod resolve;
+mod places;
+mod reads;
 mod rules;
 mod start;
 mod summary;

@@ -11,6 +11,7 @@ use tfcause_model::path;
 use super::catalog::{Catalog, InstanceId};
 use super::chains::{Chains, OriginId};
 use super::explain::Origin;
+use super::places::Finder;
 use super::{Cause, CauseId, CauseKind, Edit, Evidence, Start, Usage};
 use crate::counts::Counts;
 use crate::plan::ListedChange;
@@ -48,6 +49,13 @@ pub(super) fn rank<'p>(
     }
     let mut counted: Vec<_> = unranked.causes.into_iter().zip(groups).collect();
     counted.order_by_key(|(cause, _)| gravity(cause));
+    // The worst first, since the trials have one budget.
+    if let Some(mut finder) = Finder::new(catalog) {
+        for (cause, group) in &mut counted {
+            let starts: Vec<_> = group.iter().map(|&id| &chains.origins[id]).collect();
+            cause.set_at = finder.places(&starts);
+        }
+    }
     numbered(chains, counted)
 }
 
@@ -90,6 +98,7 @@ fn summarise<'p>(catalog: &Catalog<'p>, chains: &Chains<'p>, group: &[OriginId])
         distinct_edits: 0,
         fed_by: Vec::new(),
         usage: None,
+        set_at: Vec::new(),
         evidence: origins
             .iter()
             .map(|origin| origin.evidence)

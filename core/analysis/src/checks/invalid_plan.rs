@@ -1,4 +1,3 @@
-use tfcause_model::config::Expr;
 use tfcause_model::log::Topic;
 use tfcause_model::plan::Entry;
 use tfcause_model::value::Value;
@@ -43,7 +42,7 @@ fn against_constants<'e>(cx: &Context<'_, 'e>, entry: &'e Entry<'e>, findings: &
     let Some((block, schema)) = block.zip(cx.schemas.block(entry.parts())) else { return };
     let (prior, planned) = (entry.change.before.load(), entry.change.after.load());
     for (name, expr) in &block.arguments {
-        let (Expr::Constant(written), Some(value)) = (expr, planned.member(name)) else { continue };
+        let (Some(written), Some(value)) = (expr.constant(), planned.member(name)) else { continue };
         let leaf = Leaf {
             path: vec![name.as_str().into()],
             before: written,

@@ -102,6 +102,8 @@ pub struct Tags {
     pub attribute: String,
     /// Attributes that the provider fills from it: they change with it, and are no edit of their own.
     pub mirrors: Vec<String>,
+    /// The argument of the provider block that holds tags for every resource, and the argument inside it, if any.
+    pub defaults: Vec<String>,
     source: Source,
 }
 

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use tfcause_language::{Evaluator, Instance};
 use tfcause_model::plan::Entry;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
@@ -131,6 +132,21 @@ impl Facts {
             .iter()
             .find(|tags| tags.mirrors.iter().any(|each| each == mirror))?;
         Some(&tags.attribute)
+    }
+
+    /// The tags that an instance's provider block adds to those in `attribute`.
+    pub(crate) fn default_tags<'c>(
+        &self,
+        evaluator: &mut Evaluator<'c>,
+        instance: &Instance<'c>,
+        attribute: &str,
+    ) -> Option<tfcause_language::Value> {
+        let tags = self.tags.iter().find(|tags| tags.attribute == attribute)?;
+        let outer = evaluator.provider_argument(instance, tags.defaults.first()?)?;
+        match tags.defaults.get(1) {
+            Some(inner) if !outer.is_unknown() => outer.elements().first().unwrap_or(&outer).member(inner).cloned(),
+            _ => Some(outer),
+        }
     }
 
     /// The tags that an object has, under whichever attribute.

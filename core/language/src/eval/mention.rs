@@ -5,7 +5,7 @@ use tfcause_model::path::{Path, Step};
 
 use super::instances::{BlockId, Env, InstanceId, Key};
 use super::memo::Slot;
-use super::reference::Place;
+use super::reference::{Place, resource_name};
 use super::{Evaluated, Evaluator, Stop};
 use crate::trace::{Doubt, Node, Trace, Waypoint};
 use crate::value::Value;
@@ -47,12 +47,19 @@ impl<'c> Evaluator<'c> {
     fn mention(&mut self, path: &[Step], env: &Env) -> Evaluated {
         let names: Vec<_> = path.iter().take(3).map_while(Step::name).collect();
         let (root, names) = names.split_first().ok_or(Stop::Invalid(Trace::NONE))?;
-        let (place, used) = self.root(root, names, env)?;
+        let (place, used) = match (self.root(root, names, env), resource_name(root, names)) {
+            // A tool that filters plan JSON may leave a block out, and its changes in.
+            (Err(Stop::Invalid(_)), Some((resource, used))) => {
+                let block = self.resource_trace(env.scope, &resource);
+                (Place::Value(Value::unknown(block)), used)
+            }
+            (outcome, _) => outcome?,
+        };
         let (mut value, steps) = match (place, &path[1 + used..]) {
             (Place::Value(value), steps) => (value, steps),
             (Place::Block(block) | Place::Instance(InstanceId { block, .. }), steps) => match block.is_call {
                 true => self.mention_call(block, steps)?,
-                false => (Value::unknown(self.resource_trace(block)), steps),
+                false => (Value::unknown(self.resource_trace(block.scope, block.name)), steps),
             },
         };
         for step in steps {

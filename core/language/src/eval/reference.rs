@@ -238,15 +238,15 @@ impl<'c> Evaluator<'c> {
         Ok(self.traces.located(&value, trace))
     }
 
-    pub(super) fn resource_trace(&mut self, block: BlockId<'c>) -> Trace {
+    pub(super) fn resource_trace(&mut self, scope: ScopeId, resource: &str) -> Trace {
         self.traces.add(Node::Resource {
-            module: self.scopes[block.scope].address.clone(),
-            resource: block.name.into(),
+            module: self.scopes[scope].address.clone(),
+            resource: resource.into(),
         })
     }
 
     fn instance_trace(&mut self, id: &InstanceId<'c>) -> Trace {
-        let resource = self.resource_trace(id.block);
+        let resource = self.resource_trace(id.block.scope, id.block.name);
         match &id.key {
             Key::Single => resource,
             Key::Is(step) => self.traces.add(Node::Part(resource, Pick::Is(step.clone()))),
@@ -309,7 +309,7 @@ impl<'c> Evaluator<'c> {
                 let any = self.slot(Slot::Object(id.instance(Key::Unknown)))?;
                 self.traces.unknown_from(&[any])
             }
-            false => Value::unknown(self.resource_trace(id)),
+            false => Value::unknown(self.resource_trace(id.scope, id.name)),
         };
         Ok(self.traces.chosen(whole, expansion.trace))
     }
@@ -329,7 +329,7 @@ fn accessed_name(accessor: &Accessor) -> Option<&str> {
 }
 
 /// A resource's address within its module, and how many names after the root it takes.
-fn resource_name(root: &str, names: &[&str]) -> Option<(String, usize)> {
+pub(super) fn resource_name(root: &str, names: &[&str]) -> Option<(String, usize)> {
     match (root, names) {
         ("data" | "ephemeral", [kind, name, ..]) => Some((format!("{root}.{kind}.{name}"), 2)),
         ("resource", [kind, name, ..]) => Some((format!("{kind}.{name}"), 2)),

@@ -7,7 +7,7 @@ use tfcause_model::order::Order;
 
 /// The endings of files that a configuration is likely to read. Only these are gathered from a folder, so of any other
 /// file it is never known whether it exists.
-const DATA_ENDINGS: [&str; 33] = [
+pub const DATA_ENDINGS: [&str; 30] = [
     "tfvars",
     "tftpl",
     "tpl",
@@ -30,8 +30,6 @@ const DATA_ENDINGS: [&str; 33] = [
     "sh",
     "bash",
     "ps1",
-    "py",
-    "js",
     "sql",
     "graphql",
     "vtl",
@@ -39,7 +37,6 @@ const DATA_ENDINGS: [&str; 33] = [
     "cedar",
     "policy",
     "pub",
-    "html",
     "service",
 ];
 

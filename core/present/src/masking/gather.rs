@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::address::Address;
-use tfcause_model::config::{Call, Expr, Module};
+use tfcause_model::config::{Call, Expr, Kind, Module};
 use tfcause_model::estate::{Estate, Workspace};
 use tfcause_model::order::distinct;
 use tfcause_model::path::{Path, Step};
@@ -130,7 +130,7 @@ impl Gathering {
                     self.add(arguments.at(path));
                 }
             }
-            for module in plan.config.iter().chain(&workspace.sources) {
+            for module in plan.config.iter().chain(workspace.sources.iter().map(|it| &*it.root)) {
                 self.add_module(module, Some(plan));
             }
         }
@@ -181,7 +181,7 @@ impl Gathering {
                 .is_some_and(|variable| variable.sensitive)
         };
         for (_, argument) in call.block.arguments.iter().filter(|(name, _)| is_sensitive(name)) {
-            if let Expr::Constant(value) = argument.bare() {
+            if let Some(value) = argument.constant() {
                 self.add(value);
             }
             for reference in argument.references() {
@@ -204,8 +204,8 @@ impl Gathering {
         pending.extend(module.locals.values());
         pending.extend(module.outputs.values().filter_map(|output| output.value.as_ref()));
         while let Some(expr) = pending.pop() {
-            match expr {
-                Expr::Call(name, _) if name == "sensitive" => self.add_literals(expr),
+            match expr.kind() {
+                Kind::Call { name, .. } if name == "sensitive" => self.add_literals(expr),
                 _ => pending.extend(expr.parts()),
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use tfcause_analysis::diff::embedded;
-use tfcause_model::config::Source;
+use tfcause_model::config::Span;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::stored::Stored;
 use tfcause_model::value::{SENSITIVE, Value};
@@ -123,19 +123,19 @@ impl<'s> Mask<'s> {
     }
 
     /// A line of configuration. If it feeds something sensitive, any literal in it may be part of the secret.
-    pub fn source(&mut self, source: &Source, feeds_a_secret: bool) -> report::Source {
+    pub fn source(&mut self, source: &Span, feeds_a_secret: bool) -> report::Source {
         let has_literal = |value: &str| value.contains(|c: char| c == '"' || c == '<' || c.is_ascii_digit());
-        let expression = match source.expression.split_once('=') {
+        let expression = match source.text().split_once(['=', ':']) {
             Some((name, value)) if feeds_a_secret && has_literal(value) => format!("{} = {SENSITIVE}", name.trim()),
             _ => self
-                .string(&source.expression)
+                .string(source.text())
                 .split_whitespace()
                 .collect::<Vec<_>>()
                 .join(" "),
         };
         report::Source {
-            file: self.secrets.name(&source.file),
-            line: source.line,
+            file: self.secrets.name(&source.file.name),
+            line: source.line(),
             expression: spell(&clip(&expression, LONGEST_SOURCE)),
         }
     }

@@ -40,7 +40,8 @@ impl Tree {
             self.is_partial |= !file.in_folder && paths::is_configuration(&file.name);
             bytes = file.source_bytes();
         }
-        self.insert(file, (bytes.len() <= limits::SOURCE_BYTES).then(|| bytes.into()));
+        let is_kept = bytes.len() <= limits::SOURCE_BYTES && !file.is_unread;
+        self.insert(file, is_kept.then(|| bytes.into()));
     }
 
     /// For a plan or a state that lies among the sources.

@@ -73,6 +73,28 @@ pub struct Source {
     pub expression: Shown,
 }
 
+/// Lines of a source, variable, template or data file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Origin {
+    /// Relative to the root module.
+    pub file: Shown,
+    pub line: usize,
+    pub last_line: usize,
+}
+
+impl Origin {
+    /// Such as `terraform.tfvars:11` or `locals.tf:4-9`.
+    pub fn place(&self) -> String {
+        if self.last_line > self.line {
+            format!("{}:{}-{}", self.file, self.line, self.last_line)
+        } else {
+            format!("{}:{}", self.file, self.line)
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CauseKind {
@@ -111,6 +133,9 @@ pub struct Cause {
     pub fed_by: Vec<Shown>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sources: Vec<Arc<Source>>,
+    /// Where the values behind it are set, the best first. That is not to say that they were edited there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origins: Vec<Origin>,
     /// The weakest evidence for its start or for any hop.
     pub evidence: Evidence,
     /// All its changes, the roots included.
@@ -148,6 +173,12 @@ impl Cause {
             .map(Consequence::phrase)
             .collect();
         Some(phrases.join("; "))
+    }
+
+    /// Its origins in one line, if it has any.
+    pub fn set_at(&self) -> Option<String> {
+        let places: Vec<_> = self.origins.iter().map(Origin::place).collect();
+        (!places.is_empty()).then(|| places.join(", "))
     }
 
     /// How far the cause can be trusted, in a few words.

@@ -10,7 +10,8 @@ pub fn origin(cause: &Cause) -> AnyView {
     let sentence = (!cause.is_plain_edit()).then(|| sentence(&cause.summary));
     let edits = cause.edits.iter().map(edit).collect_view();
     let fed_by = (!cause.fed_by.is_empty()).then(|| fed_by(&cause.fed_by));
-    view! { <div class="origin">{sentence} {edits} {fed_by}</div> }.into_any()
+    let set_at = cause.set_at().map(set_at);
+    view! { <div class="origin">{sentence} {edits} {set_at} {fed_by}</div> }.into_any()
 }
 
 fn sentence(summary: &str) -> AnyView {
@@ -25,6 +26,10 @@ fn edit(edit: &Edit) -> AnyView {
         </code>
     }
     .into_any()
+}
+
+fn set_at(places: String) -> AnyView {
+    view! { <p class="faint">"set at " <code>{places}</code></p> }.into_any()
 }
 
 fn fed_by(names: &[Shown]) -> AnyView {

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tfcause_model::config::Block;
+use tfcause_model::config::{Basis, Block};
 use tfcause_model::path::Step;
 use tfcause_model::plan::Plan;
 use tfcause_model::stored::Stored;
@@ -33,8 +33,6 @@ pub(crate) struct Group<'p> {
     /// Deposed objects are no members.
     pub members: Vec<InstanceId>,
     pub keyed: bool,
-    /// All its planned instances, changing or not. Counted only when there are sources.
-    pub size: usize,
     /// The attributes that the plan says feed a change.
     relevant: Vec<Cow<'p, str>>,
     is_relevant_as_a_whole: bool,
@@ -59,7 +57,6 @@ impl<'p> Group<'p> {
             block_id,
             members: Vec::new(),
             keyed: false,
-            size: 0,
             relevant: Vec::new(),
             is_relevant_as_a_whole: false,
             by_key: OnceCell::new(),
@@ -86,6 +83,11 @@ impl<'p> Group<'p> {
         } else {
             Relevance::Unread
         }
+    }
+
+    /// A module whose files are not at hand has only what the plan says of it, even beside others that have sources.
+    pub fn has_sources(&self) -> bool {
+        self.scope.module.is_some_and(|module| module.basis == Basis::Sources)
     }
 
     pub fn configures(&self, attribute: &str) -> bool {

@@ -6,18 +6,20 @@ mod instance;
 mod scopes;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
-use tfcause_model::action::{Action, Reason};
+use tfcause_language::{Evaluator, Inputs, Planned};
+use tfcause_model::action::Reason;
 use tfcause_model::address::{Address, Mode};
 use tfcause_model::estate::Workspace;
-use tfcause_model::plan::{Entry, EntryId, Plan};
+use tfcause_model::plan::{EntryId, Plan};
 use tfcause_model::stored::Stored;
 
 pub(super) use self::group::{BlockId, Group, GroupId, Relevance};
 pub(super) use self::instance::{Instance, InstanceId};
-pub(super) use self::scopes::{Caller, Scope, Scopes};
+pub(super) use self::scopes::{Scope, Scopes};
 use crate::renames::Rename;
 
 pub(super) struct Catalog<'p> {
@@ -30,6 +32,11 @@ pub(super) struct Catalog<'p> {
     pub scopes: Scopes<'p>,
     /// Data sources read while planning, by address.
     pub read_data: FxHashMap<&'p str, DataResult<'p>>,
+    /// Nothing if the plan has no configuration.
+    pub evaluator: Option<RefCell<Evaluator<'p>>>,
+    /// These two let other versions of the sources be evaluated as the plan's were.
+    pub inputs: Inputs,
+    pub world: Rc<Planned<'p>>,
     /// Each rename as its old and its new instance, under both.
     renames: FxHashMap<InstanceId, [InstanceId; 2]>,
     blocks: FxHashMap<String, BlockId>,
@@ -46,7 +53,22 @@ type LastResults<'p> = FxHashMap<&'p str, Stored<'p>>;
 
 impl<'p> Catalog<'p> {
     pub fn new(plan: &'p Plan<'p>, workspace: &'p Workspace<'p>, renames: &[Rename]) -> Self {
+        let world = Planned::new(plan);
+        let (inputs, evaluator) = match &workspace.sources {
+            Some(sources) => {
+                let inputs = Inputs::of_plan_and_sources(plan, sources);
+                (inputs.clone(), Some(Evaluator::new(sources, inputs, world.clone())))
+            }
+            None => {
+                let inputs = Inputs::of_plan(plan);
+                let of_module = |root| Evaluator::of_module(root, inputs.clone(), world.clone());
+                (inputs.clone(), plan.config.as_ref().map(of_module))
+            }
+        };
         let mut catalog = Self {
+            evaluator: evaluator.map(RefCell::new),
+            inputs,
+            world,
             plan,
             workspace,
             instances: IndexVec::new(),
@@ -63,9 +85,6 @@ impl<'p> Catalog<'p> {
         catalog.note_prior_objects(&last_results);
         catalog.note_renames(renames);
         catalog.note_relevance();
-        if catalog.has_sources() {
-            catalog.note_sizes();
-        }
         catalog
     }
 
@@ -167,16 +186,6 @@ impl<'p> Catalog<'p> {
             if let Some(group) = self.scopes.group_at(Address::split(&relevant.resource)) {
                 self.groups[group].note_relevant(relevant.attribute);
             }
-        }
-    }
-
-    fn note_sizes(&mut self) {
-        let will_exist = |entry: &&Entry<'_>| entry.action() != Action::Delete;
-        for address in self.plan.changes.iter().filter(will_exist).map(Entry::parts) {
-            if let Some(group) = self.scopes.group_at(address) {
-                self.groups[group].size += 1;
-            }
-            self.scopes.note_call_sizes(address);
         }
     }
 }

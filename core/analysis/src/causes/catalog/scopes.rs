@@ -41,8 +41,6 @@ pub(crate) struct Scopes<'p> {
     root: Rc<Scope<'p>>,
     by_address: FxHashMap<&'p str, Rc<Scope<'p>>>,
     contents: IndexVec<ScopeId, Contents<'p>>,
-    /// The `count` of module calls, by address. Known only when there are sources.
-    call_sizes: FxHashMap<&'p str, usize>,
 }
 
 impl<'p> Scope<'p> {
@@ -65,7 +63,6 @@ impl<'p> Scopes<'p> {
             by_address: FxHashMap::from_iter([("", root.clone())]),
             root,
             contents,
-            call_sizes: FxHashMap::default(),
         }
     }
 
@@ -114,20 +111,11 @@ impl<'p> Scopes<'p> {
         }
     }
 
-    pub(super) fn note_call_sizes(&mut self, address: Address<'p>) {
-        for call in address.calls() {
-            if let Some(Step::Index(index)) = path::parse_key(call.key) {
-                let size = self.call_sizes.entry(call.without_key()).or_default();
-                *size = index.saturating_add(1).max(*size);
-            }
-        }
-    }
-
     pub fn group(&self, scope: &Scope<'_>, resource: &str) -> Option<GroupId> {
         self.contents[scope.id?].groups.get(resource).copied()
     }
 
-    pub(super) fn group_at(&self, address: Address<'_>) -> Option<GroupId> {
+    pub fn group_at(&self, address: Address<'_>) -> Option<GroupId> {
         self.group(self.by_address.get(address.module)?, address.resource)
     }
 
@@ -137,21 +125,6 @@ impl<'p> Scopes<'p> {
             .id
             .and_then(|id| self.contents[id].calls.get(name))
             .map_or(&[], Vec::as_slice)
-    }
-
-    pub fn child(&self, scope: &Scope<'_>, name: &str, key: Option<&Step>) -> Option<Rc<Scope<'p>>> {
-        scope.id?;
-        let own = format!("module.{name}{}", key.map(Step::to_string).unwrap_or_default());
-        self.by_address
-            .get(address::join(scope.address, &own).as_str())
-            .cloned()
-    }
-
-    pub fn call_size(&self, scope: &Scope<'_>, name: &str) -> Option<usize> {
-        scope.id?;
-        self.call_sizes
-            .get(address::join(scope.address, &format!("module.{name}")).as_str())
-            .copied()
     }
 
     /// The groups in some module instances and all below them.

@@ -1,8 +1,6 @@
 //! Questions about an instance, and their answers.
 
-use std::sync::Arc;
-
-use tfcause_model::config::Source;
+use tfcause_model::config::Span;
 use tfcause_model::path::Path;
 
 use super::FoundEdit;
@@ -34,7 +32,7 @@ pub(crate) struct Link<'p> {
     pub from_attribute: Path,
     pub question: Question,
     pub evidence: Evidence,
-    pub sources: Vec<Arc<Source>>,
+    pub sources: Vec<Span>,
     /// The module instance whose `depends_on` makes this link.
     pub through_call: Option<&'p str>,
 }

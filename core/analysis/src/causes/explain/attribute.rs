@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tfcause_model::action::Action;
 use tfcause_model::change::Delta;
-use tfcause_model::config::Expr;
+use tfcause_model::config::{Expr, Kind};
 use tfcause_model::order::Order;
 use tfcause_model::path::{self, Path};
 use tfcause_model::value::Value;
@@ -13,7 +13,7 @@ use super::inquiry::Attribute;
 use super::{Answer, FoundEdit, Inquiry, Lead, Link, Question, Siblings, Subject, Unexplained, Verdict};
 use crate::causes::candidates::{self, Candidate};
 use crate::causes::chains::MOST_ROOTS;
-use crate::causes::resolve::{Resolved, resolve};
+use crate::causes::reads::{Evaluated, Reads};
 use crate::causes::rules;
 use crate::diff::{self, Leaf};
 use crate::providers;
@@ -31,40 +31,41 @@ impl<'c, 'p> Subject<'c, 'p> {
             holds_blocks: holds_objects(&before) || holds_objects(&planned),
         };
         let (leaves, asked) = real_leaves(diff::leaves(&delta.path(), &before, &planned), wanted);
-        let inquiries = self.inquire(&attribute, &leaves);
+        let inquiries = self.inquire(&delta.name, &attribute, &leaves);
         let siblings = rules::compare_siblings(&inquiries);
         self.record(&inquiries[..asked], &siblings, answer);
     }
 
-    fn inquire<'i>(self, attribute: &'i Attribute<'i, 'p>, leaves: &'i [Leaf<'i>]) -> Vec<Inquiry<'i, 'p>>
+    fn inquire<'i>(self, name: &str, attribute: &'i Attribute<'i, 'p>, leaves: &'i [Leaf<'i>]) -> Vec<Inquiry<'i, 'p>>
     where
         'c: 'i,
     {
-        let for_all_leaves = self.resolve_whole(attribute).map(Rc::new);
+        let evaluated = self.catalog.evaluate(self.id, name, attribute.planned);
+        let for_all_leaves = self.reads_of_whole(attribute, evaluated.as_ref()).map(Rc::new);
         let inquiry = |leaf: &'i Leaf<'i>| {
-            let resolved = match (&for_all_leaves, attribute.expr) {
-                (None, Some(expr)) => Rc::new(resolve(self.catalog, expr, &self.env(), &leaf.path[1..], false)),
+            let reads = match (&for_all_leaves, &evaluated) {
+                (None, Some(argument)) => Rc::new(self.catalog.reads(argument, &leaf.path[1..])),
                 (shared, _) => shared.clone().unwrap_or_default(),
             };
             Inquiry {
                 subject: self,
                 attribute,
                 leaf,
-                candidates: candidates::find(self.catalog, self.id, leaf, &resolved),
-                resolved,
+                candidates: candidates::find(self.catalog, self.id, leaf, &reads),
+                reads,
             }
         };
         leaves.iter().map(inquiry).collect()
     }
 
     /// What the attribute may read, where that cannot be told apart by leaf.
-    fn resolve_whole(self, attribute: &Attribute<'_, 'p>) -> Option<Resolved> {
-        match attribute.expr {
-            Some(expr @ Expr::References(_)) => Some(resolve(self.catalog, expr, &self.env(), &[], false)),
+    fn reads_of_whole(self, attribute: &Attribute<'_, 'p>, evaluated: Option<&Evaluated>) -> Option<Reads> {
+        match attribute.expr.map(Expr::kind).zip(evaluated) {
+            Some((Kind::References(_), argument)) => Some(self.catalog.reads(argument, &[])),
             Some(_) => None,
-            None => Some(Resolved {
-                opaque: self.group.block.is_none() || (attribute.holds_blocks && !self.catalog.has_sources()),
-                ..Resolved::default()
+            None => Some(Reads {
+                opaque: self.group.block.is_none() || (attribute.holds_blocks && !self.group.has_sources()),
+                ..Reads::default()
             }),
         }
     }

@@ -1,9 +1,7 @@
 //! An edit, with what feeds it and where it is used.
 
-use std::sync::Arc;
-
 use tfcause_model::address;
-use tfcause_model::config::{Expr, Source};
+use tfcause_model::config::{Kind, Span};
 use tfcause_model::order::distinct;
 use tfcause_model::path::{self, Path};
 
@@ -13,11 +11,11 @@ use crate::causes::{Edit, Feed};
 pub(crate) struct FoundEdit {
     pub edit: Edit,
     pub fed_by: Vec<Feed>,
-    pub sources: Vec<Arc<Source>>,
+    pub sources: Vec<Span>,
 }
 
 /// A root variable, with the expressions that lead to it.
-type Variable = (String, Vec<Arc<Source>>);
+type Variable = (String, Vec<Span>);
 
 impl FoundEdit {
     pub(super) fn of(inquiry: &Inquiry<'_, '_>) -> Box<Self> {
@@ -25,7 +23,7 @@ impl FoundEdit {
         let variables = feeding_variables(inquiry);
         let sources = match (variables.first(), inquiry.attribute.expr) {
             (Some((_, sources)), _) => sources.clone(),
-            (None, Some(Expr::Located(source, _))) => vec![source.clone()],
+            (None, Some(expr)) if matches!(expr.kind(), Kind::Argument(_)) => Vec::from_iter(expr.span().cloned()),
             _ => Vec::new(),
         };
         Box::new(Self {
@@ -49,7 +47,7 @@ fn feeding_variables<'i>(inquiry: &'i Inquiry<'_, '_>) -> Vec<&'i Variable> {
         let mut is_in_leaf = |text: &str| !text.is_empty() && new_texts.iter().any(|new| new.contains(text));
         catalog.plan.variable(name).any_text(&mut is_in_leaf)
     };
-    let all = &inquiry.resolved.variables;
+    let all = &inquiry.reads.variables;
     let shown: Vec<_> = all.iter().filter(holds_new_value).collect();
     let all_reach_the_leaf = inquiry.leaf.path.len() == 1 || catalog.has_sources();
     if shown.is_empty() && all_reach_the_leaf {
@@ -67,7 +65,7 @@ fn feeds(inquiry: &Inquiry<'_, '_>, variables: &[&Variable]) -> Vec<Feed> {
     let mut feeds: Vec<_> = variables.iter().map(|(name, _)| named(format!("var.{name}"))).collect();
     feeds.extend(
         inquiry
-            .resolved
+            .reads
             .data
             .iter()
             .filter_map(|(address, path)| data_feed(inquiry, address, path)),
@@ -75,7 +73,7 @@ fn feeds(inquiry: &Inquiry<'_, '_>, variables: &[&Variable]) -> Vec<Feed> {
     if feeds.is_empty() && inquiry.leaf.path.len() == 1 {
         feeds.extend(
             inquiry
-                .resolved
+                .reads
                 .hidden_locals
                 .iter()
                 .map(|name| named(format!("local.{name}"))),

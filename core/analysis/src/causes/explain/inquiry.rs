@@ -10,7 +10,7 @@ use tfcause_model::value::Value;
 use super::Subject;
 use crate::causes::candidates::{Candidate, Match};
 use crate::causes::catalog::InstanceId;
-use crate::causes::resolve::{Certainty, Resolved};
+use crate::causes::reads::{Certainty, Reads};
 use crate::causes::{Evidence, Start};
 use crate::diff::Leaf;
 
@@ -19,7 +19,7 @@ pub(crate) struct Inquiry<'i, 'p> {
     pub attribute: &'i Attribute<'i, 'p>,
     pub leaf: &'i Leaf<'i>,
     /// What the leaf's part of the expression may read.
-    pub resolved: Rc<Resolved>,
+    pub reads: Rc<Reads>,
     /// The changing values among that.
     pub candidates: Vec<Candidate>,
 }
@@ -80,10 +80,11 @@ impl Inquiry<'_, '_> {
 
     /// The evidence is a reference only if that reference cannot have been passed over.
     pub fn lead(&self, candidate: &Candidate) -> Lead {
-        let resolved = &self.resolved;
+        let reads = &self.reads;
         let is_all_it_reads =
-            resolved.targets.len() == 1 && !resolved.opaque && (self.is_unknown() || resolved.variables.is_empty());
+            reads.targets.len() == 1 && !reads.opaque && (self.is_unknown() || reads.variables.is_empty());
         let evidence = match candidate.certainty {
+            _ if reads.is_disputed => Evidence::Inferred,
             Certainty::Sure => Evidence::Referenced,
             Certainty::Named if candidate.matches != Match::No || is_all_it_reads => Evidence::Referenced,
             _ => Evidence::Inferred,
@@ -102,7 +103,7 @@ impl Inquiry<'_, '_> {
                 .as_ref()
                 .or_else(|| callers.find_map(|caller| caller.key.as_ref()))
         };
-        self.resolved.indexed
+        self.reads.indexed
             && nearest_key(candidate.instance).is_some_and(|key| nearest_key(self.subject.id) == Some(key))
     }
 }

@@ -11,7 +11,6 @@ pub(crate) use self::answer::{Answer, Link, Origin, Question, Unexplained};
 pub(crate) use self::edit::FoundEdit;
 pub(crate) use self::inquiry::{Inquiry, Lead, Siblings, Verdict};
 use super::catalog::{Catalog, Group, Instance, InstanceId};
-use super::resolve::Env;
 use super::{CauseKind, Edit, Evidence, Gap, Start, rules};
 
 /// The instance that a question is about.
@@ -40,17 +39,8 @@ pub(super) fn explain<'p>(catalog: &Catalog<'p>, id: InstanceId, question: &Ques
 }
 
 impl<'p> Subject<'_, 'p> {
-    /// Where its arguments stand.
-    pub fn env(self) -> Env<'p> {
-        Env {
-            block: self.group.block,
-            key: self.instance.key.clone(),
-            ..Env::module(&self.group.scope)
-        }
-    }
-
     fn give_up(self, answer: &mut Answer<'p>) {
-        let gap = if self.catalog.has_sources() {
+        let gap = if self.group.has_sources() {
             Gap::NoEvidence
         } else {
             Gap::NeedsSources

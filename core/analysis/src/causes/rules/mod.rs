@@ -15,7 +15,7 @@ mod action {
 }
 
 mod value {
-    pub mod any_key;
+    pub mod blurring_unknown;
     pub mod edited_here;
     pub mod hidden_source;
     pub mod matching_value;
@@ -59,7 +59,7 @@ const FOR_VALUES: &[ValueRule] = &[
     ValueRule::Finds(value::matching_value::find),
     ValueRule::Finds(value::named_reference::find),
     ValueRule::Finds(value::only_possible_source::find),
-    ValueRule::Decides(value::any_key::decide),
+    ValueRule::Decides(value::blurring_unknown::decide),
     ValueRule::Decides(value::unexplained_unknown::decide),
     ValueRule::Decides(value::hidden_source::decide),
     ValueRule::Decides(value::edited_here::decide),

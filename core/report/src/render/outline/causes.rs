@@ -81,6 +81,9 @@ fn facts(cause: &Cause, plans: &[Shown]) -> Text {
     if !cause.fed_by.is_empty() {
         facts.push(plain(format!("; fed by {}", Shown::join(&cause.fed_by, ", "))));
     }
+    if let Some(places) = cause.set_at() {
+        facts.push(plain(format!("; set at {places}")));
+    }
     if let Some(source) = cause.sources.last() {
         facts.push(plain(format!("; used at {}:{}", source.file, source.line)));
     }

@@ -11,15 +11,20 @@ use tfcause_model::path;
 use crate::causes::catalog::InstanceId;
 use crate::causes::chains::MOST_ROOTS;
 use crate::causes::explain::{Answer, Link, Question, Subject};
-use crate::causes::resolve::{Certainty, Target, resolve};
+use crate::causes::reads::{Certainty, Target};
 use crate::causes::{Evidence, Gap, Start};
 
 pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
     if subject.instance.action != Action::Replace || subject.instance.entry.reason != Reason::Triggered {
         return;
     }
-    for expr in subject.group.block.iter().flat_map(|block| &block.replace_triggered_by) {
-        for target in resolve(subject.catalog, expr, &subject.env(), &[], false).targets {
+    for expr in subject
+        .group
+        .block
+        .iter()
+        .flat_map(|block| &block.lifecycle.replace_triggered_by)
+    {
+        for target in subject.catalog.named_by(subject.id, expr) {
             answer.links.extend(written(subject, &target));
         }
     }

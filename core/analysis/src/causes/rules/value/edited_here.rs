@@ -1,15 +1,16 @@
 //! A known value that follows nothing upstream was edited here.
 //!
 //! Evidence: stated for a constant, and referenced if all that it reads can be seen and none of that changes.
-//! Near miss: if something cannot be seen, or changes without a match, it is only inferred.
+//! Near miss: if something cannot be seen, or changes without a match, or the sources give another value, it is
+//! only inferred.
 
 use crate::causes::explain::{Inquiry, Siblings, Verdict};
 use crate::causes::{Evidence, Start};
 
 pub fn decide(inquiry: &Inquiry<'_, '_>, _: &Siblings) -> Option<Verdict> {
-    let evidence = if inquiry.resolved.opaque || !inquiry.candidates.is_empty() {
+    let evidence = if inquiry.reads.opaque || inquiry.reads.is_disputed || !inquiry.candidates.is_empty() {
         Evidence::Inferred
-    } else if inquiry.resolved.has_references {
+    } else if inquiry.reads.has_references {
         Evidence::Referenced
     } else {
         Evidence::Stated

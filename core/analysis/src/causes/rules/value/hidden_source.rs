@@ -9,7 +9,7 @@ use crate::causes::candidates::Candidate;
 use crate::causes::explain::{Inquiry, Siblings, Verdict};
 
 pub fn decide(inquiry: &Inquiry<'_, '_>, siblings: &Siblings) -> Option<Verdict> {
-    let has_a_local_left = inquiry.resolved.hidden_locals.len().max(1) > siblings.matched_through_locals;
+    let has_a_local_left = inquiry.reads.hidden_locals.len().max(1) > siblings.matched_through_locals;
     let is_suspect = |candidate: &Candidate| {
         inquiry.is_digest() || (has_a_local_left && !candidate.is_referenced && !siblings.has_matched(candidate))
     };

@@ -8,7 +8,7 @@ use tfcause_model::order::Order;
 
 use crate::causes::candidates::{Candidate, Match};
 use crate::causes::explain::{Inquiry, Lead, Siblings};
-use crate::causes::resolve::Certainty;
+use crate::causes::reads::Certainty;
 use crate::providers;
 
 /// A known value that is shorter than this, and merely occurs in the old form of an unknown one, says little.

@@ -6,7 +6,7 @@
 
 use crate::causes::candidates::{Candidate, Match};
 use crate::causes::explain::{Inquiry, Lead, Siblings};
-use crate::causes::resolve::Certainty;
+use crate::causes::reads::Certainty;
 
 pub fn find(inquiry: &Inquiry<'_, '_>, siblings: &Siblings, found: &[Lead]) -> Vec<Lead> {
     let leaf = inquiry.leaf;

@@ -8,7 +8,7 @@ use tfcause_model::order::Order;
 use crate::causes::candidates::Candidate;
 use crate::causes::catalog::Relevance;
 use crate::causes::explain::{Inquiry, Lead, Siblings};
-use crate::causes::resolve::Certainty;
+use crate::causes::reads::Certainty;
 
 pub fn find(inquiry: &Inquiry<'_, '_>, siblings: &Siblings, found: &[Lead]) -> Vec<Lead> {
     let needs_a_source = inquiry.is_unknown() || inquiry.is_digest();
@@ -43,9 +43,8 @@ pub fn forced_choice<'i>(inquiry: &'i Inquiry<'_, '_>, siblings: &Siblings) -> V
     possible.order_by_key(|each| (each.instance, each.name() != "id"));
     possible.dedup_by_key(|each| each.instance);
 
-    let resolved = &inquiry.resolved;
-    let is_splat =
-        resolved.targets.len() == 1 && !resolved.indexed && !resolved.opaque && resolved.variables.is_empty();
+    let reads = &inquiry.reads;
+    let is_splat = reads.targets.len() == 1 && !reads.indexed && !reads.opaque && reads.variables.is_empty();
     if possible.len() == 1 || is_splat {
         possible
     } else {

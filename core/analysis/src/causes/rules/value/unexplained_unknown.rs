@@ -5,7 +5,7 @@
 use crate::causes::explain::{Inquiry, Siblings, Verdict};
 
 pub fn decide(inquiry: &Inquiry<'_, '_>, _: &Siblings) -> Option<Verdict> {
-    let was_seen_whole = !inquiry.resolved.opaque && inquiry.candidates.is_empty();
+    let was_seen_whole = !inquiry.reads.opaque && inquiry.candidates.is_empty();
     inquiry.is_unknown().then_some(Verdict::Unexplained { was_seen_whole })
 }
 

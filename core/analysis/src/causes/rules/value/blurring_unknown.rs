@@ -1,36 +1,23 @@
-//! An unknown that the sources do not lead to is tried again with no key trusted, since some functions, such as
-//! `lookup`, give an unknown when any part of their argument is unknown.
+//! An unknown that the sources do not lead to follows an unknown beside it, since `lookup` and `try` give an unknown
+//! when any part of their argument is one.
 //!
 //! Evidence: inferred. Near miss: a value that is known was not spoilt in that way, whatever lies beside its source.
 
-use std::rc::Rc;
-
-use super::{matching_value, only_possible_source};
 use crate::causes::explain::{Inquiry, Lead, Siblings, Verdict};
-use crate::causes::resolve::resolve;
 use crate::causes::{Evidence, candidates};
 
 pub fn decide(inquiry: &Inquiry<'_, '_>, _: &Siblings) -> Option<Verdict> {
-    let Inquiry { subject, leaf, .. } = *inquiry;
-    let expr = inquiry
-        .attribute
-        .expr
-        .filter(|_| inquiry.is_unknown() && subject.catalog.has_sources())?;
-    let resolved = resolve(subject.catalog, expr, &subject.env(), &leaf.path[1..], true);
-    let wide = Inquiry {
-        candidates: candidates::find(subject.catalog, subject.id, leaf, &resolved),
-        resolved: Rc::new(resolved),
-        ..*inquiry
-    };
-    let mut chosen = matching_value::confirmed(&wide);
-    if chosen.is_empty() {
-        chosen = only_possible_source::forced_choice(&wide, &Siblings::default());
+    if !inquiry.is_unknown() {
+        return None;
     }
-    let leads = chosen.iter().map(|&candidate| Lead {
-        candidate: candidate.clone(),
+    let Inquiry { subject, leaf, .. } = *inquiry;
+    let mut found = candidates::among(subject.catalog, subject.id, leaf, &inquiry.reads.blurs);
+    found.retain(|candidate| candidate.unknown);
+    let lead = |candidate| Lead {
+        candidate,
         evidence: Evidence::Inferred,
-    });
-    (!chosen.is_empty()).then(|| Verdict::Follows(leads.collect()))
+    };
+    (!found.is_empty()).then(|| Verdict::Follows(found.into_iter().map(lead).collect()))
 }
 
 #[cfg(test)]

@@ -1,0 +1,195 @@
+//! Where the flag or the collection is set that makes an instance appear or go.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_language::{Doubt, Evaluator, Key, Literal, Pick, Role, Value};
+use tfcause_model::address::Address;
+use tfcause_model::config::Span;
+use tfcause_model::path::{self, Step};
+use tfcause_model::plan::Plan;
+
+use super::{Finder, Found, Support, likeliest, novelty, ranked};
+use crate::causes::catalog::InstanceId;
+use crate::diff::words;
+
+/// Earlier keys of one block that a new key is told apart from.
+const MOST_COMPARED: usize = 2_000;
+
+/// The keys, as they are written, that each resource and module call had before the plan. By its address.
+pub(super) type EarlierKeys<'p> = FxHashMap<&'p str, FxHashSet<&'p str>>;
+
+/// One of the blocks on the way to an instance: a module call, or last the resource itself.
+#[derive(Clone, Copy)]
+struct Level<'a> {
+    /// The module instance that it lies in.
+    module: &'a str,
+    /// Its whole address, with no key.
+    address: &'a str,
+    name: &'a str,
+    is_call: bool,
+    key: &'a str,
+}
+
+fn levels(text: &str) -> Vec<Level<'_>> {
+    let (address, mut module) = (Address::split(text), "");
+    let mut levels = Vec::new();
+    for call in address.calls() {
+        levels.push(Level {
+            module,
+            address: call.without_key(),
+            name: call.name,
+            is_call: true,
+            key: call.key,
+        });
+        module = call.instance;
+    }
+    levels.push(Level {
+        module,
+        address: &text[..text.len() - address.key.len()],
+        name: address.resource,
+        is_call: false,
+        key: address.key,
+    });
+    levels
+}
+
+fn earlier_keys<'p>(plan: &'p Plan<'p>) -> EarlierKeys<'p> {
+    let mut keys = EarlierKeys::default();
+    for entry in plan.changes.iter().filter(|entry| !entry.change.before.is_null()) {
+        for level in levels(entry.address()) {
+            keys.entry(level.address).or_default().insert(level.key);
+        }
+    }
+    keys
+}
+
+fn parse_key(written: &str) -> Key {
+    path::parse_key(written).map_or(Key::Single, Key::Is)
+}
+
+impl Level<'_> {
+    fn expansion(self, evaluator: &mut Evaluator<'_>) -> Option<Value> {
+        let scope = evaluator.scope(self.module)?;
+        Some(match self.is_call {
+            true => evaluator.call_expansion(scope, self.name),
+            false => evaluator.resource_expansion(scope, self.name),
+        })
+    }
+
+    fn header(self, evaluator: &mut Evaluator<'_>) -> Option<Span> {
+        let scope = evaluator.scope(self.module)?;
+        match self.is_call {
+            true => evaluator.module(scope).calls.get(self.name)?.block.header.clone(),
+            false => evaluator.module(scope).resources.get(self.name)?.header.clone(),
+        }
+    }
+}
+
+impl<'p> Finder<'_, 'p> {
+    /// A large block's keys are cut short, which only makes a trial easier to pass.
+    fn keys_before(&self, level: Level<'_>) -> Vec<&'p str> {
+        let all = self.earlier_keys.get_or_init(|| earlier_keys(self.catalog.plan));
+        all.get(level.address)
+            .into_iter()
+            .flatten()
+            .copied()
+            .take(MOST_COMPARED)
+            .collect()
+    }
+
+    fn existed(&self, level: Level<'_>) -> bool {
+        let all = self.earlier_keys.get_or_init(|| earlier_keys(self.catalog.plan));
+        all.get(level.address).is_some_and(|keys| keys.contains(level.key))
+    }
+
+    fn expansion(&self, level: Level<'_>) -> Option<Value> {
+        level.expansion(&mut self.catalog.evaluator.as_ref()?.borrow_mut())
+    }
+
+    /// The outermost block that has no earlier instance with this key is where it comes from.
+    pub(super) fn of_new_instance(&mut self, id: InstanceId) -> Option<Found> {
+        let mut new_levels = levels(self.catalog.instances[id].entry.address());
+        new_levels.retain(|level| !self.existed(*level));
+        let level = *new_levels.first()?;
+        let expansion = self.expansion(level)?;
+        if let Some(flags) = self.flags(level, &expansion, false) {
+            return Some(flags);
+        }
+        let earlier = self.keys_before(level);
+        let is_same_kind = |old: &&str| old.get(..2).map(|it| it == "[\"") == level.key.get(..2).map(|it| it == "[\"");
+        if earlier.iter().any(is_same_kind) {
+            let by_key = self.of_new_key(level, &expansion, &earlier);
+            return by_key.or_else(|| self.of_collection(&expansion));
+        }
+        let header = level.header(&mut self.catalog.evaluator.as_ref()?.borrow_mut())?;
+        Some(Found(Support::Sets, vec![header]))
+    }
+
+    /// A block that is gone has no place in the sources.
+    pub(super) fn of_lost_instance(&mut self, id: InstanceId) -> Option<Found> {
+        for level in levels(self.catalog.instances[id].entry.address()) {
+            let expansion = self.expansion(level)?;
+            if !expansion.has_instance(&parse_key(level.key))? {
+                return self
+                    .flags(level, &expansion, true)
+                    .or_else(|| self.of_collection(&expansion));
+            }
+        }
+        None
+    }
+
+    /// Those that, changed, give the earlier instances back and undo what happens to this one.
+    fn flags(&mut self, level: Level<'_>, expansion: &Value, existed: bool) -> Option<Found> {
+        let earlier: Vec<_> = self.keys_before(level).into_iter().map(parse_key).collect();
+        let is_restored = |evaluator: &mut Evaluator<'_>| {
+            level.expansion(evaluator).is_some_and(|tried| {
+                let has = |key: &Key| tried.has_instance(key);
+                has(&parse_key(level.key)) == Some(existed) && earlier.iter().all(|key| has(key) == Some(true))
+            })
+        };
+        let literals = self.membership(expansion);
+        let flags = self
+            .trials
+            .restoring(self.catalog, &Vec::from_iter(&literals), &is_restored);
+        Found::unless_empty(Support::Tried, flags)
+    }
+
+    /// What decides the keys, and not what the values are.
+    fn membership(&self, expansion: &Value) -> Vec<Literal> {
+        let nowhere = [Pick::Is(Step::Index(usize::MAX))];
+        let mut literals = self.literals(expansion, if expansion.is_mapping() { &nowhere } else { &[] }, None);
+        // The step was only a way to ask, and is no reason for doubt.
+        for literal in &mut literals {
+            literal.doubt = Doubt::None;
+        }
+        literals
+    }
+
+    fn of_new_key(&self, level: Level<'_>, expansion: &Value, earlier: &[&str]) -> Option<Found> {
+        let step = path::parse_key(level.key)?;
+        let text = step.name()?;
+        let key = self.catalog.evaluator.as_ref()?.borrow_mut().key_in(expansion, text)?;
+        let known: FxHashSet<_> = earlier.iter().flat_map(|key| words::split(key)).collect();
+        self.of_bytes(&key, &[], text, novelty::new_words(text, &known))
+            .or_else(|| {
+                let literals = self.literals(&key, &[], None);
+                Found::unless_empty(
+                    Support::Sets,
+                    ranked(&literals, |literal| literal.role == Role::Content),
+                )
+            })
+    }
+
+    /// The list, the map or the number that is written out. Flags that a trial did not bear out only take part.
+    fn of_collection(&self, expansion: &Value) -> Option<Found> {
+        let literals = self.membership(expansion);
+        let is_written_out = |literal: &Literal| {
+            let text = literal.span.text();
+            let is_collection = text.starts_with(['[', '{', '-']) || text.contains('\n');
+            let is_whole_file = text.len() == literal.span.file.text.len();
+            !is_whole_file && literal.role != Role::Choice && (is_collection || literal.role == Role::Content)
+        };
+        // Of several, nothing says which had the key or gained it.
+        let places = likeliest(&literals, is_written_out);
+        (places.len() == 1).then_some(Found(Support::Sets, places))
+    }
+}

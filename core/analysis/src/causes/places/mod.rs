@@ -1,0 +1,153 @@
+//! Says where the values behind a cause are set.
+//!
+//! Provenance gives every literal that has a part in a value. Most of them merely take part, so this keeps those that
+//! the plan bears out: the literal that holds what is new, or the flag that, turned back, gives what was there before.
+//!
+//! - `values` does so for a value that differs, and `instances` for an instance that appears or goes.
+//! - `novelty` finds the bytes of a string that are new, and `trials` evaluates with one literal changed.
+
+mod instances;
+mod novelty;
+mod trials;
+mod values;
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+use tfcause_language::{Doubt, Literal, paths};
+use tfcause_model::config::Span;
+use tfcause_model::order::Order;
+
+use self::trials::Trials;
+use super::Start;
+use super::catalog::Catalog;
+use super::explain::Origin;
+
+/// Places named for one cause.
+const MOST_PLACES: usize = 3;
+/// Starts of one cause that are looked into, spread evenly over them all.
+const MOST_STARTS: usize = 48;
+
+pub(super) struct Finder<'c, 'p> {
+    catalog: &'c Catalog<'p>,
+    trials: Trials<'p>,
+    earlier_keys: OnceCell<instances::EarlierKeys<'p>>,
+}
+
+/// How well the plan bears a place out, from the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Support {
+    /// Changing it gives what was there before.
+    Tried,
+    /// It holds what is new.
+    HoldsNews,
+    /// It sets the value, which is all that is known.
+    Sets,
+    /// It holds a value that another instance had before, as in a list that shifts.
+    Shifted,
+}
+
+/// The places for one start, the best first.
+struct Found(Support, Vec<Span>);
+
+impl<'c, 'p> Finder<'c, 'p> {
+    /// Nothing without sources.
+    pub fn new(catalog: &'c Catalog<'p>) -> Option<Self> {
+        Some(Self {
+            catalog,
+            trials: Trials::new(catalog.workspace.sources.as_ref()?),
+            earlier_keys: OnceCell::new(),
+        })
+    }
+
+    /// The best first. Each start's first place comes before any start's second.
+    pub fn places(&mut self, starts: &[&Origin]) -> Vec<Span> {
+        let edits = starts.iter().filter_map(|start| start.edit.as_ref());
+        let old_values: FxHashSet<_> = edits.filter_map(|found| found.edit.before.text()).collect();
+        let mut votes = Vec::new();
+        for start in starts.iter().step_by(starts.len().div_ceil(MOST_STARTS).max(1)) {
+            let Some(Found(mut support, spans)) = self.of_start(start) else {
+                continue;
+            };
+            let new_value = start.edit.as_ref().and_then(|found| found.edit.after.text());
+            if support != Support::Tried && new_value.is_some_and(|new| old_values.contains(new)) {
+                support = Support::Shifted;
+            }
+            let ranked = spans.into_iter().take(MOST_PLACES).enumerate();
+            votes.extend(ranked.map(|(rank, span)| (span, (rank, support))));
+        }
+        elected(votes)
+    }
+
+    fn of_start(&mut self, start: &Origin) -> Option<Found> {
+        match (start.start, &start.edit) {
+            (Start::Edited, Some(found)) => self.of_value(start.instance, &found.edit),
+            (Start::Created, _) => self.of_new_instance(start.instance),
+            (Start::Removed(_), _) => self.of_lost_instance(start.instance),
+            (Start::Renamed, _) => self.of_new_instance(self.catalog.rename_of(start.instance)?[1]),
+            _ => None,
+        }
+    }
+}
+
+fn elected(votes: Vec<(Span, (usize, Support))>) -> Vec<Span> {
+    let lines = |span: &Span| (span.file.name.clone(), span.line(), span.last_line());
+    let mut tally = Vec::<(Span, (usize, Support), usize)>::new();
+    for (span, standing) in votes {
+        match tally.iter_mut().find(|(known, ..)| lines(known) == lines(&span)) {
+            Some((_, best, count)) => (*best, *count) = (standing.min(*best), *count + 1),
+            None => tally.push((span, standing, 1)),
+        }
+    }
+    if tally.iter().any(|(_, (_, support), _)| *support != Support::Shifted) {
+        tally.retain(|(_, (_, support), _)| *support != Support::Shifted);
+    }
+    tally.order_by_key(|(_, standing, count)| (*standing, Reverse(*count)));
+    tally.into_iter().take(MOST_PLACES).map(|(span, ..)| span).collect()
+}
+
+/// The kinds of place, from where settings are most often changed to where they least are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    /// A root variable's value, or a data file or a template.
+    Setting,
+    RootModule,
+    CalledModule,
+}
+
+fn standing(literal: &Literal) -> Standing {
+    let file = &literal.span.file.name;
+    if literal.sets_variable || !paths::is_configuration(file) {
+        Standing::Setting
+    } else if file.contains('/') {
+        Standing::CalledModule
+    } else {
+        Standing::RootModule
+    }
+}
+
+/// The places of the literals that pass a test, the likeliest first. One that may have no part at all is left out.
+fn ranked(literals: &[Literal], passes: impl Fn(&Literal) -> bool) -> Vec<Span> {
+    let mut kept: Vec<_> = literals
+        .iter()
+        .filter(|it| it.doubt == Doubt::None && passes(it))
+        .collect();
+    kept.order_by_key(|literal| (standing(literal), literal.role));
+    let mut seen = FxHashSet::default();
+    kept.retain(|literal| seen.insert((&literal.span.file.name, literal.span.line())));
+    kept.into_iter().map(|literal| literal.span.clone()).collect()
+}
+
+/// The same, of only the likeliest kind of place. Where a setting has a part, the code around it merely takes part.
+fn likeliest(literals: &[Literal], passes: impl Fn(&Literal) -> bool) -> Vec<Span> {
+    let sure = literals.iter().filter(|it| it.doubt == Doubt::None && passes(it));
+    let best = sure.map(standing).min();
+    ranked(literals, |literal| passes(literal) && Some(standing(literal)) == best)
+}
+
+impl Found {
+    fn unless_empty(support: Support, spans: Vec<Span>) -> Option<Self> {
+        (!spans.is_empty()).then_some(Found(support, spans))
+    }
+}

@@ -1,0 +1,107 @@
+//! The bytes of a string that are new.
+//!
+//! A provider may rewrite a document, so what is new is found between the old and the planned text, and is then looked
+//! up in the evaluated one.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+/// Separate parts of one string that are asked about.
+const MOST_PARTS: usize = 4;
+/// A longer word is encoded text, in which only the first byte that differs means anything.
+const LONGEST_WORD: usize = 64;
+
+/// A run of letters and digits, with its neighbours. They are empty at the ends of the text.
+struct Word<'t> {
+    start: usize,
+    previous: &'t str,
+    own: &'t str,
+    next: &'t str,
+}
+
+fn words(text: &str) -> Vec<Word<'_>> {
+    let mut words = Vec::<Word<'_>>::new();
+    let mut start = 0;
+    for own in crate::diff::words::split(text) {
+        if own.starts_with(char::is_alphanumeric) {
+            let previous = words.last().map_or("", |last| last.own);
+            if let Some(last) = words.last_mut() {
+                last.next = own;
+            }
+            let next = "";
+            words.push(Word {
+                start,
+                previous,
+                own,
+                next,
+            });
+        }
+        start += own.len();
+    }
+    words
+}
+
+impl Word<'_> {
+    fn bytes(&self) -> Range<usize> {
+        self.start..self.start + self.own.len()
+    }
+}
+
+/// A word is new if neither neighbour stood beside it before. Empty if nothing can be told apart.
+pub(super) fn new_parts(old: &str, planned: &str, evaluated: &str) -> Vec<Range<usize>> {
+    let old_words = words(old);
+    let pairs = old_words
+        .iter()
+        .flat_map(|it| [(it.previous, it.own), (it.own, it.next)]);
+    let known: FxHashSet<_> = pairs.collect();
+    let mut new = words(planned);
+    new.retain(|it| !known.contains(&(it.previous, it.own)) && !known.contains(&(it.own, it.next)));
+    new.truncate(MOST_PARTS);
+
+    if planned != evaluated {
+        let ours = words(evaluated);
+        let find = |new: &Word<'_>| ours.iter().find(|it| (it.previous, it.own) == (new.previous, new.own));
+        return new.iter().filter_map(find).map(Word::bytes).collect();
+    }
+    if new.is_empty() || new.iter().any(|word| word.own.len() > LONGEST_WORD) {
+        let shared = old.bytes().zip(planned.bytes()).take_while(|(a, b)| a == b).count();
+        let first = shared.min(planned.len().saturating_sub(1));
+        return Vec::from_iter((!planned.is_empty()).then_some(first..first + 1));
+    }
+    new.iter().map(Word::bytes).collect()
+}
+
+/// The words of a new key that none of the earlier keys has.
+pub(super) fn new_words(key: &str, earlier: &FxHashSet<&str>) -> Vec<Range<usize>> {
+    let new = words(key).into_iter().filter(|word| !earlier.contains(word.own));
+    new.map(|word| word.bytes()).take(MOST_PARTS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    fn new<'t>(old: &str, planned: &str, evaluated: &'t str) -> Vec<&'t str> {
+        let parts = super::new_parts(old, planned, evaluated);
+        parts.into_iter().map(|part| &evaluated[part]).collect()
+    }
+
+    #[test]
+    fn what_lies_between_two_edits_is_not_new() {
+        assert_eq!(new("a-b-c-d", "x-b-c-y", "x-b-c-y"), ["x", "y"]);
+    }
+
+    #[test]
+    fn a_rewritten_document_is_searched_by_key_and_value() {
+        let written = "{ \"port\": 90,\n  \"wait\": 90 }";
+        let parts = super::new_parts(r#"{"port":90,"wait":30}"#, r#"{"port":90,"wait":90,"z":1}"#, written);
+        assert_eq!(
+            Vec::from_iter(parts.iter().map(|part| part.start)),
+            [written.rfind("90").unwrap()]
+        );
+    }
+
+    #[test]
+    fn a_deletion_is_placed_where_the_texts_part() {
+        assert_eq!(new("a b c d", "a b d", "a b d"), ["d"]);
+    }
+}

@@ -1,0 +1,168 @@
+//! Where a value that differs is set.
+
+use std::ops::Range;
+
+use tfcause_language::compare::{Agreement, agreement};
+use tfcause_language::{Evaluator, Literal, Pick, Question, Role, Value};
+use tfcause_model::address::Address;
+use tfcause_model::path::{self, Step};
+use tfcause_model::value::Value as Planned;
+
+use super::{Finder, Found, MOST_PLACES, Support, likeliest, novelty, ranked};
+use crate::causes::Edit;
+use crate::causes::catalog::InstanceId;
+use crate::providers;
+
+/// As much of an evaluated argument as can be matched with a path into the planned one.
+struct Part<'v> {
+    value: &'v Value,
+    picks: Vec<Pick>,
+    /// Whether it is the very part, and not a collection that lacks it.
+    is_exact: bool,
+}
+
+impl Finder<'_, '_> {
+    pub(super) fn of_value(&mut self, id: InstanceId, edit: &Edit) -> Option<Found> {
+        let entry = self.catalog.instances[id].entry;
+        let argument = evaluate(
+            &mut self.catalog.evaluator.as_ref()?.borrow_mut(),
+            entry.parts(),
+            &edit.path,
+        )?;
+        let planned = entry.change.after.load();
+        let part = find_part(&argument, planned.at(&edit.path[..1]), edit);
+        let literals = self.literals(&argument, &part.picks, None);
+
+        let deciders: Vec<_> = literals.iter().filter(|it| it.role != Role::Content).collect();
+        let old = entry.change.before.load();
+        let gives_old_value = |evaluator: &mut Evaluator<'_>| {
+            let tried = evaluate(evaluator, entry.parts(), &edit.path);
+            tried.is_some_and(|tried| is_as_before(&tried, old.at(&edit.path[..1]), edit))
+        };
+        let flags = self.trials.restoring(self.catalog, &deciders, &gives_old_value);
+        if !flags.is_empty() {
+            return Some(Found(Support::Tried, flags));
+        }
+        if !part.is_exact {
+            // With many places, the one that held the part is a guess.
+            let places = ranked(&literals, |_| true);
+            return Found::unless_empty(Support::Sets, places).filter(|found| found.1.len() <= MOST_PLACES);
+        }
+        if let Some(found) = self.of_new_text(&argument, &part, edit) {
+            return Some(found);
+        }
+        // Sources that give another value say nothing of where this one is set.
+        if agreement(part.value, &edit.after) == Agreement::Different {
+            return None;
+        }
+        of_whole_value(&literals, part.value)
+    }
+
+    pub(super) fn literals(&self, value: &Value, picks: &[Pick], bytes: Option<Range<usize>>) -> Vec<Literal> {
+        let question = Question {
+            picks: picks.to_vec(),
+            bytes,
+            everything: false,
+        };
+        let mut literals = self.catalog.provenance(value, &question).literals;
+        literals.retain(|literal| literal.role != Role::Blur);
+        literals
+    }
+
+    fn of_new_text(&self, argument: &Value, part: &Part<'_>, edit: &Edit) -> Option<Found> {
+        let evaluated = part.value.as_str()?;
+        let parts = novelty::new_parts(edit.before.text()?, edit.after.text()?, evaluated);
+        self.of_bytes(argument, &part.picks, evaluated, parts)
+    }
+
+    /// The literals behind some parts of a string: those that hold the very text, or else all that it is made from.
+    pub(super) fn of_bytes(
+        &self,
+        value: &Value,
+        picks: &[Pick],
+        text: &str,
+        parts: Vec<Range<usize>>,
+    ) -> Option<Found> {
+        let (mut holders, mut makers) = (Vec::new(), Vec::new());
+        for bytes in parts {
+            let new = text.get(bytes.clone()).unwrap_or(text).to_lowercase();
+            let mut literals = self.literals(value, picks, Some(bytes));
+            literals.retain(|literal| literal.role == Role::Content);
+            let holds = |literal: &&Literal| literal.span.text().to_lowercase().contains(&new);
+            holders.extend(literals.iter().filter(holds).cloned());
+            makers.extend(literals);
+        }
+        Found::unless_empty(Support::HoldsNews, ranked(&holders, |_| true))
+            .or_else(|| Found::unless_empty(Support::Sets, likeliest(&makers, |_| true)))
+    }
+}
+
+fn of_whole_value(literals: &[Literal], value: &Value) -> Option<Found> {
+    let content = likeliest(literals, |literal| literal.role == Role::Content);
+    match content.len() {
+        0 => Found::unless_empty(Support::Sets, likeliest(literals, |_| true)),
+        1 if value.children().next().is_none() => Some(Found(Support::HoldsNews, content)),
+        _ => Some(Found(Support::Sets, content)),
+    }
+}
+
+/// The argument behind a path. A tag in a mirror, such as `tags_all`, is the resource's own or else the provider's.
+fn evaluate(evaluator: &mut Evaluator<'_>, address: Address<'_>, path: &[Step]) -> Option<Value> {
+    let (instance, name) = (evaluator.instance(address)?, path::attribute(path)?);
+    let Some(mirrored) = providers::facts().mirrored_by(name) else {
+        return evaluator.argument(&instance, name);
+    };
+    let own = evaluator.argument(&instance, mirrored);
+    let key = path.get(1).and_then(Step::name).unwrap_or_default();
+    own.filter(|own| own.member(key).is_some())
+        .or_else(|| providers::facts().default_tags(evaluator, &instance, mirrored))
+}
+
+/// A provider may reorder a list, so an element is found by its value.
+fn find_part<'v>(argument: &'v Value, mut planned: &Planned<'_>, edit: &Edit) -> Part<'v> {
+    let mut part = Part {
+        value: argument,
+        picks: Vec::new(),
+        is_exact: false,
+    };
+    for (depth, step) in edit.path.iter().enumerate().skip(1) {
+        planned = planned.at(std::slice::from_ref(step));
+        let is_removed = depth + 1 == edit.path.len() && edit.after == Planned::Null;
+        let elements = part.value.elements();
+        let found = match step {
+            Step::Key(key) => part.value.member(key).map(|member| (step.clone(), member)),
+            Step::Index(_) if is_removed => None,
+            Step::Index(index) => {
+                let fits = |at: &usize| agreement(&elements[*at], planned) != Agreement::Different;
+                let own = Some(*index).filter(|index| *index < elements.len());
+                let at = own.filter(fits).or_else(|| (0..elements.len()).find(fits));
+                at.map(|at| (Step::Index(at), &elements[at]))
+            }
+        };
+        let Some((step, value)) = found else {
+            // A step that leads nowhere asks for what decides the collection's members.
+            part.picks
+                .push(Pick::Is(step.name().map_or(Step::Index(usize::MAX), Step::from)));
+            return part;
+        };
+        part.picks.push(Pick::Is(step));
+        part.value = value;
+    }
+    Part { is_exact: true, ..part }
+}
+
+/// Other keys of a map may have changed too, so only the edited one counts.
+fn is_as_before(tried: &Value, old: &Planned<'_>, edit: &Edit) -> bool {
+    let (mut tried, mut old) = (tried, old);
+    for step in &edit.path[1..] {
+        let Some(key) = step.name().filter(|_| tried.is_mapping()) else {
+            break;
+        };
+        old = old.at(std::slice::from_ref(step));
+        match tried.member(key) {
+            Some(member) => tried = member,
+            None => return *old == Planned::Null,
+        }
+    }
+    agreement(tried, old) == Agreement::Same
+}

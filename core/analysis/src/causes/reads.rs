@@ -1,0 +1,200 @@
+//! What one part of an argument reads: the evaluator's provenance, in terms of the instances that change.
+
+use tfcause_language::compare::{Agreement, agreement};
+use tfcause_language::{self as language, Doubt, Gap, Pick, Provenance, Read, Role};
+use tfcause_model::address::{self, Address};
+use tfcause_model::config::{Expr, Span};
+use tfcause_model::path::{Path, Step};
+use tfcause_model::value::Value;
+
+use super::catalog::{Catalog, GroupId, InstanceId};
+
+/// How sure it is that the value really flows from a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    Sure,
+    /// The expression names this very attribute, but may not use it, or uses it only to choose.
+    Named,
+    /// The instance, the attribute or the part of a collection is not known.
+    Loose,
+}
+
+pub(crate) struct Target {
+    pub group: GroupId,
+    /// The one instance meant, or none for all of them.
+    pub key: Option<Step>,
+    /// Empty for any attribute.
+    pub attribute: Path,
+    pub certainty: Certainty,
+    pub sources: Vec<Span>,
+}
+
+#[derive(Default)]
+pub(crate) struct Reads {
+    pub targets: Vec<Target>,
+    /// Unknowns that are no part of the value, but make Terraform take it for unknown.
+    pub blurs: Vec<Target>,
+    /// Root variables, with the expressions that lead to each.
+    pub variables: Vec<(String, Vec<Span>)>,
+    /// Data sources read while planning, by address and attribute.
+    pub data: Vec<(String, Path)>,
+    /// Locals whose definitions are not at hand.
+    pub hidden_locals: Vec<String>,
+    /// Whether part of the expression could not be seen.
+    pub opaque: bool,
+    /// Whether it uses `count` or `each`.
+    pub indexed: bool,
+    pub has_references: bool,
+    /// Whether the sources give another value than the plan, so that what they say of it is in doubt.
+    pub is_disputed: bool,
+}
+
+/// An argument as the evaluator gives it.
+pub(crate) struct Evaluated {
+    pub value: language::Value,
+    pub is_disputed: bool,
+}
+
+impl Catalog<'_> {
+    /// Nothing if the argument is not set, or its block is not at hand.
+    pub fn evaluate(&self, id: InstanceId, name: &str, planned: &Value<'_>) -> Option<Evaluated> {
+        let mut evaluator = self.evaluator.as_ref()?.borrow_mut();
+        let instance = evaluator.instance(self.instances[id].entry.parts())?;
+        let value = evaluator.argument(&instance, name)?;
+        let is_disputed = self.group_of(id).has_sources() && agreement(&value, planned) == Agreement::Different;
+        Some(Evaluated { value, is_disputed })
+    }
+
+    pub fn provenance(&self, value: &language::Value, question: &language::Question) -> Provenance {
+        let evaluator = self.evaluator.as_ref();
+        evaluator.map_or_else(Provenance::default, |it| it.borrow().provenance(value, question))
+    }
+
+    /// `path` leads into the planned value, where a position need not be that in the configuration.
+    pub fn reads(&self, argument: &Evaluated, path: &[Step]) -> Reads {
+        let pick = |step: &Step| match step {
+            Step::Key(_) => Pick::Is(step.clone()),
+            Step::Index(_) => Pick::Every,
+        };
+        let question = language::Question {
+            picks: path.iter().map(pick).collect(),
+            ..language::Question::default()
+        };
+        Reads {
+            is_disputed: argument.is_disputed,
+            ..self.translate(self.provenance(&argument.value, &question))
+        }
+    }
+
+    /// What an entry of an instance's `replace_triggered_by` names.
+    pub fn named_by(&self, id: InstanceId, trigger: &Expr) -> Vec<Target> {
+        let Some(mut evaluator) = self.evaluator.as_ref().map(|it| it.borrow_mut()) else {
+            return Vec::new();
+        };
+        let instance = evaluator.instance(self.instances[id].entry.parts());
+        let named = instance.map(|instance| evaluator.named_by(&instance, trigger));
+        self.translate(named.unwrap_or_default()).targets
+    }
+
+    fn translate(&self, provenance: Provenance) -> Reads {
+        let mut reads = Reads {
+            indexed: provenance.uses_instance_key,
+            has_references: provenance.uses_names,
+            ..Reads::default()
+        };
+        for read in provenance.reads {
+            self.add_read(read, &mut reads);
+        }
+        for variable in provenance.variables.into_iter().filter(|it| it.role != Role::Blur) {
+            reads.variables.push((variable.name.to_string(), variable.route));
+        }
+        for gap in provenance.gaps {
+            reads.opaque |= matches!(gap, Gap::Local(_) | Gap::Module(_) | Gap::Budget | Gap::Error);
+            if let Gap::Local(name) = gap {
+                reads.has_references = true;
+                reads.hidden_locals.push(name.to_string());
+            }
+        }
+        reads
+    }
+
+    fn add_read(&self, read: Read, reads: &mut Reads) {
+        let block = Address {
+            module: &read.module,
+            resource: &read.resource,
+            key: "",
+        };
+        match self.scopes.group_at(block) {
+            Some(group) if read.role == Role::Blur => reads.blurs.push(self.target(group, read)),
+            Some(group) => reads.targets.push(self.target(group, read)),
+            None if !block.is_managed() && read.role != Role::Blur => {
+                reads.data.push(self.data_source(&read));
+            }
+            None => {}
+        }
+    }
+
+    /// The first step is an instance's key if there is such an instance.
+    fn data_source(&self, read: &Read) -> (String, Path) {
+        let (block, steps) = (address::join(&read.module, &read.resource), known_steps(&read.picks));
+        let keyed = steps.first().map(|key| format!("{block}{key}"));
+        match keyed.filter(|address| self.read_data.contains_key(address.as_str())) {
+            Some(address) => (address, steps[1..].to_vec()),
+            None => (block, steps),
+        }
+    }
+
+    fn target(&self, group: GroupId, read: Read) -> Target {
+        let mut certainty = certainty(&read);
+        let (mut key, mut picks) = (None, read.picks.as_slice());
+        let is_keyed = self.groups[group].keyed;
+        if let Some((first, rest)) = picks.split_first()
+            && (is_keyed || !matches!(first, Pick::Is(Step::Key(_))))
+        {
+            key = self.instance_key(group, first).filter(|_| is_keyed);
+            if is_keyed && key.is_none() && *first != Pick::Every {
+                certainty = Certainty::Loose;
+            }
+            picks = rest;
+        }
+        let attribute = known_steps(picks);
+        // Plan JSON cuts `a.b[count.index].id` down to `a.b`, so there a whole object means a lost key or attribute.
+        let is_cut = attribute.is_empty() && certainty != Certainty::Sure;
+        if is_cut || picks.get(attribute.len()) == Some(&Pick::Unknown) {
+            certainty = Certainty::Loose;
+        }
+        Target {
+            group,
+            key,
+            attribute,
+            certainty,
+            sources: read.route,
+        }
+    }
+
+    fn instance_key(&self, group: GroupId, pick: &Pick) -> Option<Step> {
+        let last = self.groups[group].members.last()?;
+        let is_counted = matches!(self.instances[*last].key, Some(Step::Index(_)));
+        match pick {
+            Pick::Is(Step::Key(name)) if is_counted => Some(name.parse().map_or(name.as_str().into(), Step::Index)),
+            Pick::Is(step) if is_counted || step.name().is_some() => Some(step.clone()),
+            _ => None,
+        }
+    }
+}
+
+fn certainty(read: &Read) -> Certainty {
+    match (read.role, read.doubt) {
+        (Role::Membership | Role::Blur, _) | (_, Doubt::Loose) => Certainty::Loose,
+        (Role::Choice, _) | (_, Doubt::Possible) => Certainty::Named,
+        (Role::Content, Doubt::None) => Certainty::Sure,
+    }
+}
+
+fn known_steps(picks: &[Pick]) -> Path {
+    let step = |pick: &Pick| match pick {
+        Pick::Is(step) => Some(step.clone()),
+        _ => None,
+    };
+    picks.iter().map_while(step).collect()
+}
