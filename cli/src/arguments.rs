@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use tfcause_core::Format;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -11,6 +12,7 @@ Examples:
   tfcause review plan.json tfplan --diffs     with the saved plan's sources, and every diff
   tfcause review plan.json --fail-on destroy  exit 1 if anything is destroyed or replaced
   tfcause compare approved.json plan.json     what changed since the approval
+  tfcause preview terraform.tfstate .         what a plan would do, with no Terraform
 
 Exit codes: 0 reviewed; 1 a gate tripped, or the plans differ; 2 bad usage or unusable input.";
 
@@ -42,6 +44,11 @@ pub enum Command {
     /// Show how a plan or a state differs from an earlier one; exit 1 if it does
     #[command(after_help = "Example:\n  tfcause compare approved.json plan.json && terraform apply tfplan")]
     Compare(CompareArguments),
+    /// Predict what a plan will do from a state and sources, with no credentials and no Terraform
+    #[command(
+        after_help = "Example:\n  terraform state pull > state.json && tfcause preview state.json . --base ../main"
+    )]
+    Preview(PreviewArguments),
     /// Explain a finding's code, or list the codes
     Explain { code: Option<String> },
     /// Print a script that completes tfcause in a shell
@@ -137,6 +144,25 @@ pub struct CompareArguments {
     pub printing: Printing,
 }
 
+#[derive(Args)]
+pub struct PreviewArguments {
+    /// The current state; - is standard input
+    pub state: PathBuf,
+    /// The folder of the root module, or one that holds it and the modules it calls
+    pub sources: PathBuf,
+    /// The same folder before the edit
+    #[arg(long, value_name = "FOLDER")]
+    pub base: Option<PathBuf>,
+    /// A variable file in the root module's folder or below it, as Terraform's -var-file
+    #[arg(long, value_name = "FILE")]
+    pub var_file: Vec<PathBuf>,
+    /// What to write
+    #[arg(long, short, value_enum, default_value_t = CompareFormat::Text)]
+    pub format: CompareFormat,
+    #[command(flatten)]
+    pub printing: Printing,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum ReviewFormat {
     Text,
@@ -160,6 +186,16 @@ pub enum Host {
     Gitlab,
     Azure,
     Bitbucket,
+}
+
+impl From<CompareFormat> for Format {
+    fn from(format: CompareFormat) -> Self {
+        match format {
+            CompareFormat::Text => Format::Text,
+            CompareFormat::Json => Format::Json,
+            CompareFormat::Markdown => Format::Markdown,
+        }
+    }
 }
 
 impl Printing {

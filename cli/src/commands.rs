@@ -8,7 +8,7 @@ use tfcause_core::{Error, ErrorKind, Format, Gate, RenderOptions, Review, Role};
 
 use crate::Outcome;
 use crate::arguments::{
-    Arguments, CompareArguments, CompareFormat, LinkArguments, Printing, ReviewArguments, ReviewFormat,
+    Arguments, CompareArguments, LinkArguments, PreviewArguments, Printing, ReviewArguments, ReviewFormat,
 };
 use crate::files::Files;
 use crate::output::{self, complain};
@@ -176,13 +176,23 @@ pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
         };
         return Err(review.problems().first().cloned().unwrap_or_else(nothing));
     };
-    let format = match arguments.format {
-        CompareFormat::Text => Format::Text,
-        CompareFormat::Json => Format::Json,
-        CompareFormat::Markdown => Format::Markdown,
-    };
-    print(&review, format, &arguments.printing, None)?;
+    print(&review, arguments.format.into(), &arguments.printing, None)?;
     conclude(review, if differs { Outcome::Failed } else { Outcome::Passed })
+}
+
+pub fn preview(arguments: &PreviewArguments) -> Result<Outcome, Error> {
+    let mut files = Files::default();
+    files.add(&arguments.state, None);
+    for path in &arguments.var_file {
+        files.add(path, None);
+    }
+    files.add_checkout(&arguments.sources, None)?;
+    if let Some(base) = &arguments.base {
+        files.add_checkout(base, Some(Role::Baseline))?;
+    }
+    let review = files.preview()?;
+    print(&review, arguments.format.into(), &arguments.printing, None)?;
+    conclude(review, Outcome::Passed)
 }
 
 pub fn explain(code: Option<&str>) -> Result<Outcome, Error> {

@@ -37,6 +37,13 @@ fn unreadable(name: &str, error: impl std::fmt::Display) -> Error {
     )
 }
 
+/// A link that loops or leads nowhere does not.
+fn hides_a_file(error: &walkdir::Error) -> bool {
+    error
+        .io_error()
+        .is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound)
+}
+
 impl Files {
     pub fn of(sources: &Sources) -> Self {
         let mut files = Self::default();
@@ -70,12 +77,7 @@ impl Files {
                     is_empty = false;
                     self.add_file(entry.path(), role, true)
                 }
-                // A link that loops or leads nowhere hides no file.
-                Err(error)
-                    if error
-                        .io_error()
-                        .is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound) =>
-                {
+                Err(error) if hides_a_file(&error) => {
                     self.inputs
                         .push(Input::failed(unreadable(&name(error.path().unwrap_or(path)), &error)));
                 }
@@ -91,6 +93,48 @@ impl Files {
                 next,
             )));
         }
+    }
+
+    /// Only what a configuration may read. A file that is missed would show as destruction, so any failure is fatal.
+    pub fn add_checkout(&mut self, folder: &Path, role: Option<Role>) -> Result<(), Error> {
+        let relative = |found: &Path| name(found.strip_prefix(folder).unwrap_or(found));
+        let refusal = |cause| {
+            Error::new(
+                ErrorKind::Usage,
+                &name(folder),
+                cause,
+                "Give the folder of the root module.",
+            )
+        };
+        if !folder.is_dir() {
+            return Err(refusal("this is not a folder"));
+        }
+        let (walk, first) = (
+            WalkDir::new(folder).follow_links(true).sort_by_file_name(),
+            self.inputs.len(),
+        );
+        for found in walk
+            .into_iter()
+            .filter_entry(|entry| worth_entering(&relative(entry.path())))
+        {
+            match found {
+                Ok(entry) if !entry.file_type().is_file() => {}
+                Ok(entry) if intake::is_source(&name(entry.path())) => self.add_source(entry.path(), role)?,
+                Ok(entry) if worth_reading(&relative(entry.path())) => self.add_data(entry.path(), folder, role),
+                Err(error) if hides_a_file(&error) => return Err(unreadable(&name(folder), error)),
+                _ => {}
+            }
+        }
+        if self.inputs.len() == first {
+            return Err(refusal("there is no .tf file in it"));
+        }
+        Ok(())
+    }
+
+    fn add_source(&mut self, path: &Path, role: Option<Role>) -> Result<(), Error> {
+        let input = Input::new(name(path), self.read(path, &name(path))?).in_folder();
+        self.inputs.push(role.into_iter().fold(input, Input::with_role));
+        Ok(())
     }
 
     /// A link may lead out of the folder that was given, and nothing out there is read for a configuration.
@@ -179,6 +223,11 @@ impl Files {
         });
         bar.inc_length(more);
         bar
+    }
+
+    pub fn preview(&self) -> Result<Review<'_>, Error> {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        Review::preview(&self.inputs)
     }
 
     pub fn review(&self) -> Result<Review<'_>, Error> {

@@ -30,6 +30,7 @@ fn main() -> ExitCode {
         Command::Review(arguments) => commands::review(&arguments),
         Command::Link(arguments) => commands::link(&arguments),
         Command::Compare(arguments) => commands::compare(&arguments),
+        Command::Preview(arguments) => commands::preview(&arguments),
         Command::Explain { code } => commands::explain(code.as_deref()),
         Command::Completions { shell } => commands::completions(shell),
     };

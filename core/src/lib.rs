@@ -15,6 +15,7 @@
 
 mod gate;
 mod input;
+mod preview;
 mod review;
 mod session;
 

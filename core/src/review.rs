@@ -7,7 +7,7 @@ use tfcause_read::{FileId, Reading};
 use tfcause_report::share::{self, Target};
 use tfcause_report::{Details, Report, View, render};
 
-use crate::{Error, Format, Input, RenderOptions};
+use crate::{Error, Format, Input, RenderOptions, Role, preview};
 
 /// A finished review. It borrows the inputs, so that a diff is built only when it is asked for.
 pub struct Review<'a> {
@@ -20,8 +20,43 @@ pub struct Review<'a> {
 impl<'a> Review<'a> {
     /// Reviews the inputs together. It fails only if none can be used; otherwise see [`Self::problems`].
     pub fn new(inputs: &'a [Input]) -> Result<Self, Error> {
+        Self::of_those(inputs, |_| true)
+    }
+
+    /// Predicts a plan from one state and the source files among the inputs, with no provider. Those given as
+    /// [`Role::Baseline`] are the sources before the edit. A variable file that is not [`Input::in_folder`] is read as
+    /// with `-var-file`.
+    pub fn preview(inputs: &'a [Input]) -> Result<Self, Error> {
+        // Any plan or state that lies among the sources is only data to them.
+        let mut review = Self::of_those(inputs, |input| !input.file.in_folder && input.role.is_none())?;
+        review.add_preview(inputs)?;
+        Ok(review)
+    }
+
+    /// The review, with a preview if the inputs are a lone state and sources.
+    #[doc(hidden)]
+    pub fn with_any_preview(inputs: &'a [Input]) -> Result<Self, Error> {
+        let mut review = Self::new(inputs)?;
+        let has_sources = review.report.files.iter().any(|file| file.role == Role::Sources);
+        let has_lone_state = review
+            .live
+            .as_ref()
+            .is_some_and(|live| preview::lone_state(&live.estate).is_some());
+        if has_sources && has_lone_state && review.report.comparison.is_none() {
+            let refusal = review.add_preview(inputs).err();
+            review.report.problems.extend(refusal);
+        }
+        Ok(review)
+    }
+
+    fn add_preview(&mut self, inputs: &[Input]) -> Result<(), Error> {
+        let live = self.live.as_ref().ok_or_else(|| preview::no_state(inputs))?;
+        preview::add(&mut self.report, inputs, &live.estate, &live.secrets)
+    }
+
+    fn of_those(inputs: &'a [Input], is_wanted: fn(&Input) -> bool) -> Result<Self, Error> {
         let numbered = inputs.iter().enumerate().map(|(at, input)| (FileId(at), input));
-        let readable = numbered.filter(|(_, input)| input.failure.is_none() && !input.is_report());
+        let readable = numbered.filter(|(_, input)| is_wanted(input) && input.failure.is_none() && !input.is_report());
         let reading = tfcause_read::read(readable.map(|(id, input)| (id, &input.file)));
 
         let has_own_files = !reading.estate.workspaces.is_empty();
@@ -86,7 +121,7 @@ impl<'a> Review<'a> {
         &self.report.problems
     }
 
-    /// Whether the inputs differ from those given as [`crate::Role::Baseline`]; nothing if none was compared.
+    /// Whether the inputs differ from those given as [`Role::Baseline`]; nothing if none was compared.
     pub fn differs(&self) -> Option<bool> {
         self.report.comparison.as_ref().map(|comparison| !comparison.same)
     }

@@ -14,13 +14,15 @@ pub enum Tab {
     Drift,
     Apply,
     Compare,
+    Preview,
     Files,
 }
 
 impl Tab {
     /// In the order they are shown.
-    pub const ALL: [Tab; 7] = [
+    pub const ALL: [Tab; 8] = [
         Tab::Compare,
+        Tab::Preview,
         Tab::Causes,
         Tab::Changes,
         Tab::Findings,
@@ -37,6 +39,7 @@ impl Tab {
             Tab::Drift => "Drift",
             Tab::Apply => "Apply",
             Tab::Compare => "Compare",
+            Tab::Preview => "Preview",
             Tab::Files => "Files",
         }
     }

@@ -14,6 +14,7 @@ pub mod gate;
 pub mod lifecycle;
 mod missing;
 pub mod plan;
+pub mod preview;
 pub mod providers;
 pub mod renames;
 #[cfg(test)]

@@ -15,6 +15,7 @@ pub mod inputs;
 mod masking;
 mod notices;
 mod plan;
+pub mod preview;
 mod states;
 mod steps;
 mod subject;

@@ -9,6 +9,8 @@ mod inputs;
 mod layers;
 mod lifecycle;
 mod many_plans;
+mod origins;
+mod preview;
 mod recorded;
 mod secrets;
 mod share;

@@ -10,6 +10,7 @@ mod files;
 mod findings;
 mod head;
 mod hints;
+mod preview;
 mod step;
 
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use self::drift::DriftList;
 use self::files::Files;
 use self::findings::Findings;
 use self::head::{Head, current_tab};
+use self::preview::PreviewPage;
 pub use self::step::{Direction, step};
 use crate::app::App;
 use crate::report::{CauseId, Summary};
@@ -56,6 +58,7 @@ fn screen(tab: Tab, cause: Memo<Option<CauseId>>) -> AnyView {
         Tab::Drift => view! { <DriftList /> }.into_any(),
         Tab::Apply => view! { <Apply /> }.into_any(),
         Tab::Compare => view! { <Compare /> }.into_any(),
+        Tab::Preview => view! { <PreviewPage /> }.into_any(),
         Tab::Files => view! { <Files /> }.into_any(),
     }
 }

@@ -28,7 +28,7 @@ pub async fn review(what: Open, blobs: &Array, on_progress: impl Fn(f64)) -> Res
         inputs.push(input(info, bytes));
     }
     // The review borrows its inputs, and both last as long as the worker.
-    Review::new(inputs.leak())
+    Review::with_any_preview(inputs.leak())
 }
 
 fn input(info: FileInfo, bytes: Option<Vec<u8>>) -> Input {

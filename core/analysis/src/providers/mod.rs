@@ -69,11 +69,14 @@ impl Facts {
         if !entry.destroys() {
             return None;
         }
-        let holds = self.holds.get(entry.parts().resource_type())?;
-        let is_spared = self
-            .destroy_effects(entry.change.before)
-            .iter()
-            .any(|(effect, _)| *effect == Effect::Spared);
+        self.data_held_by(entry.parts().resource_type(), entry.change.before)
+    }
+
+    /// What would be lost if the object were destroyed.
+    pub(crate) fn data_held_by(&self, resource_type: &str, object: Stored<'_>) -> Option<&str> {
+        let holds = self.holds.get(resource_type)?;
+        let effects = self.destroy_effects(object);
+        let is_spared = effects.iter().any(|(effect, _)| *effect == Effect::Spared);
         (!is_spared).then_some(holds)
     }
 

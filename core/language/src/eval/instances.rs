@@ -193,15 +193,6 @@ impl<'c> Evaluator<'c> {
         Some(self.scope_of(&BlockId::call(scope, name).instance(key)))
     }
 
-    /// The keys of a resource's instances, or nothing if the sources do not decide them.
-    pub fn resource_keys(&mut self, scope: ScopeId, resource: &str) -> Option<Vec<Key>> {
-        keys_of(&self.resource_expansion(scope, resource))
-    }
-
-    pub fn call_keys(&mut self, scope: ScopeId, call: &str) -> Option<Vec<Key>> {
-        keys_of(&self.call_expansion(scope, call))
-    }
-
     /// A resource's `count` as a number, its `for_each` as a map, its `enabled` as a flag, or null if it has none.
     pub fn resource_expansion(&mut self, scope: ScopeId, resource: &str) -> Value {
         match self.module(scope).resources.get_key_value(resource) {
@@ -327,7 +318,7 @@ impl<'c> Evaluator<'c> {
     /// The keys by the sources, or else by the world.
     pub(super) fn known_keys(&mut self, id: BlockId<'c>) -> Evaluated<Option<Vec<Key>>> {
         let expansion = self.slot(Slot::Expansion(id))?;
-        let by_sources = keys_of(&expansion);
+        let by_sources = expansion.instance_keys();
         let may_hide_for_each = expansion.is_null() && self.module(id.scope).basis == Basis::Plan;
         if by_sources.is_some() && !may_hide_for_each {
             return Ok(by_sources);
@@ -349,26 +340,6 @@ impl<'c> Evaluator<'c> {
             entries.push(Entry::new(name, self.slot(Slot::Argument(id.clone(), name))?));
         }
         Value::mapping(Form::Block, entries).or(Err(Stop::OutOfBudget))
-    }
-
-    pub(super) fn work_out_settled(&mut self, id: &InstanceId<'c>) -> Evaluated {
-        let arguments = self.slot(Slot::Arguments(id.clone()))?;
-        let (block, env) = (self.block(id.block), self.instance_env(id)?);
-        let mut triggers = Vec::new();
-        for trigger in &block.lifecycle.replace_triggered_by {
-            match self.eval(trigger, &env) {
-                Err(Stop::Postponed) => return Err(Stop::Postponed),
-                outcome => triggers.push(self.or_unknown(outcome)),
-            }
-        }
-        let instance = Instance {
-            scope: id.block.scope,
-            resource: id.block.name,
-            block,
-            key: id.key.clone(),
-        };
-        self.world.settle(self, &instance, &arguments, &triggers);
-        Ok(Value::null())
     }
 }
 
@@ -401,20 +372,21 @@ fn as_map(value: &Value) -> Outcome {
     Value::mapping(Form::Uniform, entries)
 }
 
-fn keys_of(expansion: &Value) -> Option<Vec<Key>> {
-    Some(match &expansion.data {
-        Data::Null | Data::Bool(true) => vec![Key::Single],
-        Data::Bool(false) => Vec::new(),
-        Data::Number(_) => (0..expansion.to_index().ok()?).map(Step::Index).map(Key::Is).collect(),
-        Data::Mapping(_) => {
-            let key = |entry: &Entry| Key::Is(Step::from(&*entry.key));
-            expansion.entries().iter().map(key).collect()
-        }
-        _ => return None,
-    })
-}
-
 impl Value {
+    /// Taken as a block's expansion: the keys of its instances, if they are known.
+    pub fn instance_keys(&self) -> Option<Vec<Key>> {
+        Some(match &self.data {
+            Data::Null | Data::Bool(true) => vec![Key::Single],
+            Data::Bool(false) => Vec::new(),
+            Data::Number(_) => (0..self.to_index().ok()?).map(Step::Index).map(Key::Is).collect(),
+            Data::Mapping(_) => {
+                let key = |entry: &Entry| Key::Is(Step::from(&*entry.key));
+                self.entries().iter().map(key).collect()
+            }
+            _ => return None,
+        })
+    }
+
     /// Taken as a block's expansion: whether it has an instance with this key, if that is known.
     pub fn has_instance(&self, key: &Key) -> Option<bool> {
         match (&self.data, key) {

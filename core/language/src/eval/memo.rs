@@ -32,6 +32,8 @@ pub(super) enum Slot<'c> {
     Arguments(InstanceId<'c>),
     /// Done once the world has been told of the instance's arguments.
     Settled(InstanceId<'c>),
+    /// Done once that is so of every instance of a resource, or within a module call.
+    AllSettled(BlockId<'c>),
     /// An instance as the world has it.
     Object(InstanceId<'c>),
 }
@@ -96,6 +98,7 @@ impl<'c> Evaluator<'c> {
             Slot::Argument(instance, name) => self.work_out_argument(instance, name),
             Slot::Arguments(instance) => self.work_out_arguments(instance),
             Slot::Settled(instance) => self.work_out_settled(instance),
+            Slot::AllSettled(block) => self.work_out_all_settled(block),
             Slot::Object(instance) => self.work_out_object(instance),
         }
     }

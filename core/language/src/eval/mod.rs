@@ -9,6 +9,7 @@ mod memo;
 mod mention;
 mod operators;
 mod reference;
+mod settling;
 mod variables;
 mod world;
 
@@ -22,9 +23,9 @@ use self::instances::{Env, Scope};
 pub use self::instances::{Instance, Key, ScopeId};
 use self::memo::{Memo, Slot};
 pub use self::variables::Inputs;
-pub use self::world::{NoWorld, World};
+pub use self::world::{NoWorld, Settled, World};
 use crate::functions::Patterns;
-use crate::trace::{Gap, Provenance, Question, Trace, Traces};
+use crate::trace::{Gap, Provenance, Question, Read, Role, Trace, Traces};
 use crate::value::Value;
 
 /// Work that all questions share, in steps of one expression, one node of a trace, or some bytes of a value. Evaluating
@@ -134,6 +135,16 @@ impl<'c> Evaluator<'c> {
     /// The value must be one that this evaluator gave.
     pub fn provenance(&self, value: &Value, question: &Question) -> Provenance {
         self.traces.provenance(value, question)
+    }
+
+    /// The unknowns for which Terraform would take a value for unknown, though we can tell what it will be.
+    pub fn blurring(&self, value: &Value) -> Vec<Read> {
+        if !self.traces.has_blur {
+            return Vec::new();
+        }
+        let mut reads = self.provenance(value, &Question::default()).reads;
+        reads.retain(|read| read.role == Role::Blur);
+        reads
     }
 
     /// Whether any value is unknown only because it would have cost too much.

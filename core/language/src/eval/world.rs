@@ -23,8 +23,17 @@ pub trait World {
         false
     }
 
-    /// Called once for each instance, after all that it reads are settled. `triggers` are its `replace_triggered_by`.
-    fn settle(&self, _evaluator: &Evaluator<'_>, _instance: &Instance<'_>, _arguments: &Value, _triggers: &[Value]) {}
+    /// Called once for each instance, after all that it reads are settled.
+    fn settle(&self, _evaluator: &Evaluator<'_>, _instance: &Instance<'_>, _settled: &Settled) {}
+}
+
+/// What the sources say of one instance.
+pub struct Settled {
+    pub arguments: Value,
+    /// Its `replace_triggered_by`.
+    pub triggers: Vec<Value>,
+    /// For a data source, the addresses of the blocks in which any change puts its read off until the apply.
+    pub awaited: Vec<String>,
 }
 
 /// Knows nothing of any resource.

@@ -79,6 +79,7 @@ pub(crate) enum Waypoint {
 
 pub(crate) struct Traces {
     nodes: Vec<Node>,
+    pub has_blur: bool,
 }
 
 impl Trace {
@@ -88,7 +89,7 @@ impl Trace {
 impl Default for Traces {
     fn default() -> Self {
         let nodes = vec![Node::Nothing];
-        Self { nodes }
+        Self { nodes, has_blur: false }
     }
 }
 
@@ -122,6 +123,7 @@ impl Traces {
         if other == Trace::NONE {
             return value;
         }
+        self.has_blur |= role == Role::Blur;
         self.passed(value, Waypoint::Beside(other, role))
     }
 

@@ -248,6 +248,11 @@ impl Value {
         matches!(self.data, Data::Mapping(_))
     }
 
+    /// Whether it is written as nested blocks.
+    pub fn is_blocks(&self) -> bool {
+        self.form() == Some(Form::Block)
+    }
+
     pub fn has_unknown(&self) -> bool {
         self.summary().has_unknown
     }

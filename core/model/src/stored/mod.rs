@@ -3,6 +3,7 @@
 //! A plan is mostly values that nobody will look at, so they stay in their encoding and are cut further or loaded only
 //! on demand. The encoding is private to this module: no later layer can tell, or depend on, what a file looked like.
 
+mod encoded;
 mod json;
 
 use std::borrow::Cow;
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+pub use self::encoded::Encoded;
 use self::json::Cursor;
 use crate::path::Path;
 use crate::value::Value;

@@ -76,6 +76,10 @@ impl Browser {
                         .map_or(&[][..], |comparison| &comparison.differences),
                 ),
             ),
+            Request::Predictions(window) => {
+                let all = report.preview.as_ref().map(|preview| preview.predictions.as_slice());
+                to_json(&window.over(all.unwrap_or_default()))
+            }
             Request::Link { site, full, target } => {
                 let most = if *full { share::FULL_LINK } else { share::COMMENT_LINK };
                 to_json(&share::link(view, site, most, *target))

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::share::Target;
 use crate::{
     Action, Cause, CauseId, Change, Counts, Detail, Error, Evidence, Explanation, Facet, File, Finding, Hop, ItemId,
-    ItemName, Notice, Remark, Role, Severity, Shown,
+    ItemName, Notice, Preview, Remark, Role, Severity, Shown,
 };
 
 /// What to open. The page sends the files themselves beside it.
@@ -51,6 +51,8 @@ pub enum Request {
     Operations(usize, Window),
     /// A page of `Difference`.
     Differences(Window),
+    /// A page of `Prediction`.
+    Predictions(Window),
     /// A `Link`.
     Link { site: String, full: bool, target: Target },
 }
@@ -85,6 +87,8 @@ pub struct Summary {
     pub timelines: Vec<(Shown, f64)>,
     /// Its verdict, and the names of the old and new sides.
     pub comparison: Option<(String, Shown, Shown)>,
+    /// Without its predictions.
+    pub preview: Option<Preview>,
     pub remarks: Vec<(Remark, Option<ItemId>)>,
     pub files: Vec<File>,
     pub problems: Vec<Error>,

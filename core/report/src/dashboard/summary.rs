@@ -2,7 +2,7 @@
 
 use super::places::Places;
 use super::{GroupSummary, PlanSummary, Summary};
-use crate::{FindingGroup, Plan, Report, Severity, View};
+use crate::{FindingGroup, Plan, Preview, Report, Severity, Shown, View};
 
 /// Groups of findings, and remarks across plans.
 const MOST_LISTED: usize = 100;
@@ -41,6 +41,7 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
             .comparison
             .as_ref()
             .map(|it| (it.verdict(), it.old.clone(), it.new.clone())),
+        preview: report.preview.as_ref().map(preview_summary),
         remarks: remarks
             .map(|remark| (remark.clone(), places.get(remark.change)))
             .collect(),
@@ -49,6 +50,19 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
         hints: report.hints.clone(),
         omitted: report.omitted.clone(),
         live: view.details.is_some(),
+    }
+}
+
+fn preview_summary(preview: &Preview) -> Preview {
+    let mut unknowns: Vec<_> = preview.unknowns.iter().take(MOST_LISTED).cloned().collect();
+    if preview.unknowns.len() > MOST_LISTED {
+        unknowns.push(Shown::count(preview.unknowns.len() - MOST_LISTED, "more gap"));
+    }
+    Preview {
+        predictions: Vec::new(),
+        counts: preview.counts.clone(),
+        unknowns,
+        caveats: preview.caveats.clone(),
     }
 }
 

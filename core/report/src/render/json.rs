@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::{Comparison, Explanation, Report, View, share};
+use crate::{Comparison, Error, Explanation, Finding, Preview, Report, View, share};
 
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Data<'r> {
     Comparison(&'r Comparison),
+    Preview(Previewed<'r>),
     Review(Box<Explained<'r>>),
 }
 
@@ -22,11 +23,28 @@ pub(crate) struct Explained<'r> {
     explanations: Vec<&'r Explanation>,
 }
 
-/// The review; or, if it has a baseline, the comparison.
+#[derive(Serialize)]
+struct Previewed<'r> {
+    format_version: &'r str,
+    #[serde(flatten)]
+    preview: &'r Preview,
+    findings: &'r [Finding],
+    problems: &'r [Error],
+}
+
+/// The review or the preview; or, if it has a baseline, the comparison.
 pub fn data(view: View<'_>, with_diffs: bool) -> impl Serialize {
     let report = view.report;
     if let Some(comparison) = &report.comparison {
         return Data::Comparison(comparison);
+    }
+    if let Some(preview) = &report.preview {
+        return Data::Preview(Previewed {
+            format_version: &report.format_version,
+            preview,
+            findings: &report.findings,
+            problems: &report.problems,
+        });
     }
     let is_used = |each: &&Explanation| report.findings.iter().any(|finding| *finding.code == *each.code);
     Data::Review(Box::new(Explained {

@@ -11,6 +11,7 @@ mod file;
 mod finding;
 mod item;
 mod plan;
+mod preview;
 mod timeline;
 mod verdict;
 
@@ -26,6 +27,7 @@ pub use self::file::*;
 pub use self::finding::*;
 pub use self::item::*;
 pub use self::plan::*;
+pub use self::preview::*;
 pub use self::timeline::*;
 use crate::{Error, Shown};
 
@@ -53,6 +55,9 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(test, ts(skip))]
     pub comparison: Option<Comparison>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub preview: Option<Preview>,
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(test, ts(skip))]
     pub files: Vec<File>,

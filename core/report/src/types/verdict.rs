@@ -10,6 +10,9 @@ fn saturating_sum(numbers: impl Iterator<Item = usize>) -> usize {
 impl Report {
     /// Such as "36 replaced, 16 updated, from 3 causes".
     pub fn verdict(&self) -> String {
+        if let Some(preview) = &self.preview {
+            return preview.verdict();
+        }
         match self.plans.as_slice() {
             [] if self.states.is_empty() => self.verdict_of_findings(),
             [] => {

@@ -8,6 +8,7 @@ mod page;
 mod parts;
 mod plans;
 
+pub use self::attention::Attention;
 pub use self::overview::Overview;
 pub use self::page::CausePage;
 pub use self::parts::origin;

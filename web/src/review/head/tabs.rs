@@ -34,6 +34,9 @@ fn TabButton(tab: Tab, size: usize, current: Memo<Tab>) -> impl IntoView {
     let navigator = App::get().navigator;
     let is_current = move || (current.get() == tab).then_some("page");
     let open = move |_| navigator.go(Route::to(tab));
+    // Beside a preview, that list holds the state's objects and no change.
+    let is_state = tab == Tab::Changes && summary().preview.is_some();
+    let label = if is_state { "State" } else { tab.name() };
     let count = (size > 0).then(|| {
         view! {
             " "
@@ -43,7 +46,7 @@ fn TabButton(tab: Tab, size: usize, current: Memo<Tab>) -> impl IntoView {
     });
     view! {
         <button aria-current=is_current on:click=open>
-            {tab.name()}
+            {label}
             {count}
         </button>
     }
@@ -53,6 +56,7 @@ fn TabButton(tab: Tab, size: usize, current: Memo<Tab>) -> impl IntoView {
 fn available(summary: &Summary) -> Vec<Tab> {
     let has_content = |tab: &Tab| match tab {
         Tab::Compare => summary.comparison.is_some(),
+        Tab::Preview => summary.preview.is_some(),
         Tab::Causes => !summary.plans.is_empty(),
         Tab::Changes => summary.items > 0,
         Tab::Drift => summary.drift > 0 || summary.drift_noise > 0,
@@ -70,6 +74,6 @@ fn size(summary: &Summary, tab: Tab) -> usize {
         Tab::Findings => summary.groups.len(),
         Tab::Drift => summary.drift,
         Tab::Files => summary.files.len(),
-        Tab::Compare | Tab::Apply => 0,
+        Tab::Compare | Tab::Preview | Tab::Apply => 0,
     }
 }

@@ -6,6 +6,7 @@ mod changes;
 mod drift;
 mod findings;
 mod plans;
+mod preview;
 
 use super::blocks::{Block, Span, aside, faint, more, problems};
 use super::budget::Budget;
@@ -25,6 +26,10 @@ pub(super) fn blocks(view: View<'_>, budget: &Budget, link: Option<&str>) -> Vec
         budget,
         blocks: Vec::new(),
     };
+    if let Some(preview) = &view.report.preview {
+        outline.preview(preview);
+        return outline.blocks;
+    }
     outline.head();
     outline
         .blocks

@@ -5,8 +5,8 @@ mod omitted;
 
 use self::keep::{ALL, Diffs, Keep};
 use crate::{
-    Across, Change, Comparison, Counts, Detail, Finding, ItemId, ItemKind, Plan, Report, Severity, Shown, State, View,
-    folded,
+    Across, Change, Comparison, Counts, Detail, Finding, ItemId, ItemKind, Plan, Predicted, Preview, Report, Severity,
+    Shown, State, View, folded,
 };
 
 /// The report with every diff in it.
@@ -49,6 +49,7 @@ fn trim(view: View<'_>, keep: Keep) -> Report {
             .as_ref()
             .filter(|_| keep.others > 0)
             .map(|full| comparison(full, keep)),
+        preview: full.preview.as_ref().map(|full| preview(full, keep)),
         files: first(&full.files, keep.background),
         problems: first(&full.problems, keep.plans),
         ..Report::default()
@@ -98,6 +99,17 @@ fn comparison(full: &Comparison, keep: Keep) -> Comparison {
             difference.diff.clear();
         }
     }
+    kept
+}
+
+fn preview(full: &Preview, mut keep: Keep) -> Preview {
+    let mut kept = full.clone();
+    kept.predictions.retain(|each| match each.action {
+        Predicted::Delete => spend(&mut keep.destructive),
+        _ => spend(&mut keep.others),
+    });
+    // The verdict says whether there are any.
+    kept.unknowns.truncate(keep.findings.max(1));
     kept
 }
 

@@ -14,6 +14,14 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
         ),
         (fewer(|report| report.findings.len()), "finding"),
         (
+            fewer(|report| report.preview.iter().map(|it| it.predictions.len()).sum()),
+            "prediction",
+        ),
+        (
+            fewer(|report| report.preview.iter().map(|it| it.unknowns.len()).sum()),
+            "gap",
+        ),
+        (
             fewer(|report| in_plans(report, |plan| plan.drift.len())),
             "outside change",
         ),

@@ -1,0 +1,195 @@
+//! How the arguments of one instance differ from what the state has.
+//!
+//! A provider may store a value in another form, and sets what is not written. So the state alone can show neither a
+//! difference that is surely an edit, nor an argument that was taken out. A base shows both.
+
+use tfcause_language::compare::{Agreement, agreement, is_same};
+use tfcause_language::{self as language, Evaluator, Gap, Instance, Provenance, Question};
+use tfcause_model::path::{self, Path};
+use tfcause_model::state::{Encoding, Object};
+use tfcause_model::value::Value;
+
+use super::forecast::Forecast;
+use super::{Ground, Predicted};
+
+pub(super) struct Comparer<'a, 's> {
+    pub forecast: &'a Forecast<'s>,
+    pub evaluator: &'a Evaluator<'a>,
+    pub instance: &'a Instance<'a>,
+    pub object: &'a Object<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Differences {
+    differing: Vec<String>,
+    unedited: Vec<String>,
+    /// The first reason why it may change.
+    doubt: Option<Ground>,
+    /// The arguments that will or may have another value.
+    pub moving: Vec<String>,
+    /// Set if an argument cannot be worked out, to the reason if there is one.
+    pub undecided: Option<Option<Gap>>,
+}
+
+/// What the base says of one argument.
+#[derive(Clone, Copy, PartialEq)]
+enum History {
+    NoBase,
+    Unedited,
+    Edited,
+}
+
+impl Differences {
+    pub fn verdict(&self) -> Option<(Predicted, Ground)> {
+        if !self.differing.is_empty() {
+            return Some((Predicted::Change, Ground::Differs(self.differing.clone())));
+        }
+        let unedited = (!self.unedited.is_empty()).then(|| Ground::DiffersUnedited(self.unedited.clone()));
+        Some((Predicted::MayChange, self.doubt.clone().or(unedited)?))
+    }
+
+    fn differs(&mut self, name: &str) {
+        self.differing.push(name.into());
+        self.moving.push(name.into());
+    }
+
+    fn may_differ(&mut self, name: &str, ground: Ground) {
+        self.doubt.get_or_insert(ground);
+        self.moving.push(name.into());
+    }
+}
+
+impl Comparer<'_, '_> {
+    pub fn compare(&self, arguments: &language::Value) -> Differences {
+        let (stored, earlier) = (self.object.values(), self.earlier_arguments());
+        let mut found = Differences::default();
+        for entry in arguments.entries().iter().filter(|entry| !self.is_ignored(&entry.key)) {
+            let old = self.comparable(&stored, &entry.key, &entry.value);
+            let history = self.history(earlier.as_ref(), &entry.key, &entry.value);
+            self.compare_one(&entry.key, &entry.value, &old, history, &mut found);
+        }
+        for entry in earlier.iter().flat_map(|earlier| earlier.entries()) {
+            let was_set = !entry.value.is_null() && stored.member(&entry.key).is_some_and(|old| !old.is_empty());
+            if was_set && arguments.member(&entry.key).is_none() && !self.is_ignored(&entry.key) {
+                found.may_differ(&entry.key, Ground::Edited(entry.key.to_string()));
+            }
+        }
+        found
+    }
+
+    fn compare_one(
+        &self,
+        name: &str,
+        new: &language::Value,
+        old: &Value<'_>,
+        history: History,
+        found: &mut Differences,
+    ) {
+        match (agreement(new, old), history) {
+            (Agreement::Different, History::Unedited) if !new.has_unknown() => found.unedited.push(name.into()),
+            (Agreement::Different, _) => found.differs(name),
+            _ if new.has_unknown() => self.compare_unknown(name, new, history, found),
+            // The order of a list, or a line taken out of a block, is lost on the lenient comparison.
+            (_, History::Edited) if !is_same(&new.to_stored(), old) => {
+                found.may_differ(name, Ground::Edited(name.into()))
+            }
+            _ => {
+                let blurs = self.evaluator.blurring(new);
+                if let Some(upstream) = blurs.iter().find_map(|read| self.forecast.unsettling(read)) {
+                    let argument = name.to_owned();
+                    found.may_differ(name, Ground::Reads { argument, upstream });
+                }
+            }
+        }
+    }
+
+    fn compare_unknown(&self, name: &str, new: &language::Value, history: History, found: &mut Differences) {
+        let provenance = self.evaluator.provenance(new, &Question::default());
+        let argument = name.to_owned();
+        if let Some(upstream) = provenance.reads.iter().find_map(|read| self.forecast.unsettling(read)) {
+            found.may_differ(name, Ground::Reads { argument, upstream });
+        } else if provenance.gaps.iter().any(|gap| matches!(gap, Gap::Volatile(_))) {
+            found.may_differ(name, Ground::Volatile(argument));
+        } else if history == History::Edited {
+            found.may_differ(name, Ground::Edited(argument));
+        } else {
+            found.undecided.get_or_insert(provenance.gaps.first().cloned());
+        }
+    }
+
+    fn ignored(&self) -> &[Path] {
+        &self.instance.block.lifecycle.ignore_changes
+    }
+
+    fn is_ignored(&self, name: &str) -> bool {
+        let covers = |ignored: &Path| ignored.len() <= 1 && path::attribute(ignored).is_none_or(|own| own == name);
+        self.ignored().iter().any(covers)
+    }
+
+    /// The state's value, with the parts that `ignore_changes` names as they are configured. It is unknown where the
+    /// state does not hold the argument as it was written.
+    fn comparable<'v>(&self, stored: &Value<'v>, name: &str, new: &language::Value) -> Value<'v> {
+        let mut old = stored.member(name).cloned().unwrap_or_default();
+        let is_digest = |text: &str| matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hashed = old.text().is_some_and(is_digest) && new.as_str().is_some_and(|text| !is_digest(text));
+        if is_hashed || name.ends_with("_wo") || self.object.encoding == Encoding::Flat {
+            return Value::Unknown;
+        }
+        for ignored in self.ignored().iter().filter(|it| path::attribute(it) == Some(name)) {
+            old = with_part(old, &ignored[1..], new.to_stored().at(&ignored[1..]));
+        }
+        old
+    }
+
+    fn earlier_arguments(&self) -> Option<language::Value> {
+        let mut base = self.forecast.base.as_ref()?.borrow_mut();
+        let instance = base.instance(self.object.parts())?;
+        Some(base.arguments(&instance))
+    }
+
+    fn history(&self, earlier: Option<&language::Value>, name: &str, new: &language::Value) -> History {
+        let (Some(earlier), Some(base)) = (earlier, &self.forecast.base) else {
+            return History::NoBase;
+        };
+        let is_unedited = match earlier.member(name) {
+            None => new.is_null(),
+            Some(old) if old.has_unknown() || new.has_unknown() => {
+                let question = Question::default();
+                ingredients(&base.borrow().provenance(old, &question))
+                    == ingredients(&self.evaluator.provenance(new, &question))
+            }
+            Some(old) => old.to_stored() == new.to_stored(),
+        };
+        if is_unedited {
+            History::Unedited
+        } else {
+            History::Edited
+        }
+    }
+}
+
+/// What an unknown is made of, without where that is written.
+fn ingredients(provenance: &Provenance) -> Vec<&str> {
+    let literals = provenance.literals.iter().map(|literal| literal.span.text());
+    let routes = provenance.variables.iter().flat_map(|variable| &variable.route);
+    let routes = routes.chain(provenance.reads.iter().flat_map(|read| &read.route));
+    let written = literals.chain(routes.map(|span| span.text()));
+    written.flat_map(str::split_whitespace).collect()
+}
+
+fn with_part<'v>(mut whole: Value<'v>, path: &[path::Step], part: &Value<'v>) -> Value<'v> {
+    let Some((step, rest)) = path.split_first() else {
+        return part.clone();
+    };
+    if let Some(child) = whole.child_mut(step) {
+        *child = with_part(std::mem::take(child), rest, part);
+        return whole;
+    }
+    match step.name() {
+        Some(key) if whole.elements().is_empty() => {
+            let added = (key.to_owned().into(), with_part(Value::Null, rest, part));
+            Value::object(whole.members().iter().cloned().chain([added]))
+        }
+        _ => whole,
+    }
+}

@@ -1,0 +1,217 @@
+//! The state as it will be, filled in one instance at a time.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use tfcause_language::{self as language, Evaluator, Gap, Instance, Pick, Question, Read, Settled, World};
+use tfcause_model::address::{self, Address, Mode};
+use tfcause_model::path::{self, Step};
+use tfcause_model::state::Object;
+use tfcause_model::value::Value;
+
+use super::differences::{Comparer, Differences};
+use super::held::Held;
+use super::{Ground, Predicted};
+use crate::providers;
+
+pub(super) struct Forecast<'s> {
+    pub held: Held<'s>,
+    /// It evaluates the base against the state as it is.
+    pub base: Option<RefCell<Evaluator<'s>>>,
+    /// The instances that do not simply stay as they are.
+    pub outlooks: RefCell<FxHashMap<String, Outlook>>,
+    /// One of those for each block that has any.
+    examples: RefCell<BTreeMap<String, String>>,
+    /// Instances with an argument that cannot be worked out, and why.
+    pub undecided: RefCell<Vec<(Option<Gap>, String)>>,
+}
+
+pub(super) struct Outlook {
+    pub action: Predicted,
+    pub ground: Ground,
+    /// What its readers will see. An attribute that is not here is unknown.
+    pub object: Value<'static>,
+    pub may_replace: bool,
+}
+
+impl<'s> Forecast<'s> {
+    pub fn new(held: Held<'s>, base: Option<Evaluator<'s>>) -> Self {
+        Self {
+            held,
+            base: base.map(RefCell::new),
+            outlooks: RefCell::default(),
+            examples: RefCell::default(),
+            undecided: RefCell::default(),
+        }
+    }
+
+    /// The instance with a change that a read leads to, if `counts` holds for it and the attribute that is read.
+    fn changing(&self, read: &Read, counts: impl Fn(&str, &Outlook, &[Step]) -> bool) -> Option<String> {
+        let block = address::join(&read.module, &read.resource);
+        let example = self.examples.borrow().get(&block)?.clone();
+        let (address, picks) = match read.picks.split_first() {
+            _ if example == block => (block, read.picks.as_slice()),
+            Some((Pick::Is(key), rest)) => (format!("{block}{key}"), rest),
+            _ => (example, read.picks.get(1..).unwrap_or_default()),
+        };
+        let attribute = match picks.first() {
+            Some(Pick::Is(step)) => std::slice::from_ref(step),
+            _ => &[],
+        };
+        let outlooks = self.outlooks.borrow();
+        counts(&address, outlooks.get(&address)?, attribute).then_some(address)
+    }
+
+    /// The instance whose change makes what is read unknown.
+    pub fn unsettling(&self, read: &Read) -> Option<String> {
+        self.changing(read, |_, outlook, attribute| match path::attribute(attribute) {
+            Some(name) => outlook.object.member(name).is_none_or(Value::has_unknown),
+            None => true,
+        })
+    }
+
+    /// A trigger fires when its instance is updated or replaced, and its attribute, if it names one, changes.
+    fn trigger(&self, evaluator: &Evaluator<'_>, triggers: &[language::Value]) -> Option<String> {
+        let fires = |address: &str, outlook: &Outlook, attribute: &[Step]| {
+            let old = self.held.object(address);
+            old.is_some_and(|old| attribute.is_empty() || old.at(attribute) != outlook.object.at(attribute))
+        };
+        let provenances = triggers.iter().map(|it| evaluator.provenance(it, &Question::default()));
+        provenances
+            .flat_map(|it| it.reads)
+            .find_map(|read| self.changing(&read, fires))
+    }
+
+    /// An instance with a change, in one of these blocks or module calls.
+    fn pending_in(&self, blocks: &[String]) -> Option<String> {
+        let examples = self.examples.borrow();
+        blocks.iter().find_map(|block| {
+            let prefixed = examples
+                .range(block.clone()..)
+                .take_while(|(own, _)| own.starts_with(block));
+            let mut inside =
+                prefixed.filter(|(own, _)| own.len() == block.len() || own[block.len()..].starts_with(['.', '[']));
+            inside.next().map(|(_, example)| example.clone())
+        })
+    }
+
+    fn of_existing(
+        &self,
+        evaluator: &Evaluator<'_>,
+        instance: &Instance<'_>,
+        object: &Object<'_>,
+        settled: &Settled,
+    ) -> Option<Outlook> {
+        let arguments = &settled.arguments;
+        let comparer = Comparer {
+            forecast: self,
+            evaluator,
+            instance,
+            object,
+        };
+        let differences = comparer.compare(arguments);
+        if let Some(gap) = differences.undecided.clone() {
+            self.undecided.borrow_mut().push((gap, evaluator.address(instance)));
+        }
+        let upstream = match object.parts().mode() {
+            Mode::Managed => self.trigger(evaluator, &settled.triggers),
+            _ => self.pending_in(&settled.awaited),
+        };
+        let is_forced = object.tainted || upstream.is_some();
+        let (action, ground) = match (differences.verdict(), upstream) {
+            _ if object.tainted => (Predicted::Change, Ground::Tainted),
+            (Some(verdict @ (Predicted::Change, _)), _) | (Some(verdict), None) => verdict,
+            (_, Some(upstream)) => (Predicted::MayChange, Ground::Triggered(upstream)),
+            (None, None) => return None,
+        };
+        let may_replace = is_forced || differences.moving.iter().any(|name| !providers::facts().is_tags(name));
+        Some(Outlook {
+            action,
+            ground,
+            object: carried_forward(&object.values(), arguments, &differences, may_replace),
+            may_replace,
+        })
+    }
+}
+
+/// An argument that is set keeps its value through a replacement. All else is the provider's to compute again.
+fn carried_forward(
+    old: &Value<'_>,
+    arguments: &language::Value,
+    found: &Differences,
+    may_replace: bool,
+) -> Value<'static> {
+    let moves = |name: &str| found.moving.iter().any(|own| own == name);
+    let carried = old.members().iter().map(|(name, old)| {
+        let value = match arguments.member(name).filter(|value| !value.is_null()) {
+            Some(new) if moves(name) => new.to_stored(),
+            Some(_) => old.owned(),
+            None if may_replace || moves(providers::facts().mirrored_by(name).unwrap_or(name)) => Value::Unknown,
+            None => old.owned(),
+        };
+        (name.to_string().into(), value)
+    });
+    Value::object(carried)
+}
+
+fn newly_made(arguments: &language::Value) -> Outlook {
+    let set = arguments.entries().iter().filter(|entry| !entry.value.is_null());
+    Outlook {
+        action: Predicted::Create,
+        ground: Ground::New,
+        object: Value::object(set.map(|entry| {
+            // The provider adds to nested blocks.
+            let value = if entry.value.is_blocks() {
+                Value::Unknown
+            } else {
+                entry.value.to_stored()
+            };
+            (entry.key.to_string().into(), value)
+        })),
+        may_replace: false,
+    }
+}
+
+impl World for Forecast<'_> {
+    fn keys(&self, block: &str) -> Option<Vec<Step>> {
+        self.held.keys(block)
+    }
+
+    fn object(&self, instance: &str) -> Option<Value<'_>> {
+        match self.outlooks.borrow().get(instance) {
+            // We do not know which attributes it will have.
+            Some(outlook) if outlook.action == Predicted::Create => None,
+            Some(outlook) => Some(outlook.object.clone()),
+            None => self.held.object(instance),
+        }
+    }
+
+    fn attribute(&self, instance: &str, name: &str) -> Option<Value<'_>> {
+        match self.outlooks.borrow().get(instance) {
+            Some(outlook) => outlook.object.member(name).cloned(),
+            None => self.held.attribute(instance, name),
+        }
+    }
+
+    fn follows_arguments(&self) -> bool {
+        true
+    }
+
+    fn settle(&self, evaluator: &Evaluator<'_>, instance: &Instance<'_>, settled: &Settled) {
+        let address = evaluator.address(instance);
+        let outlook = match self.held.objects.get(&address) {
+            Some(object) => self.of_existing(evaluator, instance, object, settled),
+            None if Address::split(&address).mode() == Mode::Ephemeral => None,
+            None => Some(newly_made(&settled.arguments)),
+        };
+        if let Some(outlook) = outlook {
+            let block = address::join(evaluator.module_address(instance.scope), instance.resource);
+            self.examples
+                .borrow_mut()
+                .entry(block)
+                .or_insert_with(|| address.clone());
+            self.outlooks.borrow_mut().insert(address, outlook);
+        }
+    }
+}

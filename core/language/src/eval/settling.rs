@@ -1,0 +1,95 @@
+//! Tells a world that follows arguments about each instance, after all that the instance depends on.
+
+use tfcause_model::address::Address;
+use tfcause_model::path::Step;
+
+use super::instances::{BlockId, Instance, InstanceId, ScopeId};
+use super::memo::Slot;
+use super::world::Settled;
+use super::{Evaluated, Evaluator, Stop};
+use crate::value::Value;
+
+impl<'c> Evaluator<'c> {
+    pub(super) fn work_out_settled(&mut self, id: &InstanceId<'c>) -> Evaluated {
+        let arguments = self.slot(Slot::Arguments(id.clone()))?;
+        let (block, env) = (self.block(id.block), self.instance_env(id)?);
+        let mut triggers = Vec::new();
+        for trigger in &block.lifecycle.replace_triggered_by {
+            match self.eval(trigger, &env) {
+                Err(Stop::Postponed) => return Err(Stop::Postponed),
+                outcome => triggers.push(self.or_unknown(outcome)),
+            }
+        }
+        let awaited = self.awaited(id)?;
+        let instance = Instance {
+            scope: id.block.scope,
+            resource: id.block.name,
+            block,
+            key: id.key.clone(),
+        };
+        let settled = Settled {
+            arguments,
+            triggers,
+            awaited,
+        };
+        self.world.settle(self, &instance, &settled);
+        Ok(Value::null())
+    }
+
+    /// A data source waits for the resources that it names directly, and for what it or a module around it `depends_on`.
+    fn awaited(&mut self, id: &InstanceId<'c>) -> Evaluated<Vec<String>> {
+        if Address::split(id.block.name).is_managed() {
+            return Ok(Vec::new());
+        }
+        let named = self
+            .block(id.block)
+            .arguments
+            .values()
+            .flat_map(|expr| expr.references());
+        let mut blocks: Vec<_> = named.filter_map(|path| self.block_at(id.block.scope, &path)).collect();
+        blocks.retain(|block| !block.is_call);
+
+        let mut waiting = Some(id.block);
+        while let Some(own) = waiting {
+            let depends_on = self.block(own).depends_on.iter();
+            blocks.extend(depends_on.filter_map(|path| self.block_at(own.scope, path)));
+            waiting = self.scopes[own.scope].caller.as_ref().map(|call| call.block);
+        }
+        for block in &blocks {
+            self.slot(Slot::AllSettled(*block))?;
+        }
+        Ok(blocks.into_iter().map(|block| self.block_address(block)).collect())
+    }
+
+    /// The module call or the managed resource that a reference names.
+    fn block_at(&self, scope: ScopeId, reference: &[Step]) -> Option<BlockId<'c>> {
+        let (module, root, name) = (
+            self.module(scope),
+            reference.first()?.name()?,
+            reference.get(1)?.name()?,
+        );
+        if root == "module" {
+            return Some(BlockId::call(scope, module.calls.get_key_value(name)?.0));
+        }
+        let (name, _) = module.resources.get_key_value(&format!("{root}.{name}"))?;
+        Some(BlockId::resource(scope, name))
+    }
+
+    pub(super) fn work_out_all_settled(&mut self, block: &BlockId<'c>) -> Evaluated {
+        for key in self.known_keys(*block)?.unwrap_or_default() {
+            self.budget = self.budget.saturating_add(super::ALLOWANCE);
+            let instance = block.instance(key);
+            if !block.is_call {
+                self.slot(Slot::Settled(instance))?;
+                continue;
+            }
+            let scope = self.scope_of(&instance);
+            let module = self.module(scope);
+            let resources = module.resources.keys().map(|name| BlockId::resource(scope, name));
+            for inner in resources.chain(module.calls.keys().map(|name| BlockId::call(scope, name))) {
+                self.slot(Slot::AllSettled(inner))?;
+            }
+        }
+        Ok(Value::null())
+    }
+}

@@ -1,0 +1,231 @@
+//! The report of a preview. It names instances and arguments, and shows no value.
+
+use tfcause_analysis::preview::{self, Blank, Gap, Ground, Predicted, Prediction, Preview};
+use tfcause_model::action::Reason;
+use tfcause_model::config::BadFile;
+use tfcause_read::RootFault;
+use tfcause_report::{self as report, Error, ErrorKind, Finding, Shown, say};
+
+use crate::ids::Ids;
+use crate::{Secrets, findings, notices, why};
+
+/// Arguments or files named in one sentence.
+const MOST_NAMED: usize = 5;
+
+pub fn present(preview: &Preview, secrets: &Secrets) -> report::Preview {
+    let runs = preview.predictions.chunk_by(|a, b| a.action == b.action);
+    report::Preview {
+        predictions: preview
+            .predictions
+            .iter()
+            .map(|each| prediction(each, secrets))
+            .collect(),
+        counts: runs.map(|run| (action(run[0].action), run.len())).collect(),
+        unknowns: preview.blanks.iter().map(|each| blank(each, secrets)).collect(),
+        caveats: caveats(preview, secrets),
+    }
+}
+
+pub fn warnings(preview: &Preview, secrets: &Secrets) -> Vec<Finding> {
+    let estate = preview.as_estate();
+    let present = |listed| Finding {
+        plan: None,
+        ..findings::present(listed, &estate, secrets, &Ids::default())
+    };
+    preview::warnings(&estate).iter().map(present).collect()
+}
+
+fn action(action: Predicted) -> report::Predicted {
+    match action {
+        Predicted::Delete => report::Predicted::Delete,
+        Predicted::Forget => report::Predicted::Forget,
+        Predicted::Change => report::Predicted::Change,
+        Predicted::MayChange => report::Predicted::MayChange,
+        Predicted::Create => report::Predicted::Create,
+        Predicted::Move => report::Predicted::Move,
+    }
+}
+
+fn prediction(prediction: &Prediction, secrets: &Secrets) -> report::Prediction {
+    let previous_address = prediction.previous_address.as_deref().map(|it| secrets.address(it));
+    let mut reasons = vec![ground(&prediction.ground, secrets)];
+    if let Some(old) = &previous_address {
+        reasons.push(say!("it was {old}", old));
+    }
+    if prediction.is_guarded {
+        reasons.push(say!("it has prevent_destroy, so the plan will fail"));
+    }
+    if let Some(holds) = prediction.holds.filter(|_| prediction.action != Predicted::Delete) {
+        reasons.push(say!("a replacement would lose {holds}", holds = Shown::from(holds)));
+    }
+    report::Prediction {
+        address: secrets.address(&prediction.address),
+        deposed: prediction.deposed.as_deref().map(|key| secrets.name(key)),
+        action: action(prediction.action),
+        previous_address,
+        holds_data: prediction.holds.is_some(),
+        why: Shown::join(reasons, "; "),
+    }
+}
+
+fn some_names(names: &[String], secrets: &Secrets) -> Shown {
+    let mut shown: Vec<_> = names.iter().take(MOST_NAMED).map(|name| secrets.name(name)).collect();
+    if names.len() > MOST_NAMED {
+        shown.push(say!("{rest} more", rest = Shown::number(names.len() - MOST_NAMED)));
+    }
+    Shown::join(shown, ", ")
+}
+
+fn ground(ground: &Ground, secrets: &Secrets) -> Shown {
+    match ground {
+        Ground::Removed(Reason::Unstated) => say!("count or for_each no longer gives it, or its module"),
+        Ground::Removed(reason) => why::removed(*reason).into(),
+        Ground::Deposed => say!("an old object, left over from a replacement that stopped halfway"),
+        Ground::Forgotten => say!("a removed block drops it from the state without destroying it"),
+        Ground::New => say!("in the configuration but not in the state"),
+        Ground::Imported => say!("an import block names it, and its values are not known until it is read"),
+        Ground::Moved => say!("only its address changes"),
+        Ground::Tainted => say!("marked as tainted, so it is replaced"),
+        Ground::Differs(names) => say!("differs from the state in {names}", names = some_names(names, secrets)),
+        Ground::DefaultTags => say!("the provider's default tags differ from its own"),
+        Ground::DiffersUnedited(names) => say!(
+            "differs from the state in {names}, as the base does: not applied yet, or the provider stores it otherwise",
+            names = some_names(names, secrets),
+        ),
+        Ground::Edited(name) => say!(
+            "{name} is edited, and the state does not show the effect",
+            name = secrets.name(name)
+        ),
+        Ground::Reads { argument, upstream } => say!(
+            "{argument} reads {upstream}, which may get a new value",
+            argument = secrets.name(argument),
+            upstream = secrets.address(upstream),
+        ),
+        Ground::Volatile(name) => say!(
+            "{name} is new in every run, as with timestamp()",
+            name = secrets.name(name)
+        ),
+        Ground::Triggered(upstream) => say!(
+            "replace_triggered_by names {upstream}, which may change",
+            upstream = secrets.address(upstream)
+        ),
+    }
+}
+
+fn blank(blank: &Blank, secrets: &Secrets) -> Shown {
+    let at_stake = |held: usize| say!("The state has {objects} there.", objects = Shown::count(held, "object"));
+    match blank {
+        Blank::Module { address, held } if address.is_empty() => {
+            say!(
+                "Anything at all: the root module cannot be read. {held}",
+                held = at_stake(*held)
+            )
+        }
+        Blank::Module { address, held } => say!(
+            "All of {module}: its files are not at hand, or cannot be read. {held} Run `terraform get`, and give a folder that holds the module.",
+            module = secrets.address(address),
+            held = at_stake(*held),
+        ),
+        Blank::Instances { block, held, gap } => say!(
+            "Which instances {block} has, so any may be created or destroyed: {why}. {held}",
+            block = secrets.address(block),
+            why = because(gap.as_ref(), secrets),
+            held = at_stake(*held),
+        ),
+        Blank::Arguments {
+            gap,
+            instances,
+            example,
+        } => say!(
+            "Whether an argument changes in {instances}, such as {example}: {why}.",
+            instances = Shown::count(*instances, "instance"),
+            example = secrets.address(example),
+            why = because(gap.as_ref(), secrets),
+        ),
+    }
+}
+
+fn because(gap: Option<&Gap>, secrets: &Secrets) -> Shown {
+    let Some(gap) = gap else {
+        return say!("it reads what only a provider knows");
+    };
+    match gap {
+        Gap::Variable(name) => say!("no file that was read sets var.{name}", name = secrets.name(name)),
+        Gap::Local(name) => say!("local.{name} is not declared", name = secrets.name(name)),
+        Gap::Module(address) => say!(
+            "it reads {module}, which is not at hand",
+            module = secrets.address(address)
+        ),
+        Gap::File => say!("it reads a file that was not given, or is of a kind that tfcause does not gather"),
+        Gap::Function(name) => say!("tfcause cannot work out this call of {name}", name = secrets.name(name)),
+        Gap::Volatile(name) => say!("{name} is new in every run", name = secrets.name(name)),
+        Gap::Environment => say!("it reads the workspace's name or the working folder"),
+        Gap::Precision => say!("it has a number or a text that tfcause cannot compute exactly"),
+        Gap::Error => say!("an expression gives an error, which `terraform validate` may explain"),
+        Gap::Budget => say!("it is too large to evaluate"),
+    }
+}
+
+fn caveats(preview: &Preview, secrets: &Secrets) -> Vec<Shown> {
+    let mut caveats = vec![say!("Variables set with -var or in the environment are not seen.")];
+    if !preview.unused_variable_files.is_empty() {
+        caveats.push(say!(
+            "These variable files were not used: {files}. Give one by itself, or with --var-file, to use it.",
+            files = some_names(&preview.unused_variable_files, secrets),
+        ));
+    }
+    if !preview.is_whole {
+        caveats.push(say!(
+            "The sources were given file by file. What a missing file declares shows as destroyed."
+        ));
+    }
+    if !preview.has_base {
+        caveats.push(say!(
+            "With no base, an argument that was taken out is missed, and one that the provider stores in another form shows as a change."
+        ));
+    }
+    caveats
+}
+
+/// `folder` is that of the root module, as it was given.
+pub fn bad_file(folder: &str, bad: &BadFile) -> Error {
+    let name = if folder.is_empty() {
+        bad.name.clone()
+    } else {
+        format!("{folder}/{}", bad.name)
+    };
+    let cause = format!("it {}", notices::file_fault(bad.fault));
+    Error::new(ErrorKind::Damaged, &name, cause, "Check it with `terraform validate`.")
+}
+
+/// `side` is what the reader would call the folder.
+pub fn no_root(side: &str, fault: &RootFault) -> Error {
+    let (name, cause, next) = match fault {
+        RootFault::NoModule => (
+            side,
+            "there is no .tf file in it",
+            "Give the folder of the root module.",
+        ),
+        RootFault::Ambiguous => (
+            side,
+            "several of its folders could be the root module of this state",
+            "Give the folder of the root module, with the modules that it calls.",
+        ),
+        RootFault::VariableFile(name) => (
+            name.as_str(),
+            "it does not parse, or lies outside the folder of the root module",
+            "Check it, and copy it into that folder.",
+        ),
+    };
+    Error::new(ErrorKind::Usage, name, cause, next)
+}
+
+pub fn needs_one_state(name: &str) -> Error {
+    let next = "Run `terraform state pull > state.json`, and give that one file with the folder of sources.";
+    Error::new(
+        ErrorKind::Usage,
+        name,
+        "a preview needs exactly one state, and no plan",
+        next,
+    )
+}

@@ -1,0 +1,53 @@
+//! A printed preview: what it is, its warnings, what it could not work out, and its predictions.
+
+use super::Outline;
+use crate::render::blocks::{Block, Span, aside, bullet, code, faint, more, plain, problems};
+use crate::{Action, Predicted, Prediction, Preview};
+
+/// Predictions of one action, other than destroys, in the terminal's short form.
+const BRIEF: usize = 40;
+
+impl Outline<'_> {
+    pub(super) fn preview(&mut self, preview: &Preview) {
+        self.blocks.extend(problems(&self.report.problems, self.budget));
+        self.blocks.push(Block::Title(preview.verdict()));
+        self.blocks.push(Block::Paragraph(vec![plain(Preview::DISCLAIMER)]));
+        if !preview.unknowns.is_empty() {
+            self.heading("Not worked out");
+            let most = self.budget.findings.max(1);
+            self.list(&preview.unknowns, most, "gap", |_, text| {
+                bullet(vec![plain(text.to_string())])
+            });
+        }
+        self.findings();
+        for (action, count) in &preview.counts {
+            self.predictions(preview, *action, *count);
+        }
+        for caveat in &preview.caveats {
+            self.blocks.push(aside(caveat.to_string()));
+        }
+    }
+
+    fn predictions(&mut self, preview: &Preview, action: Predicted, count: usize) {
+        let most = match (action, self.budget.brief) {
+            (Predicted::Delete, true) => usize::MAX,
+            (Predicted::Delete, false) => self.budget.destructive,
+            (_, true) => BRIEF,
+            (_, false) => self.budget.others,
+        };
+        self.heading(action.tally(count));
+        let own = preview.predictions.iter().filter(|each| each.action == action);
+        let items: Vec<_> = own.take(most).map(item).collect();
+        let left_out = more(count, items.len(), "instance");
+        self.blocks.extend(items.into_iter().chain(left_out));
+    }
+}
+
+fn item(prediction: &Prediction) -> Block {
+    let mut text = vec![code(&prediction.address)];
+    if prediction.holds_data {
+        text.push(Span::Action(Action::Delete, " (holds data)".into()));
+    }
+    text.push(faint(format!(": {}", prediction.why)));
+    bullet(text)
+}

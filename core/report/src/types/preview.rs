@@ -1,0 +1,93 @@
+//! What a plan is predicted to do, from a state and sources.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, is_default};
+use crate::Shown;
+use crate::text::number;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preview {
+    /// The worst first. Instances that stay as they are, are left out.
+    pub predictions: Vec<Prediction>,
+    /// How many there are of each action. A link may list fewer.
+    pub counts: Vec<(Predicted, usize)>,
+    /// What could not be worked out.
+    pub unknowns: Vec<Shown>,
+    /// What this preview cannot see.
+    pub caveats: Vec<Shown>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prediction {
+    pub address: Shown,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deposed: Option<Shown>,
+    pub action: Predicted,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous_address: Option<Shown>,
+    /// Whether it holds data that is lost if it is destroyed or replaced.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holds_data: bool,
+    pub why: Shown,
+}
+
+/// The worst first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Predicted {
+    Delete,
+    Forget,
+    Change,
+    #[default]
+    MayChange,
+    Create,
+    Move,
+}
+
+impl Predicted {
+    pub fn label(self) -> &'static str {
+        match self {
+            Predicted::Delete => "destroy",
+            Predicted::Forget => "forget",
+            Predicted::Change => "change",
+            Predicted::MayChange => "may change",
+            Predicted::Create => "create",
+            Predicted::Move => "move",
+        }
+    }
+
+    /// The action whose sign and colour it is shown with.
+    pub fn looks_like(self) -> Action {
+        match self {
+            Predicted::Delete => Action::Delete,
+            Predicted::Forget => Action::Forget,
+            Predicted::Change | Predicted::MayChange => Action::Update,
+            Predicted::Create => Action::Create,
+            Predicted::Move => Action::NoOp,
+        }
+    }
+
+    /// Such as "3 to destroy".
+    pub fn tally(self, count: usize) -> String {
+        let link = if self == Predicted::MayChange { "" } else { " to" };
+        format!("{}{link} {}", number(count), self.label())
+    }
+}
+
+impl Preview {
+    pub const DISCLAIMER: &str = "This is a preview from the state and the sources, not a plan. No provider was asked, \
+        so only a plan tells an update from a replacement, or sees what changed outside Terraform.";
+
+    pub fn verdict(&self) -> String {
+        let tallies: Vec<_> = self.counts.iter().map(|(action, count)| action.tally(*count)).collect();
+        match (tallies.is_empty(), self.unknowns.is_empty()) {
+            (true, true) => "Preview: no changes found".into(),
+            (true, false) => "Preview: no changes found, but not all could be worked out".into(),
+            (false, true) => format!("Preview: {}", tallies.join(", ")),
+            (false, false) => format!("Preview: {}; not all could be worked out", tallies.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Predictions from a state and sources.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use tfcause_core::{Format, Input, Review, Role};
+
+use crate::support::*;
+
+fn previewed(inputs: &[Input]) -> Value {
+    serde_json::from_str(&render(&Review::preview(inputs).unwrap(), Format::Json, false)).unwrap()
+}
+
+fn actions(preview: &Value) -> BTreeMap<&str, &str> {
+    let all = list(&preview["predictions"]).iter();
+    all.map(|it| (it["address"].as_str().unwrap(), it["action"].as_str().unwrap()))
+        .collect()
+}
+
+fn recorded(case: &str) -> Vec<Input> {
+    let mut inputs = vec![file(&format!("{case}/state.tfstate"))];
+    inputs.extend(folder(&format!("{case}/after")));
+    let base = folder(&format!("{case}/before")).into_iter();
+    inputs.extend(base.map(|input| input.with_role(Role::Baseline)));
+    inputs
+}
+
+/// A state of these objects, each with an id, and a root module.
+fn made_up(objects: &[(&str, Value)], sources: &str) -> Vec<Input> {
+    let resource = |(address, values): &(&str, Value)| {
+        let mut values = values.clone();
+        values["id"] = json!("id");
+        json!({"address": address, "values": values})
+    };
+    let resources: Vec<_> = objects.iter().map(resource).collect();
+    let state = json!({"format_version": "1.0", "values": {"root_module": {"resources": resources}}});
+    vec![
+        written("state.json", state),
+        written("now/main.tf", sources).in_folder(),
+    ]
+}
+
+fn listed(inputs: &[Input]) -> Vec<String> {
+    let preview = previewed(inputs);
+    actions(&preview)
+        .iter()
+        .map(|(address, action)| format!("{action} {address}"))
+        .collect()
+}
+
+#[test]
+fn predicts_what_terraform_then_planned() {
+    let corpus = [
+        "cascade-deferred-data",
+        "cascade-modules",
+        "refactor-count",
+        "refactor-rename",
+        "aws-stack",
+    ];
+    let corpus = corpus.map(|name| format!("corpus/{name}"));
+    for case in children("pull-requests").iter().chain(&corpus) {
+        let (preview, plan) = (previewed(&recorded(case)), parsed(&format!("{case}/plan.json")));
+        let mut predicted = actions(&preview);
+        for change in list(&plan["resource_changes"])
+            .iter()
+            .filter(|it| it["mode"] == "managed")
+        {
+            let action = predicted.remove(change["address"].as_str().unwrap());
+            let allowed: &[_] = match change["change"]["actions"].to_string().as_str() {
+                r#"["no-op"]"# => &[None, Some("may-change"), Some("move")],
+                r#"["create"]"# => &[Some("create")],
+                r#"["delete"]"# => &[Some("delete")],
+                _ => &[Some("change"), Some("may-change")],
+            };
+            assert!(allowed.contains(&action), "{case}: {} is {action:?}", change["address"]);
+        }
+        assert_eq!(predicted, BTreeMap::new(), "{case}");
+    }
+}
+
+#[test]
+fn says_that_it_is_a_preview_and_warns_as_a_review_does() {
+    let inputs = recorded("pull-requests/app-refactor");
+    let review = Review::preview(&inputs).unwrap();
+    let shared = Review::from_link(&review.link(SITE, 4_000)).unwrap();
+    for text in [
+        render(&review, Format::Text, false),
+        render(&shared, Format::Markdown, false),
+    ] {
+        assert_has(&text, "Preview: 12 to destroy, 5 to create");
+        assert_has(&text, "only a plan tells an update from a replacement");
+        assert_has(&text, "the rows in the table will be lost");
+        assert_has(&text, "to   = module.exports.aws_s3_bucket.exports");
+    }
+    let shifted = previewed(&recorded("pull-requests/app-list-insert"));
+    assert_eq!(shifted["findings"][0]["code"], "index-shift");
+}
+
+#[test]
+fn shows_no_secret() {
+    let mut inputs = recorded("pull-requests/app-release");
+    let rotated = "payments_api_key = \"CANARY-new-key\"";
+    inputs.push(written("pull-requests/app-release/after/a.auto.tfvars", rotated).in_folder());
+    let review = Review::preview(&inputs).unwrap();
+    let text = FORMATS.map(|format| render(&review, format, true)).concat();
+    assert_has(&text, "aws_ssm_parameter.payments");
+    assert_lacks(&text, "CANARY");
+}
+
+#[test]
+fn moved_and_removed_blocks_are_followed() {
+    let objects = [
+        "a_b.first[\"k\"]",
+        "a_b.single",
+        "a_b.dropped",
+        "module.old.a_b.c",
+        "a_b.gone",
+    ]
+    .map(|it| (it, json!({})));
+    let sources = r#"
+        resource "a_b" "third" { for_each = toset(["k"]) }
+        resource "a_b" "single" { count = 1 }
+        module "new" {
+          source = "./m"
+          count  = 1
+        }
+        moved {
+          from = a_b.second
+          to   = a_b.third
+        }
+        moved {
+          from = a_b.first
+          to   = a_b.second
+        }
+        moved {
+          from = module.old
+          to   = module.new[0]
+        }
+        removed {
+          from = a_b.dropped
+          lifecycle { destroy = false }
+        }"#;
+    let mut inputs = made_up(&objects, sources);
+    inputs.push(written("now/m/main.tf", "resource a_b c {}").in_folder());
+    assert_eq!(
+        listed(&inputs),
+        [
+            "forget a_b.dropped",
+            "delete a_b.gone",
+            "move a_b.single[0]",
+            "move a_b.third[\"k\"]",
+            "move module.new[0].a_b.c"
+        ]
+    );
+}
+
+#[test]
+fn only_a_change_that_may_replace_unsettles_its_readers() {
+    let objects = [
+        ("a_b.up", json!({"size": 1, "tags": {"a": "1"}})),
+        ("a_b.down", json!({"on": "id"})),
+    ];
+    let with = |body: &str| {
+        listed(&made_up(
+            &objects,
+            &format!("resource a_b up {{\n{body}\n}}\nresource a_b down {{ on = a_b.up.id }}"),
+        ))
+    };
+    assert_eq!(with("size = 2"), ["may-change a_b.down", "change a_b.up"]);
+    assert_eq!(with("tags = { a = 2 }"), ["change a_b.up"]);
+    assert_eq!(with("size = 2\nlifecycle { ignore_changes = [size] }"), [""; 0]);
+    assert_eq!(
+        with("tags = { a = 1, b = 2 }\nlifecycle { ignore_changes = [tags[\"b\"]] }"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn what_cannot_be_worked_out_is_said_and_not_guessed() {
+    let objects = [
+        ("a_b.c[0]", json!({})),
+        ("module.m.a_b.c", json!({})),
+        ("a_b.d", json!({"name": "x"})),
+    ];
+    let sources = "variable n {}\nresource a_b c { count = var.n }\nmodule m { source = \"x/y/z\" }\nresource a_b d { name = terraform.workspace }";
+    let preview = previewed(&made_up(&objects, sources));
+    assert_eq!(
+        (&preview["predictions"], &preview["problems"]),
+        (&json!([]), &json!([]))
+    );
+    let unknowns = preview["unknowns"].to_string();
+    for said in [
+        "Which instances a_b.c has",
+        "sets var.n",
+        "All of module.m",
+        "such as a_b.d",
+    ] {
+        assert_has(&unknowns, said);
+    }
+}
+
+#[test]
+fn a_root_module_that_does_not_parse_is_a_problem_and_destroys_nothing() {
+    let preview = previewed(&made_up(&[("a_b.c", json!({}))], "resource {{"));
+    assert_eq!(preview["predictions"], json!([]));
+    assert_eq!(preview["problems"][0]["file"], "now/main.tf");
+}
+
+#[test]
+fn a_chain_of_thousands_is_followed_to_its_end() {
+    let names: Vec<_> = (0..3_000).map(|at| format!("a_b.r{:04}", 3_000 - at)).collect();
+    let objects: Vec<_> = names.iter().map(|name| (name.as_str(), json!({"on": "id"}))).collect();
+    let mut sources = "resource a_b r3000 { on = \"new\" }\n".to_owned();
+    for pair in names.windows(2) {
+        sources += &format!("resource a_b {} {{ on = {}.id }}\n", &pair[1][4..], pair[0]);
+    }
+    assert_eq!(
+        previewed(&made_up(&objects, &sources))["counts"],
+        json!([["change", 1], ["may-change", 2_999]])
+    );
+}
