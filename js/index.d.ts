@@ -173,6 +173,18 @@ export type Hop = {
 export type Source = { file: string; line: number; expression: string };
 
 /**
+ * Lines of a source, variable, template or data file.
+ */
+export type Origin = {
+  /**
+   * Relative to the root module.
+   */
+  file: string;
+  line: number;
+  last_line: number;
+};
+
+/**
  * How we know, from best to worst.
  */
 export type Evidence = "stated" | "referenced" | "inferred";
@@ -196,6 +208,10 @@ export type Cause = {
    */
   fed_by?: Array<string>;
   sources?: Array<Source>;
+  /**
+   * Where the values behind it are set, the best first. That is not to say that they were edited there.
+   */
+  origins?: Array<Origin>;
   /**
    * The weakest evidence for its start or for any hop.
    */

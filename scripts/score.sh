@@ -9,3 +9,10 @@ done
 score secrets "$shared/corpus" --formats text,json,markdown,html
 score findings "$shared/consistency"
 score public "$shared/public"
+score faults "$shared/faults/sources"
+score sources "$shared/pull-requests"
+score origins "$shared/pull-requests" --at-least 92
+score preview "$shared/pull-requests"
+MODULES=$(cd "$shared/modules" && pwd) cargo test -q -p tfcause-language public_modules -- --ignored --nocapture | grep '^modules:'
+cases=$(cd "$shared" && pwd)
+CASES="$cases/corpus:$cases/pull-requests" cargo test -q -p tfcause-read --test evaluated

@@ -2,7 +2,8 @@
  * Writes a random configuration of terraform_data resources.
  *
  * Every instance has two literals of its own, one in `triggers_replace` and one in `input`. An edit changes one of
- * them, so the instance where it starts is known without asking tfcause.
+ * them, so the instance where it starts is known without asking tfcause. They are written in place, in a variable's
+ * default, in terraform.tfvars or in a YAML file.
  */
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are HCL templates.
 import type { Random } from "./random.ts";
@@ -51,6 +52,8 @@ class ModuleWriter {
     this.#instances = instances;
     this.#values = folder ? ["var.first", "var.second"] : [];
     this.#text = folder ? 'variable "first" {}\nvariable "second" {}\nvariable "at" {}\n' : "";
+    this.#text += 'variable "on" {\n  default = true\n}\n';
+    this.#append(`${folder}line.tftpl`, "%{ for part in parts ~}\n<${part}>\n%{ endfor ~}\n");
   }
 
   write(size: number, depth: number): void {
@@ -58,11 +61,16 @@ class ModuleWriter {
       if (n > 0 && depth < 2 && this.#random.chance(depth === 0 ? 25 : 15)) this.#call(`m${n}`, depth);
       else this.#resource(`r${n}`);
       if (this.#random.chance(30)) this.#local(`l${n}`);
+      if (this.#random.chance(10)) this.#dataSource(`d${n}`);
     }
     for (const name of this.#folder ? ["left", "right"] : []) {
       this.#text += `output "${name}" {\n  value = ${this.#reference("single")}\n}\n`;
     }
     this.#whole.files.set(`${this.#folder}main.tf`, this.#text);
+  }
+
+  #append(file: string, text: string): void {
+    this.#whole.files.set(file, (this.#whole.files.get(file) ?? "") + text);
   }
 
   /** An expression for a string, as seen from a block with the given repetition. */
@@ -85,7 +93,33 @@ class ModuleWriter {
   #wrapped(reader: Repetition): string {
     const value = this.#reference(reader);
     const shapes = [value, value, value, value, `"x-\${${value}}"`, `"\${${value}}/\${${this.#reference(reader)}}"`];
+    if (this.#random.chance(25)) return this.#idiom(value, this.#reference(reader));
     return this.#random.chance(5) ? `md5(${value})` : this.#random.pick(shapes);
+  }
+
+  /** One of the ways in which real modules arrive at a value, most of them past a decoy. */
+  #idiom(value: string, decoy: string): string {
+    return this.#random.pick([
+      `merge({ k = ${decoy} }, { k = ${value} }).k`,
+      `try({ a = ${decoy} }.b, ${value})`,
+      `lookup({ k = ${value} }, "k", "none")`,
+      `lookup({ a = ${value}, b = ${decoy} }, "a", "none")`,
+      `(var.on ? ${value} : ${decoy})`,
+      `coalesce(null, ${value})`,
+      `flatten([for row in [[${decoy}], [${value}]] : [for cell in row : { cell = cell }]])[1].cell`,
+      `format("%s-%03d", ${value}, 7)`,
+      `templatefile("\${path.module}/line.tftpl", { parts = [${value}] })`,
+    ]);
+  }
+
+  /** The one data source that needs no provider. It hands on an id, and is read late if that resource has any change. */
+  #dataSource(name: string): void {
+    const single = this.#producers.filter((it) => it.repetition === "single" && it.attributes.includes("id"));
+    if (single.length === 0) return;
+    const defaults = `{ id = ${this.#random.pick(single).name}.id }`;
+    this.#whole.files.set("empty.state", '{"version": 4, "serial": 1, "lineage": "l", "outputs": {}, "resources": []}');
+    this.#text += `data "terraform_remote_state" "${name}" {\n  backend = "local"\n  config = { path = "empty.state" }\n  defaults = ${defaults}\n}\n`;
+    this.#values.push(`data.terraform_remote_state.${name}.outputs.id`);
   }
 
   #local(name: string): void {
@@ -106,12 +140,29 @@ class ModuleWriter {
     };
     const inModule = (module: string): string => {
       const members = KEYS[repetition].map(
-        (key) => `${repetition === "for_each" ? `${key} = ` : ""}${literal(module, key)}`,
+        (key) => `${repetition === "for_each" ? `"${key}": ` : ""}${literal(module, key)}`,
       );
-      return { single: `${members}`, count: `[${members}]`, for_each: `{ ${members} }` }[repetition];
+      const lines = members.join(",\n  ");
+      return { single: lines, count: `[${lines}]`, for_each: `{ ${lines} }` }[repetition];
     };
     const all = this.#instances.map(inModule);
-    return `${this.#folder ? `[${all}][var.at]` : all}${OWN_KEY[repetition]}`;
+    const table = this.#placed(this.#folder ? `[${all.join(",\n  ")}]` : `${all}`);
+    return `${table}${this.#folder ? "[var.at]" : ""}${OWN_KEY[repetition]}`;
+  }
+
+  /** Writes JSON, which is also HCL and YAML, somewhere, and gives an expression that reads it. */
+  #placed(json: string): string {
+    const name = `table${this.#whole.knobs.length}`;
+    const place = this.#random.pick(["here", "here", "default", "tfvars", "yaml"]);
+    if (place === "here") return json;
+    if (place === "yaml") {
+      this.#append(`${this.#folder}data.yaml`, `${name}: ${json}\n`);
+      return `yamldecode(file("\${path.module}/data.yaml")).${name}`;
+    }
+    const isInFile = place === "tfvars" && !this.#folder;
+    if (isInFile) this.#append("terraform.tfvars", `${name} = ${json}\n`);
+    this.#text += `variable "${name}" {\n  default = ${isInFile ? "null" : json}\n}\n`;
+    return `var.${name}`;
   }
 
   #repetition(): Repetition {

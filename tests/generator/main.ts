@@ -111,6 +111,23 @@ class Score {
   }
 }
 
+/** Each literal has a line of its own, and says whether it was edited. */
+class Origins {
+  total = 0;
+  /** Places that are said to set a value which differs, and hold no edited literal. */
+  wrong = 0;
+
+  add(plan: string, folder: string): void {
+    const { causes } = JSON.parse(tfcause("review", plan, folder, "--format", "json")).plans[0];
+    for (const { file, line } of causes.flatMap((cause: { origins?: unknown[] }) => cause.origins ?? [])) {
+      const isEdited = /k\d+new/.test(readFileSync(join(folder, file), "utf8").split("\n")[line - 1] ?? "");
+      this.total++;
+      this.wrong += Number(!isEdited);
+      if (!isEdited && options.verbose) console.log(`${folder}: ${file}:${line} was not edited`);
+    }
+  }
+}
+
 interface Hop {
   from: string;
   evidence: string;
@@ -126,6 +143,7 @@ const { values: options } = parseArgs({
   },
 });
 const [base, withSources, jsonAlone] = [options.keep ?? scratch(), new Score(), new Score()];
+const origins = new Origins();
 for (let seed = Number(options.from); seed < Number(options.from) + Number(options.seeds); seed++) {
   const folder = join(base, String(seed));
   const [plan, truthFile] = [join(folder, "plan.json"), join(folder, "truth")];
@@ -133,6 +151,9 @@ for (let seed = Number(options.from); seed < Number(options.from) + Number(optio
   const truth: Truth = JSON.parse(readFileSync(truthFile, "utf8"));
   withSources.add(`seed ${seed} with sources`, truth, plan, folder);
   jsonAlone.add(`seed ${seed} from JSON`, truth, plan);
+  origins.add(plan, folder);
 }
 console.log(`With sources:    ${withSources}\nFrom JSON alone: ${jsonAlone}`);
-process.exitCode = withSources.percent >= 99 && jsonAlone.percent >= 90 && jsonAlone.confidentlyWrong === 0 ? 0 : 1;
+console.log(`Origins:         ${origins.total - origins.wrong} of ${origins.total} are an edited line`);
+const areRootsRight = withSources.percent >= 99 && jsonAlone.percent >= 90 && jsonAlone.confidentlyWrong === 0;
+process.exitCode = areRootsRight && origins.total > 0 && origins.wrong === 0 ? 0 : 1;

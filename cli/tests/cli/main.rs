@@ -3,6 +3,7 @@
 
 mod commands;
 mod limits;
+mod preview;
 
 use std::process::Command;
 

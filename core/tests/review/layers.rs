@@ -29,7 +29,7 @@ fn each_layer_uses_only_those_that_it_may() {
             &["analysis", "language", "model", "read", "report", "shown"],
         ),
         ("core/report", &["shown"]),
-        ("core", &["analysis", "present", "read", "report"]),
+        ("core", &["analysis", "model", "present", "read", "report"]),
         ("web", &["report", "wire"]),
     ];
     for (folder, allowed) in layers {

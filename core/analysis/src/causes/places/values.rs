@@ -48,11 +48,14 @@ impl Finder<'_, '_> {
             let places = ranked(&literals, |_| true);
             return Found::unless_empty(Support::Sets, places).filter(|found| found.1.len() <= MOST_PLACES);
         }
-        if let Some(found) = self.of_new_text(&argument, &part, edit) {
-            return Some(found);
+        if let (Some(old), Some(new), Some(evaluated)) = (edit.before.text(), edit.after.text(), part.value.as_str()) {
+            let parts = novelty::new_parts(old, new, evaluated);
+            if !parts.is_empty() {
+                return self.of_bytes(&argument, &part.picks, evaluated, parts);
+            }
         }
         // Sources that give another value say nothing of where this one is set.
-        if agreement(part.value, &edit.after) == Agreement::Different {
+        if agreement(part.value, &edit.after) == Agreement::Different || self.is_fed_from_outside(&argument, &part.picks) {
             return None;
         }
         of_whole_value(&literals, part.value)
@@ -69,10 +72,16 @@ impl Finder<'_, '_> {
         literals
     }
 
-    fn of_new_text(&self, argument: &Value, part: &Part<'_>, edit: &Edit) -> Option<Found> {
-        let evaluated = part.value.as_str()?;
-        let parts = novelty::new_parts(edit.before.text()?, edit.after.text()?, evaluated);
-        self.of_bytes(argument, &part.picks, evaluated, parts)
+    /// Whether a variable that no file sets, or a data source, flows into the value. The edit may as well be there.
+    fn is_fed_from_outside(&self, value: &Value, picks: &[Pick]) -> bool {
+        let question = Question {
+            picks: picks.to_vec(),
+            ..Question::default()
+        };
+        let found = self.catalog.provenance(value, &question);
+        let mut variables = found.variables.iter().filter(|it| it.role == Role::Content);
+        let mut reads = found.reads.iter().filter(|it| it.role == Role::Content);
+        variables.any(|it| self.catalog.inputs.is_set_outside(&it.name)) || reads.any(|it| it.resource.starts_with("data."))
     }
 
     /// The literals behind some parts of a string: those that hold the very text, or else all that it is made from.
