@@ -26,6 +26,8 @@ struct Survey<'f, 's, 'c> {
     accounted_for: FxHashSet<String>,
     /// One object of each type, which shows the attributes that a new one will have.
     samples: FxHashMap<&'s str, &'s Object<'s>>,
+    /// The calls whose module is not at hand, each with the number of objects in all its instances.
+    missing_modules: BTreeMap<String, usize>,
     instances: usize,
     preview: Preview,
 }
@@ -36,6 +38,7 @@ pub(super) fn run<'s>(evaluator: Evaluator<'_>, forecast: &Forecast<'s>, state: 
         forecast,
         accounted_for: FxHashSet::default(),
         samples: state.managed().map(|it| (it.parts().resource_type(), it)).collect(),
+        missing_modules: BTreeMap::new(),
         instances: 0,
         preview: Preview::default(),
     };
@@ -44,7 +47,7 @@ pub(super) fn run<'s>(evaluator: Evaluator<'_>, forecast: &Forecast<'s>, state: 
         pending.extend(survey.module(scope).into_iter().rev());
     }
     survey.leftovers(state);
-    survey.count_undecided();
+    survey.sum_up_blanks();
     survey.preview
 }
 
@@ -57,7 +60,10 @@ impl<'s, 'c> Survey<'_, 's, 'c> {
         );
         if module.basis != Basis::Sources {
             let held = self.set_aside(&own);
-            self.preview.blanks.push(Blank::Module { address: own, held });
+            let calls: Vec<_> = address::calls(&own)
+                .map(|call| format!("module.{}", call.name))
+                .collect();
+            *self.missing_modules.entry(calls.join(".")).or_default() += held;
             return Vec::new();
         }
         for (resource, block) in module
@@ -219,7 +225,11 @@ impl<'s, 'c> Survey<'_, 's, 'c> {
         }
     }
 
-    fn count_undecided(&mut self) {
+    fn sum_up_blanks(&mut self) {
+        let missing = std::mem::take(&mut self.missing_modules).into_iter();
+        self.preview
+            .blanks
+            .splice(..0, missing.map(|(address, held)| Blank::Module { address, held }));
         let mut by_gap = BTreeMap::new();
         for (gap, address) in self.forecast.undecided.take() {
             by_gap.entry(gap).or_insert((0, address)).0 += 1;

@@ -28,8 +28,7 @@ use crate::functions::Patterns;
 use crate::trace::{Gap, Provenance, Question, Read, Role, Trace, Traces};
 use crate::value::Value;
 
-/// Work that all questions share, in steps of one expression, one node of a trace, or some bytes of a value. Evaluating
-/// every argument of the largest pull request that we test with takes under 100,000.
+/// Work that all questions share, in steps of one expression, one node of a trace, or some bytes of a value.
 const BUDGET: usize = 3_000_000;
 /// What each question adds to that, so that the budget grows with the plan.
 const ALLOWANCE: usize = 2_000;

@@ -14,7 +14,7 @@ use crate::causes::catalog::Catalog;
 const MOST_TRIED: usize = 8;
 /// Versions of the sources made for one plan. Each parses one folder again.
 const MOST_VERSIONS: usize = 48;
-/// The evaluator's steps spent on all the trials of one plan, which is about a twentieth of a second.
+/// The evaluator's steps spent on all the trials of one plan.
 const BUDGET: usize = 600_000;
 
 pub(super) struct Trials<'p> {

@@ -55,7 +55,9 @@ impl Finder<'_, '_> {
             }
         }
         // Sources that give another value say nothing of where this one is set.
-        if agreement(part.value, &edit.after) == Agreement::Different || self.is_fed_from_outside(&argument, &part.picks) {
+        if agreement(part.value, &edit.after) == Agreement::Different
+            || self.is_fed_from_outside(&argument, &part.picks)
+        {
             return None;
         }
         of_whole_value(&literals, part.value)
@@ -81,7 +83,8 @@ impl Finder<'_, '_> {
         let found = self.catalog.provenance(value, &question);
         let mut variables = found.variables.iter().filter(|it| it.role == Role::Content);
         let mut reads = found.reads.iter().filter(|it| it.role == Role::Content);
-        variables.any(|it| self.catalog.inputs.is_set_outside(&it.name)) || reads.any(|it| it.resource.starts_with("data."))
+        variables.any(|it| self.catalog.inputs.is_set_outside(&it.name))
+            || reads.any(|it| it.resource.starts_with("data."))
     }
 
     /// The literals behind some parts of a string: those that hold the very text, or else all that it is made from.
