@@ -200,6 +200,17 @@ fn what_cannot_be_worked_out_is_said_and_not_guessed() {
 }
 
 #[test]
+fn a_block_that_is_gone_is_destroyed_even_where_the_instances_of_its_module_are_unknown() {
+    let objects = [("module.m[0].a_b.kept", json!({})), ("module.m[0].a_b.gone", json!({}))];
+    let mut inputs = made_up(
+        &objects,
+        "variable n {}\nmodule m {\n source = \"./m\"\n count = var.n\n}",
+    );
+    inputs.push(written("now/m/main.tf", "resource a_b kept {}").in_folder());
+    assert_eq!(listed(&inputs), ["delete module.m[0].a_b.gone"]);
+}
+
+#[test]
 fn a_root_module_that_does_not_parse_is_a_problem_and_destroys_nothing() {
     let preview = previewed(&made_up(&[("a_b.c", json!({}))], "resource {{"));
     assert_eq!(preview["predictions"], json!([]));

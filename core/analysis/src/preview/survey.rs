@@ -213,7 +213,11 @@ impl<'s, 'c> Survey<'_, 's, 'c> {
     fn leftovers(&mut self, state: &State<'_>) {
         let root = self.evaluator.module(Evaluator::ROOT);
         for (address, object) in &self.forecast.held.objects {
-            if object.parts().is_managed() && !self.accounted_for.contains(address) {
+            // Whichever instances its module has, none of them has a block that is gone.
+            let parts = Address::split(address);
+            let module = root.called(parts).filter(|module| module.basis == Basis::Sources);
+            let lacks_block = module.is_some_and(|module| !module.resources.contains_key(parts.resource));
+            if parts.is_managed() && (lacks_block || !self.accounted_for.contains(address)) {
                 self.preview.predictions.push(gone(root, address, object));
             }
         }
