@@ -9,6 +9,12 @@ done
 score secrets "$shared/corpus" --formats text,json,markdown,html
 score findings "$shared/consistency"
 score public "$shared/public"
-for kind in gates statements inputs secrets diffs drift; do
+for kind in gates statements inputs secrets diffs drift sources; do
   score faults "$shared/faults/$kind"
 done
+score sources "$shared/pull-requests"
+score origins "$shared/pull-requests" --at-least 92
+score preview "$shared/pull-requests"
+MODULES=$(cd "$shared/modules" && pwd) cargo test -q -p tfcause-language public_modules -- --ignored --nocapture | grep '^modules:'
+cases=$(cd "$shared" && pwd)
+CASES="$cases/corpus:$cases/pull-requests" cargo test -q -p tfcause-read --test evaluated

@@ -5,6 +5,7 @@ mod commands;
 mod damage;
 mod files;
 mod limits;
+mod preview;
 
 use std::process::Command;
 

@@ -15,6 +15,7 @@ pub mod gate;
 pub mod lifecycle;
 mod missing;
 pub mod plan;
+pub mod preview;
 pub mod providers;
 mod removal;
 pub mod renames;

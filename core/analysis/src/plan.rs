@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use index_vec::IndexVec;
 use tfcause_model::action::Action;
+use tfcause_model::config::BadFile;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
 use tfcause_model::plan::{Entry, EntryId, Output, Plan};
 
@@ -52,6 +53,7 @@ pub enum Caution<'e> {
     Defers(usize),
     Scope(Scope<'e>),
     SourcesUnused(&'e UnusedSources),
+    BadSourceFile(&'e BadFile),
     NothingMarkedSensitive,
 }
 
@@ -148,6 +150,8 @@ fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution
     }
     cautions.extend(scope::of(plan).into_iter().map(Caution::Scope));
     cautions.extend(workspace.unused_sources.as_ref().map(Caution::SourcesUnused));
+    let bad_files = workspace.sources.iter().flat_map(|sources| &sources.bad_files);
+    cautions.extend(bad_files.map(Caution::BadSourceFile));
     if !plan.tells.sensitivity {
         cautions.push(Caution::NothingMarkedSensitive);
     }

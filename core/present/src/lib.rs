@@ -17,6 +17,7 @@ pub mod inputs;
 mod masking;
 mod notices;
 mod plan;
+pub mod preview;
 mod states;
 mod steps;
 mod subject;

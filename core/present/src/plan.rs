@@ -90,7 +90,7 @@ fn change(entry: &Entry<'_>, secrets: &Secrets) -> Change {
 fn deferred(reason: DeferralReason, entry: &Entry<'_>, secrets: &Secrets) -> Change {
     Change {
         why: why::deferred(reason).into(),
-        detail: Some(details::of_entry(entry, None, secrets, false).into()),
+        detail: Some(details::of_entry(entry, &[], secrets, false).into()),
         ..change(entry, secrets)
     }
 }

@@ -1,5 +1,6 @@
 //! Tells what a file is. Content decides; only source files go by their names.
 
+use tfcause_language::paths;
 use tfcause_model::log::Log;
 
 use crate::json::{self, Document, Found};
@@ -11,7 +12,8 @@ pub(crate) enum Content<'a> {
     Documents(Found<'a>),
     Logs(Logs),
     SavedPlan(Box<SavedPlan<'a>>),
-    Source(&'a str),
+    /// A file of a configuration, or one that only a configuration would read.
+    Source,
 }
 
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -30,14 +32,33 @@ const PLAN_TEXT_PHRASES: [&str; 4] = [
 ];
 
 pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
+    if file.is_unread {
+        return Ok(Content::Source);
+    }
     file.inflate()?;
     if file.content().starts_with(ZIP_SIGNATURE) {
         return saved_plan::read(file).map(|saved| Content::SavedPlan(saved.into()));
     }
-    let text = file.text();
-    if sources::is_source(&file.name) && !text.starts_with(json::OPENING) {
-        return Ok(Content::Source(text));
+    let goes_by_name = sources::is_source(&file.name) || (file.in_folder && is_only_data(&file.name));
+    // An installed module may hold plans of its own, for its tests.
+    let opens_as_a_plan = file.content().starts_with(json::OPENING.as_bytes()) && !file.name.contains(".terraform/");
+    if goes_by_name && !opens_as_a_plan {
+        return Ok(Content::Source);
     }
+    match by_text(file) {
+        Err(Fault::Unrecognised | Fault::Empty) if is_only_data(&file.name) => Ok(Content::Source),
+        content => content,
+    }
+}
+
+/// Plans and logs are found under some of the names that data files have.
+fn is_only_data(path: &str) -> bool {
+    let may_be_more = path.ends_with(".json") || path.ends_with(".txt");
+    paths::is_data(path) && (!may_be_more || path.contains(".terraform/modules/"))
+}
+
+fn by_text(file: &File) -> Result<Content<'_>, Fault> {
+    let text = file.text();
     if text.trim_start().is_empty() {
         return Err(Fault::Empty);
     }

@@ -36,6 +36,8 @@ pub struct File {
     pub role: Option<Role>,
     /// Whether it was found in a folder rather than chosen.
     pub in_folder: bool,
+    /// Whether only its name is known.
+    pub is_unread: bool,
     /// Text that had to be decoded or unpacked, kept here so that the model can borrow it.
     derived: OnceCell<String>,
     inflated: OnceCell<Vec<u8>>,
@@ -48,6 +50,7 @@ impl File {
             bytes,
             role: None,
             in_folder: false,
+            is_unread: false,
             derived: OnceCell::new(),
             inflated: OnceCell::new(),
         }
@@ -79,6 +82,11 @@ impl File {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.keep(text),
         }
+    }
+
+    /// As UTF-8, though an editor may have saved it as UTF-16.
+    pub(crate) fn source_bytes(&self) -> &[u8] {
+        self.text().as_bytes()
     }
 
     /// A file has at most one derived text.

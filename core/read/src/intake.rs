@@ -1,5 +1,6 @@
 //! Sorts what each file holds by the part it plays, ready to be paired.
 
+use tfcause_language::paths;
 use tfcause_model::estate::{Named, Workspace};
 use tfcause_model::log::Log;
 use tfcause_model::plan::Plan;
@@ -37,6 +38,7 @@ impl<'a> Intake<'a> {
         if self.expected.is_cached_copy(file) {
             return;
         }
+        self.add_to_tree(file, content.as_ref().ok());
         let content = content.and_then(|content| self.expected.check(file, content));
         match content.and_then(|content| self.take(id, file, content)) {
             Ok(()) => {}
@@ -48,6 +50,16 @@ impl<'a> Intake<'a> {
         }
     }
 
+    /// A configuration may read any data file, whatever else that file is to us.
+    fn add_to_tree(&mut self, file: &File, content: Option<&Content<'_>>) {
+        match content {
+            Some(Content::Source) => self.side(file).tree.add(file),
+            _ if !paths::is_data(&file.name) => {}
+            Some(Content::Documents(_)) => self.side(file).tree.add_name(file),
+            _ => self.side(file).tree.add(file),
+        }
+    }
+
     /// A state that was chosen was meant to be checked, so it is not enough that a plan came with it.
     fn is_sealed_companion(&self, file: &File, fault: &Fault) -> bool {
         let is_optional = *fault == Fault::EncryptedPlan || (*fault == Fault::EncryptedState && file.in_folder);
@@ -56,7 +68,7 @@ impl<'a> Intake<'a> {
 
     pub fn finish(self) -> Reading<'a> {
         let mut reading = self.reading;
-        let paths = || self.current.tree.keys().map(String::as_str);
+        let paths = || self.current.tree.source_paths();
         reading.sources = names::common_folder(paths()).map(|path| SourceFolder {
             path: path.into(),
             files: paths().count(),
@@ -77,10 +89,7 @@ impl<'a> Intake<'a> {
 
     fn take(&mut self, id: FileId, file: &'a File, content: Content<'a>) -> Result<(), Fault> {
         let (companions, role, caveat) = match (content, file.role) {
-            (Content::Source(text), _) => {
-                self.side(file).tree.insert(names::resolve("", &file.name), text);
-                return Ok(());
-            }
+            (Content::Source, _) => return Ok(()),
             (Content::Documents(found), _) => return self.take_documents(id, file, found),
             (_, Some(Role::Replan)) => return Err(Fault::NotTheNextPlanJson),
             (_, Some(Role::Applied)) => return Err(Fault::NotTheAppliedState),

@@ -21,6 +21,7 @@ pub use self::fault::{Fault, Position, Problem};
 pub use self::file::{File, FileId, Role};
 use self::intake::Intake;
 pub use self::log::cty::split as split_message;
+pub use self::sources::{Checkout, RootFault};
 
 /// What a set of files turned out to hold.
 #[derive(Default)]

@@ -39,6 +39,7 @@ fn the_declarations_are_those_of_the_types() {
         Mark,
         Hop,
         Source,
+        Origin,
         Evidence,
         Cause,
         Edit,

@@ -13,6 +13,8 @@ mod layers;
 mod layouts;
 mod lifecycle;
 mod many_plans;
+mod origins;
+mod preview;
 mod recorded;
 mod secrets;
 mod secrets_by_structure;

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
+use tfcause_language::{Evaluator, Instance};
 use tfcause_model::plan::Entry;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
@@ -84,11 +85,14 @@ impl Facts {
         if !entry.destroys() {
             return None;
         }
-        let holds = self.holds.get(entry.parts().resource_type())?;
-        let is_spared = self
-            .destroy_effects(entry.change.before)
-            .iter()
-            .any(|(effect, _)| *effect == Effect::Spared);
+        self.data_held_by(entry.parts().resource_type(), entry.change.before)
+    }
+
+    /// What would be lost if the object were destroyed.
+    pub(crate) fn data_held_by(&self, resource_type: &str, object: Stored<'_>) -> Option<&str> {
+        let holds = self.holds.get(resource_type)?;
+        let effects = self.destroy_effects(object);
+        let is_spared = effects.iter().any(|(effect, _)| *effect == Effect::Spared);
         (!is_spared).then_some(holds)
     }
 
@@ -161,6 +165,21 @@ impl Facts {
             .iter()
             .find(|tags| tags.mirrors.iter().any(|each| each == mirror))?;
         Some(&tags.attribute)
+    }
+
+    /// The tags that an instance's provider block adds to those in `attribute`.
+    pub(crate) fn default_tags<'c>(
+        &self,
+        evaluator: &mut Evaluator<'c>,
+        instance: &Instance<'c>,
+        attribute: &str,
+    ) -> Option<tfcause_language::Value> {
+        let tags = self.tags.iter().find(|tags| tags.attribute == attribute)?;
+        let outer = evaluator.provider_argument(instance, tags.defaults.first()?)?;
+        match tags.defaults.get(1) {
+            Some(inner) if !outer.is_unknown() => outer.elements().first().unwrap_or(&outer).member(inner).cloned(),
+            _ => Some(outer),
+        }
     }
 
     /// The tags that an object has, under whichever attribute.

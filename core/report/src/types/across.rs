@@ -178,6 +178,7 @@ impl Cause {
         if self.sources != other.sources {
             self.sources.clear();
         }
+        self.origins.retain(|origin| other.origins.contains(origin));
         self.evidence = self.evidence.max(other.evidence);
         for more in &other.consequences {
             let is_alike = |own: &&mut Consequence| own.attribute == more.attribute && own.action == more.action;

@@ -11,7 +11,8 @@ pub fn origin(cause: &Cause) -> AnyView {
     let edits = cause.edits.iter().map(edit).collect_view();
     let more = cause.further_edits().map(|text| view! { <Faint text /> });
     let fed_by = (!cause.fed_by.is_empty()).then(|| fed_by(&cause.fed_by));
-    view! { <div class="origin">{sentence} {edits} {more} {fed_by}</div> }.into_any()
+    let set_at = cause.set_at().map(set_at);
+    view! { <div class="origin">{sentence} {edits} {more} {set_at} {fed_by}</div> }.into_any()
 }
 
 fn sentence(summary: &str) -> AnyView {
@@ -26,6 +27,10 @@ fn edit(edit: &Edit) -> AnyView {
     let after = after.map(|text| view! { <ins>{text}</ins> });
     let note = edit.note.as_ref().map(|note| format!(" ({note})"));
     view! { <code class="edit">{verb} {edit.place().to_string()} " " {before} {arrow} {after} {note}</code> }.into_any()
+}
+
+fn set_at(places: String) -> AnyView {
+    view! { <p class="faint">"set at " <code>{places}</code></p> }.into_any()
 }
 
 fn fed_by(names: &[Shown]) -> AnyView {

@@ -1,0 +1,101 @@
+//! Reads paths, folders and standard input into the core's inputs.
+
+mod bytes;
+mod folder;
+mod overwrite;
+
+use std::collections::HashSet;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use indicatif::ProgressBar;
+use tfcause_core::internal::report::intake;
+use tfcause_core::{Error, ErrorKind, Input, Review, Role};
+
+use crate::arguments::Sources;
+
+#[derive(Default)]
+pub struct Files {
+    inputs: Vec<Input>,
+    /// A file named outright may also lie in a folder that was given; it is read once for each side of a comparison.
+    seen: HashSet<(PathBuf, bool)>,
+    /// Each file that was read, with its name in the review.
+    read: Vec<(PathBuf, String)>,
+    bar: Option<ProgressBar>,
+}
+
+fn name(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+fn unreadable(name: &str, error: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorKind::Unreadable,
+        name,
+        format!("it cannot be read: {error}"),
+        "Check the path and its permissions.",
+    )
+}
+
+impl Files {
+    pub fn of(sources: &Sources) -> Self {
+        let mut files = Self::default();
+        let (folders, named): (Vec<_>, Vec<_>) = sources.paths.iter().partition(|path| path.is_dir());
+        named.into_iter().for_each(|path| files.add(path, None));
+        sources
+            .applied
+            .iter()
+            .for_each(|path| files.add(path, Some(Role::Applied)));
+        sources
+            .replan
+            .iter()
+            .for_each(|path| files.add(path, Some(Role::Replan)));
+        folders.into_iter().for_each(|path| files.add(path, None));
+        files
+    }
+
+    pub fn add(&mut self, path: &Path, role: Option<Role>) {
+        if path.is_dir() {
+            self.add_folder(path, role);
+        } else {
+            self.add_file(path, role, false);
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, role: Option<Role>, in_folder: bool) {
+        // A source file that several modules link to belongs to each of them.
+        let identity = if intake::is_source(&name(path)) {
+            std::path::absolute(path)
+        } else {
+            path.canonicalize()
+        };
+        let is_new = self
+            .seen
+            .insert((identity.unwrap_or(path.into()), role == Some(Role::Baseline)));
+        if !is_new && matches!(role, None | Some(Role::Baseline)) {
+            return;
+        }
+        let name = if path == "-" {
+            "standard input".into()
+        } else {
+            name(path)
+        };
+        let mut input = self
+            .read(path, &name)
+            .map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
+        input = role.into_iter().fold(input, Input::with_role);
+        input = std::env::var("TFCAUSE_KEY").into_iter().fold(input, Input::with_key);
+        self.inputs.push(if in_folder { input.in_folder() } else { input });
+    }
+
+    pub fn preview(&self) -> Result<Review<'_>, Error> {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        Review::preview(&self.inputs)
+    }
+
+    pub fn review(&self) -> Result<Review<'_>, Error> {
+        self.bar.iter().for_each(|bar| bar.set_message("Reviewing"));
+        let review = Review::new(&self.inputs);
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        review
+    }
+}
