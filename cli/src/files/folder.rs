@@ -10,6 +10,7 @@ use tfcause_core::internal::report::intake::{
 use tfcause_core::{Error, ErrorKind, Input, Role};
 use walkdir::WalkDir;
 
+use super::overwrite::awaits_our_output;
 use super::{Files, name, unreadable};
 
 struct Found {
@@ -18,11 +19,19 @@ struct Found {
     relative: String,
 }
 
-/// Each regular file, and each thing that may be an input but cannot be read.
-fn walk(folder: &Path) -> Vec<Result<Found, Error>> {
+#[derive(Default)]
+struct Walked {
+    /// Each regular file, and each input that cannot be read.
+    files: Vec<Result<Found, Error>>,
+    /// Links that lead nowhere, and that may stand for a folder.
+    loose_ends: Vec<PathBuf>,
+}
+
+fn walk(folder: &Path) -> Walked {
     let relative = |found: &Path| name(found.strip_prefix(folder).unwrap_or(found));
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let mut all = Vec::new();
+    let mut walked = Walked::default();
+    let all = &mut walked.files;
     for entry in entries.filter_entry(|entry| worth_entering(&relative(entry.path()))) {
         match entry {
             Ok(entry) if entry.file_type().is_file() => all.push(Ok(Found {
@@ -36,37 +45,67 @@ fn walk(folder: &Path) -> Vec<Result<Found, Error>> {
             Ok(_) => {}
             Err(error) => {
                 let place = error.path().unwrap_or(folder);
-                if may_hide_a_file(&error, &relative(place)) {
-                    all.push(Err(unreadable(&name(place), reason(&error))));
+                let Some(cause) = error.io_error() else {
+                    // A link that leads back to a folder above hides nothing.
+                    continue;
+                };
+                match cause.kind() {
+                    io::ErrorKind::NotFound if is_left_by_a_tool(place) => {}
+                    io::ErrorKind::NotFound if is_reviewed(&relative(place)) => all.push(Err(leads_nowhere(place))),
+                    io::ErrorKind::NotFound if place.extension().is_none() && may_be_a_plan(&relative(place)) => {
+                        walked.loose_ends.push(place.into());
+                    }
+                    io::ErrorKind::NotFound => {}
+                    _ => all.push(Err(unreadable(&name(place), cause))),
                 }
             }
         }
     }
-    all
+    walked
 }
 
 fn is_reviewed(relative: &str) -> bool {
     worth_reading(relative) && !is_only_data(relative)
 }
 
-/// A link that leads nowhere may stand for a plan, or for a folder of them, unless its name says otherwise. One that
-/// leads back to a folder above hides nothing.
-fn may_hide_a_file(error: &walkdir::Error, relative: &str) -> bool {
-    match error.io_error().map(io::Error::kind) {
-        Some(io::ErrorKind::NotFound) => {
-            let may_be_a_folder = Path::new(relative).extension().is_none();
-            is_reviewed(relative) || (may_be_a_folder && may_be_a_plan(relative))
+/// The links that Nix, Bazel and Emacs leave in a checkout.
+fn is_left_by_a_tool(link: &Path) -> bool {
+    let name = link.file_name().unwrap_or_default().to_string_lossy();
+    let is_built = name == "result" || name.starts_with("result-") || name.starts_with("bazel-");
+    name.starts_with(".#") || (is_built && link.extension().is_none())
+}
+
+fn leads_nowhere(link: &Path) -> Error {
+    unreadable(&name(link), "it is a link that leads nowhere")
+}
+
+impl Walked {
+    /// The files, and as failures the links that may stand for a plan or a folder of plans.
+    fn with_hidden_plans(mut self) -> Vec<Result<Found, Error>> {
+        if !self.loose_ends.is_empty() {
+            let paths = self.files.iter().flatten().map(|found| found.path.as_path());
+            let plans: Vec<_> = paths
+                .filter(|path| is_called_plan(path) || opens_as_a_plan(path))
+                .collect();
+            self.loose_ends
+                .retain(|link| is_called_plan(link) || !lies_beside_the_last_plans(link, &plans));
         }
-        kind => kind.is_some(),
+        self.files
+            .extend(self.loose_ends.iter().map(|link| Err(leads_nowhere(link))));
+        self.files
     }
 }
 
-fn reason(error: &walkdir::Error) -> String {
-    match error.io_error() {
-        Some(cause) if cause.kind() == io::ErrorKind::NotFound => "it is a link that leads nowhere".into(),
-        Some(cause) => cause.to_string(),
-        None => error.to_string(),
-    }
+/// Whether its folder has plans of its own and none in any folder below, so that plans are not kept in such folders.
+fn lies_beside_the_last_plans(link: &Path, plans: &[&Path]) -> bool {
+    let folder = link.parent().unwrap_or(link);
+    let mut within = plans.iter().filter(|plan| plan.starts_with(folder)).peekable();
+    within.peek().is_some() && within.all(|plan| plan.parent() == Some(folder))
+}
+
+fn is_called_plan(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.to_lowercase().contains("plan") && !is_source(&name)
 }
 
 fn opens_as_a_plan(path: &Path) -> bool {
@@ -80,8 +119,9 @@ fn opens_as_a_plan(path: &Path) -> bool {
 impl Files {
     pub(super) fn add_folder(&mut self, folder: &Path, role: Option<Role>) {
         let mut is_empty = true;
-        for found in walk(folder) {
+        for found in walk(folder).with_hidden_plans() {
             match found {
+                Ok(Found { path, .. }) if awaits_our_output(&path) => {}
                 Ok(Found { path, relative })
                     if is_reviewed(&relative) || (may_be_a_plan(&relative) && opens_as_a_plan(&path)) =>
                 {
@@ -118,7 +158,7 @@ impl Files {
             return Err(refusal("this is not a folder"));
         }
         let first = self.inputs.len();
-        for found in walk(folder) {
+        for found in walk(folder).files {
             let Found { path, relative } = found?;
             if is_source(&name(&path)) {
                 self.add_source(&path, role)?;

@@ -35,3 +35,12 @@ impl Files {
         ))
     }
 }
+
+/// `tfcause review . > plan-review.json` finds that file empty. Under any other name it may be a plan that the shell has
+/// just emptied, which must not go unmentioned.
+pub(super) fn awaits_our_output(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let last_word = stem.rsplit(['-', '_', '.']).next().unwrap_or_default();
+    ["review", "report", "summary", "tfcause"].contains(&last_word)
+        && handle(path).is_some_and(|file| Handle::stdout().is_ok_and(|output| output == file))
+}

@@ -28,6 +28,26 @@ fn what_cannot_be_read_in_a_folder_is_named() {
 }
 
 #[test]
+fn a_link_that_leads_nowhere_is_passed_over_if_it_can_hide_no_plan() {
+    let cases = [
+        ("envs/result", 0),
+        ("envs/dev/venv", 0),
+        ("envs/dev/.#main.tf", 0),
+        ("envs/dev/tfplan", 2),
+        ("envs/prod/out", 2),
+    ];
+    for (link, code) in cases {
+        let ran = sh(&format!(
+            "{ENVS} && ln -s gone '{link}' && tfcause review envs --fail-on destroy"
+        ));
+        assert_eq!(ran.code, code, "{link}: {}", ran.err);
+    }
+    let preview = "cp -r $C/refactor-rename/after . && ln -s gone after/venv && tfcause preview $C/refactor-rename/state.tfstate after";
+    assert_eq!(sh(preview).code, 0);
+    assert_eq!(sh(&preview.replace("venv", "more.tf")).code, 2);
+}
+
+#[test]
 fn a_plan_in_a_folder_is_found_under_any_name() {
     for setup in [
         "cat $P > envs/prod/shown",
@@ -65,6 +85,8 @@ fn an_earlier_review_in_the_folder_is_replaced() {
         "--format json --out envs/out.json",
         "--format json > envs/out.json",
         "--out envs/out.txt",
+        "--format json --out envs/dev/plan-review.json",
+        "--format json > envs/dev/plan-review.json",
     ] {
         let ran = sh(&format!(
             "{ENVS} && tfcause review envs {output} && tfcause review envs {output}"

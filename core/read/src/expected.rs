@@ -2,10 +2,22 @@
 //! holding an error, or the state. Passing over that file would pass over whatever its plan destroys.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::stored::Stored;
 
 use crate::detect::Content;
 use crate::json::Document;
 use crate::{Fault, File, Role, names};
+
+/// How words end that only happen to have "plan" in them.
+const OTHER_WORDS: [&str; 7] = [
+    "plane",
+    "planet",
+    "plant",
+    "planar",
+    "planner",
+    "planning",
+    "explanation",
+];
 
 pub(crate) struct Expected<'a> {
     /// The names, with no folder, of the files that hold plans.
@@ -64,17 +76,25 @@ impl<'a> Expected<'a> {
             Fault::Unrecognised | Fault::ForeignArchive | Fault::PlanText | Fault::PlanStream | Fault::Empty
         );
         let is_expected = plain_name(file).ends_with(".tfstate") || self.should_be_a_plan(file);
+        let is_expected = is_expected && !self.is_earlier_output(file);
         file.in_folder && is_foreign && !is_expected && (!is_failed_json(file) || self.awaits_output(file))
+    }
+
+    /// Our own JSON under a name such as `plan-review.json`. It may have replaced a plan if it has the name of one, or if
+    /// its folder has none and its name does not say what it is.
+    fn is_earlier_output(&self, file: &File) -> bool {
+        let folder = names::folder(&file.name);
+        let lies_with_plans = self.plans.values().any(|plan| names::is_within(&plan.name, folder));
+        !self.plan_names.contains(names::file(&file.name))
+            && (lies_with_plans || is_called_output(file))
+            && is_own_output(file)
     }
 
     /// `tfcause review . > out.json` finds that file empty. It lies above the plans, and is not named as they are.
     fn awaits_output(&self, file: &File) -> bool {
         let is_below =
             |plan: &&File| is_called_plan(&plain_name(plan)) && names::is_within(&plan.name, names::folder(&file.name));
-        let is_called_output = ["review", "report", "tfcause"]
-            .iter()
-            .any(|word| plain_name(file).contains(word));
-        file.bytes.is_empty() && (is_called_output || self.plans.values().any(is_below))
+        file.bytes.is_empty() && (is_called_output(file) || self.plans.values().any(is_below))
     }
 
     /// Whether an encrypted file may be what it is called: a saved plan or a state, rather than a plan's JSON.
@@ -83,8 +103,23 @@ impl<'a> Expected<'a> {
     }
 }
 
+/// Words may be run together, as in `tfplan` and `planout`. So "plan" counts unless it is known to be part of another.
 fn is_called_plan(name: &str) -> bool {
-    name.contains("plan") && name.ends_with(".json")
+    let is_another = |word: &str| OTHER_WORDS.iter().any(|it| word.trim_end_matches('s').ends_with(it));
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    name.ends_with(".json") && words.any(|word| word.contains("plan") && !is_another(word))
+}
+
+/// What `--format json` prints, for a review, a preview or a comparison.
+fn is_own_output(file: &File) -> bool {
+    let document = Stored::from_json(file.text().trim()).unwrap_or_default();
+    let has_list = |name: &&str| document.get(name).is_collection();
+    !document.get("format_version").is_null() && ["plans", "predictions", "differences"].iter().any(has_list)
+}
+
+fn is_called_output(file: &File) -> bool {
+    let name = plain_name(file);
+    ["review", "report", "tfcause"].iter().any(|word| name.contains(word))
 }
 
 fn plain_name(file: &File) -> String {
