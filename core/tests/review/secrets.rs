@@ -199,3 +199,19 @@ fn lookalikes_are_found_in_text_that_is_no_single_document() {
     assert_has(&output, "value: shown");
     assert_has(&output, "after: visible");
 }
+
+#[test]
+fn a_password_in_a_url_or_on_a_command_line_is_masked() {
+    let with = |version: u8| {
+        let secret = format!("CANARY/{version}");
+        json!({
+            "url": format!("postgres://app:{secret}@db/shop"),
+            "script": format!("#!/bin/sh\napp --password {secret}a\ncurl -u ci:{secret}b x\nmysql -p{secret}c shop\n"),
+            "args": ["--password", format!("{secret}d"), "--port", version],
+            "containers": json!([{"command": ["mysql", format!("-p{secret}e")]}]).to_string(),
+        })
+    };
+    let output = every_output(&planned([entry("a_b.c", "update", with(1), with(2), json!({}))]));
+    assert_has(&output, "postgres://app:(looks secret)@db/shop");
+    assert_lacks(&output, "CANARY");
+}

@@ -25,12 +25,19 @@ fn a_summary_says_what_was_added_removed_or_changed() {
     let policy = fault("document-cause-line");
     assert_has(&policy, r#"adds policy.Statement[1].Action[1] "s3:DeleteObject""#);
     assert_has(&policy, r#"changes policy.Statement[2].Effect "Deny" → "Allow""#);
-    let old = json!([{"name": "app", "mountPoints": [], "stopTimeout": 30}]);
-    let text = summary(&changed(old, json!([{"name": "app", "stopTimeout": 90}])));
+}
+
+#[test]
+fn empty_defaults_are_told_only_if_there_is_no_other_edit() {
+    let old = json!([{"name": "app", "cpu": 0, "emptyDir": {}, "mountPoints": [], "stopTimeout": 30}]);
+    let edited = changed(&old, json!([{"name": "app", "stopTimeout": 90}]));
     assert_has(
-        &text,
-        "changes v[0].stopTimeout 30 → 90 (name \"app\")\n   removes v[0].mountPoints []",
+        &summary(&edited),
+        "changes v[0].stopTimeout 30 → 90 (name \"app\")\n   removes v[0].emptyDir {} (name \"app\")\n   and 1 more edit\n",
     );
+    assert_has(&in_full(&edited), "mountPoints = []");
+    let unedited = changed(&old, json!([{"name": "app", "stopTimeout": 30}]));
+    assert_has(&summary(&unedited), "removes v[0].mountPoints []");
 }
 
 #[test]

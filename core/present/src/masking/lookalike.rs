@@ -7,7 +7,7 @@ use tfcause_model::quoted;
 use tfcause_model::value::{SENSITIVE, Value};
 
 use super::spans::merged;
-use super::{urls, yaml_text};
+use super::{commands, urls, yaml_text};
 
 const SECRET_ENDINGS: [&str; 23] = [
     "password",
@@ -83,7 +83,7 @@ pub(super) fn is_secret_name(name: &str) -> bool {
 }
 
 /// Flags, and pointers to where a secret is kept, are no secrets.
-fn could_be_secret(text: &str) -> bool {
+pub(super) fn could_be_secret(text: &str) -> bool {
     !matches!(text, "" | "true" | "false" | "null" | "NONE")
         && !text.starts_with("arn:")
         && !text.starts_with(SENSITIVE)
@@ -104,6 +104,9 @@ pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>
             }
         }
         Value::Array(elements) => {
+            for at in secret_arguments(elements) {
+                found(&mut elements[at]);
+            }
             for element in elements {
                 visit(element, found);
             }
@@ -112,8 +115,26 @@ pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>
     }
 }
 
-/// Where text holds a private key, a token, a URL's credential, or a value assigned to a secret name. In order, without
-/// overlaps.
+/// The positions of the secrets in a list such as `["--password", "x"]`, which no element gives away by itself.
+fn secret_arguments(elements: &[Value<'_>]) -> Vec<usize> {
+    let words = elements.iter().map(|element| element.text().unwrap_or_default());
+    if !words.clone().any(|word| word.starts_with('-')) {
+        return Vec::new();
+    }
+    let (mut line, mut ends) = (String::new(), Vec::new());
+    for word in words {
+        line.extend([word, " "]);
+        ends.push(line.len());
+    }
+    let holder = |span: Range<usize>| ends.partition_point(|end| *end <= span.start);
+    let mut positions: Vec<_> = commands::find(&line).into_iter().map(holder).collect();
+    positions.dedup();
+    positions.retain(|&at| elements[at].text().is_some_and(|word| commands::find(word).is_empty()));
+    positions
+}
+
+/// Where text holds a private key, a token, a URL's credential, or a value that is assigned to a secret name or passed
+/// in a command's option. In order, without overlaps.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let mut scan = Scan {
@@ -131,6 +152,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             spans.push(span);
         }
     }
+    spans.extend(commands::find(text));
     spans.extend(yaml_text::anchored(text, &spans));
     merged(spans)
 }
@@ -370,6 +392,10 @@ mod tests {
             ("https://hooks.slack.com/services/T0/B0/abc now", "T0/B0/abc"),
             ("https://chat.example/hooks/x8k2m4p6q8r0s2t4u6", "x8k2m4p6q8r0s2t4u6"),
             ("https://0123456789abcdef0123@errors.example/4", "0123456789abcdef0123"),
+            ("postgres://app:a/b+c=@db:5432/x", "a/b+c="),
+            ("amqp://app:12/b@c/d@mq/x?who=a@b", "12/b@c/d"),
+            ("redis://:a@b/c@cache", "a@b/c"),
+            ("https://ci:abc@registry.example/@scope/x", "abc"),
             ("<user>a</user><password>b c</password>", "b c"),
         ];
         for (text, secret) in cases {
@@ -387,6 +413,8 @@ mod tests {
     fn leaves_near_misses() {
         let text = "arn:aws:secretsmanager:eu:1:secret:db password_length=16 token=${var.t} https://a.example:8443/x@y";
         assert!(found(text).is_empty());
+        assert!(found("http://npm:4873/@scope/x docker://hub:5000/a@sha256:0f http://[::1]:80/a@b").is_empty());
+        assert!(found("http://localhost:8080/users?mail=a@b.example").is_empty());
         assert!(found("PWD=/srv key=value https://a.example/webhooks/orders?page=2 ssh://git@a.example").is_empty());
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Every secret in the inputs is found first, so that it can be masked wherever it or a copy of it turns up.
 
+mod commands;
 mod copies;
 mod diff;
 mod documents;

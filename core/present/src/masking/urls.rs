@@ -20,6 +20,8 @@ const WEBHOOKS: [(&str, &str); 11] = [
 const SIGNING_PARAMETERS: [&str; 6] = ["sig", "signature", "x-amz-signature", "x-goog-signature", "code", "key"];
 /// From this length, a word with letters and digits is taken to be random.
 const SHORTEST_RANDOM: usize = 16;
+/// Bytes that are searched for the end of a password.
+const LONGEST_USER: usize = 300;
 /// Bytes of a path that are searched.
 const LONGEST_PATH: usize = 2_000;
 
@@ -33,7 +35,8 @@ pub(super) fn credential(rest: &str) -> Option<Range<usize>> {
     let authority = rest[start..]
         .split(|c: char| c == '/' || c == '"' || c.is_whitespace())
         .next()?;
-    if let Some((user, _)) = authority.rsplit_once('@') {
+    if let Some(user) = user_with_slash(&rest[start..], authority).or(authority.rsplit_once('@').map(|(user, _)| user))
+    {
         let skipped = user
             .find(':')
             .map(|colon| colon + 1)
@@ -48,6 +51,27 @@ pub(super) fn credential(rest: &str) -> Option<Range<usize>> {
         .next()?;
     let skipped = public_part_of_webhook(authority, path)?;
     Some(path_start + skipped..path_start + path.len()).filter(|span| !span.is_empty())
+}
+
+/// `user:password` where the password holds a `/`, which should have been escaped and so seems to end the authority.
+fn user_with_slash<'u>(url: &'u str, authority: &str) -> Option<&'u str> {
+    let (name, after_colon) = authority.split_once(':').filter(|_| !authority.starts_with('['))?;
+    let may_be_a_port = !after_colon.is_empty() && after_colon.bytes().all(|byte| byte.is_ascii_digit());
+    if may_be_a_port && name.contains('.') {
+        return None;
+    }
+    let is_plausible = may_be_a_port || authority.contains('@');
+    let near = &url[..url.floor_char_boundary(LONGEST_USER)];
+    let near = near.split(|c: char| c == '"' || c.is_whitespace()).next()?;
+    let mut near = near.split("://").next()?;
+    // Where the authority makes sense as it stands, an `@` in the query is the query's.
+    if is_plausible {
+        near = near.split('?').next()?;
+    }
+    let (user, host) = near.rsplit_once('@').filter(|(user, _)| user.len() > authority.len())?;
+    // An npm scope, or the digest of an image.
+    let is_in_a_path = (user.ends_with('/') && is_plausible) || host.starts_with("sha256:");
+    (!is_in_a_path).then_some(user)
 }
 
 /// How much of the path is no secret, if the URL is a webhook.

@@ -71,6 +71,7 @@ impl Mask<'_> {
         writer.gist = Some(Gist::default());
         writer.write(path, sides.map(Value::clone));
         let mut gist = writer.gist.unwrap_or_default();
+        gist.leave_out_defaults();
         gist.edits.order_by_key(is_slight);
         gist.more += gist.edits.len().saturating_sub(MOST_TOLD);
         gist.edits.truncate(MOST_TOLD);
@@ -85,6 +86,22 @@ impl Mask<'_> {
             say!("{key} {name}", key = *key, name = self.brief(&own_path, value).text)
         });
         Shown::join(names, ", ")
+    }
+}
+
+impl Gist {
+    /// A provider fills a document with empty members that nobody wrote, and the next edit seems to remove them. Beside
+    /// a real edit they are not told. A zero may have been written, so it is still counted.
+    fn leave_out_defaults(&mut self) {
+        if self.edits.iter().all(is_slight) {
+            return;
+        }
+        let removes = |edit: &Edit, values: &[&str]| {
+            let is_member = !edit.inside.ends_with(']') && !edit.inside.contains(" line ");
+            edit.verb == Some(Verb::Removes) && is_member && values.contains(&&*edit.before)
+        };
+        self.more += self.edits.iter().filter(|edit| removes(edit, &["0"])).count();
+        self.edits.retain(|edit| !removes(edit, &["0", "[]", "\"\"", "null"]));
     }
 }
 
