@@ -54,6 +54,14 @@ pub enum Caution<'e> {
     Scope(Scope<'e>),
     SourcesUnused(&'e UnusedSources),
     BadSourceFile(&'e BadFile),
+    /// The plan has another value for a variable than its file gives, and so for some `others`.
+    VariableOverridden {
+        variable: &'e str,
+        file: &'e str,
+        others: usize,
+    },
+    /// Some values were too costly to evaluate.
+    OutOfBudget,
     NothingMarkedSensitive,
 }
 
@@ -61,7 +69,9 @@ impl Caution<'_> {
     pub fn severity(self) -> Severity {
         match self {
             Caution::Errored => Severity::Error,
-            Caution::NothingMarkedSensitive => Severity::Note,
+            Caution::VariableOverridden { .. } | Caution::OutOfBudget | Caution::NothingMarkedSensitive => {
+                Severity::Note
+            }
             _ => Severity::Warning,
         }
     }
@@ -89,7 +99,7 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
     Some(PlanAnalysis {
         workspace: id,
         plan,
-        cautions: cautions(plan, workspace),
+        cautions: cautions(plan, workspace, traced.ran_out),
         standings: Vec::new(),
         counts,
         changes,
@@ -141,7 +151,7 @@ impl<'e> PlanAnalysis<'e> {
     }
 }
 
-fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution<'e>> {
+fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>, ran_out: bool) -> Vec<Caution<'e>> {
     let mut cautions = Vec::new();
     if plan.errored {
         cautions.push(Caution::Errored);
@@ -152,8 +162,22 @@ fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution
     cautions.extend(workspace.unused_sources.as_ref().map(Caution::SourcesUnused));
     let bad_files = workspace.sources.iter().flat_map(|sources| &sources.bad_files);
     cautions.extend(bad_files.map(Caution::BadSourceFile));
+    cautions.extend(overridden_variable(plan, workspace));
+    if ran_out {
+        cautions.push(Caution::OutOfBudget);
+    }
     if !plan.tells.sensitivity {
         cautions.push(Caution::NothingMarkedSensitive);
     }
     cautions
+}
+
+fn overridden_variable<'e>(plan: &Plan<'_>, workspace: &'e Workspace<'e>) -> Option<Caution<'e>> {
+    let all = tfcause_language::overridden_variables(plan, workspace.sources.as_ref()?);
+    let (&(variable, file), others) = all.split_first()?;
+    Some(Caution::VariableOverridden {
+        variable,
+        file,
+        others: others.len(),
+    })
 }

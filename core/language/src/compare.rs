@@ -4,10 +4,13 @@
 //! for a null, and rewrites documents. None of that is a difference here.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
+use base64::prelude::*;
 use tfcause_model::stored::Stored as Json;
 use tfcause_model::value::Value as Stored;
 
+use crate::functions::Digest;
 use crate::value::{Data, Form, Value, unicode};
 
 /// Elements beyond which two lists that differ in order are not matched up one by one.
@@ -20,6 +23,16 @@ pub enum Agreement {
     /// Part of one side is unknown, and the rest is the same.
     Unsure,
     Different,
+}
+
+/// How the elements of values that agree are ordered, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Arrangement {
+    Same,
+    /// Another order, in what may be a set.
+    MayDiffer,
+    /// Another order, in what is no set: Terraform stores a set of strings sorted, and this is not.
+    Differs,
 }
 
 /// Whether two values are the same, with no allowance but for how numbers are written.
@@ -52,6 +65,47 @@ pub fn agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
     }
 }
 
+/// What [`agreement`] overlooks: the order of elements, and their repeats.
+pub fn arrangement(evaluated: &Value, stored: &Stored<'_>) -> Arrangement {
+    let worst = |each: &mut dyn Iterator<Item = Arrangement>| each.max().unwrap_or(Arrangement::Same);
+    match (&evaluated.data, stored) {
+        (Data::Sequence(_), Stored::Array(_)) if evaluated.form() == Some(Form::Set) => Arrangement::Same,
+        (Data::Sequence(_), Stored::Array(elements)) => {
+            let ours: Vec<_> = evaluated.elements().iter().filter(|it| !it.is_null()).collect();
+            let theirs: Vec<_> = elements.iter().filter(|it| **it != Stored::Null).collect();
+            let pairs = || ours.iter().zip(&theirs);
+            if ours.len() == theirs.len() && pairs().all(|(a, b)| agreement(a, b) != Agreement::Different) {
+                worst(&mut pairs().map(|(a, b)| arrangement(a, b)))
+            } else if theirs.iter().all(|it| matches!(it, Stored::String(_))) && !theirs.is_sorted_by(|a, b| a < b) {
+                Arrangement::Differs
+            } else {
+                Arrangement::MayDiffer
+            }
+        }
+        (Data::Mapping(_), Stored::Object(_)) => {
+            let members = evaluated.entries().iter();
+            worst(&mut members.filter_map(|it| Some(arrangement(&it.value, stored.member(&it.key)?))))
+        }
+        (Data::Sequence(_), Stored::Object(_)) if evaluated.length() == 1 => {
+            arrangement(&evaluated.elements()[0], stored)
+        }
+        (Data::Mapping(_), Stored::Array(blocks)) if blocks.len() == 1 => arrangement(evaluated, &blocks[0]),
+        // A provider may sort the lists in a document.
+        (_, Stored::String(theirs)) => match evaluated.as_str().and_then(document).zip(document(theirs)) {
+            Some((ours, theirs)) if filled_texts(&ours) != filled_texts(&theirs) => Arrangement::MayDiffer,
+            _ => Arrangement::Same,
+        },
+        _ => Arrangement::Same,
+    }
+}
+
+/// Whether a hexadecimal digest is that of the text. A provider may take the text for Base64, and decode it first.
+pub fn is_digest_of(digest: &str, text: &str) -> bool {
+    let decoded = BASE64_STANDARD.decode(text).ok();
+    let mut contents = [text.as_bytes()].into_iter().chain(decoded.as_deref());
+    contents.any(|bytes| [Digest::Sha1, Digest::Sha256].iter().any(|it| it.of(bytes) == digest))
+}
+
 fn same_if(is_same: bool) -> Agreement {
     if is_same { Agreement::Same } else { Agreement::Different }
 }
@@ -80,11 +134,18 @@ fn is_same_number(a: &str, b: &str) -> bool {
 
 /// A provider may rewrite a JSON document: sort it, add empty members, or write a list of one as that one.
 fn is_same_document(a: &str, b: &str) -> bool {
-    let document = |text| Some(Json::from_json(text).filter(|json| json.is_collection())?.load());
     let Some((a, b)) = document(a).zip(document(b)) else {
         return false;
     };
     normalised(&a) == normalised(&b)
+}
+
+fn document(text: &str) -> Option<Stored<'_>> {
+    Some(Json::from_json(text).filter(|json| json.is_collection())?.load())
+}
+
+fn filled_texts<'v>(document: &'v Stored<'_>) -> Vec<&'v str> {
+    document.texts().into_iter().filter(|text| !text.is_empty()).collect()
 }
 
 fn normalised(value: &Stored<'_>) -> Stored<'static> {
@@ -137,7 +198,7 @@ fn elements_agreement(evaluated: &[Value], stored: &[Stored<'_>]) -> Agreement {
         }
     }
     if evaluated.len().max(stored.len()) > MOST_UNORDERED {
-        return Agreement::Unsure;
+        return same_strings(evaluated, stored).map_or(Agreement::Unsure, same_if);
     }
     let mut best_for_stored = vec![Agreement::Different; stored.len()];
     let mut worst = Agreement::Same;
@@ -154,4 +215,11 @@ fn elements_agreement(evaluated: &[Value], stored: &[Stored<'_>]) -> Agreement {
         .zip(best_for_stored)
         .filter(|(theirs, _)| **theirs != Stored::Null);
     of_stored.map(|(_, best)| best).fold(worst, Agreement::max)
+}
+
+/// Nothing unless all the elements are strings, which need not be matched up one by one.
+fn same_strings(evaluated: &[Value], stored: &[Stored<'_>]) -> Option<bool> {
+    let ours: BTreeSet<_> = evaluated.iter().map(Value::as_str).collect::<Option<_>>()?;
+    let theirs: BTreeSet<_> = stored.iter().map(Stored::text).collect::<Option<_>>()?;
+    Some(ours == theirs)
 }

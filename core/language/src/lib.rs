@@ -18,7 +18,7 @@ mod syntax;
 mod trace;
 mod value;
 
-pub use self::eval::{Evaluator, Inputs, Instance, Key, NoWorld, ScopeId, Settled, World};
+pub use self::eval::{Evaluator, Inputs, Instance, Key, NoWorld, ScopeId, Settled, World, overridden_variables};
 pub use self::load::{installed_folders, load, load_root, paths, revise};
 pub use self::planned::Planned;
 pub use self::syntax::{NESTING, expression as parse_expression};

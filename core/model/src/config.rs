@@ -85,6 +85,8 @@ pub struct Block {
     pub providers: BTreeMap<String, String>,
     pub lifecycle: Lifecycle,
     pub provisioners: Vec<Provisioner>,
+    /// The `connection` block that its provisioners share. Only sources have it.
+    pub connection: Option<Expr>,
 }
 
 #[derive(Clone)]
@@ -109,6 +111,8 @@ pub struct Provisioner {
     pub kind: String,
     /// Only sources say when it runs.
     pub on_destroy: Option<bool>,
+    /// In sources, its own `connection` block is one of them.
+    pub arguments: BTreeMap<String, Expr>,
 }
 
 #[derive(Clone, Default)]

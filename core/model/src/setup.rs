@@ -1,25 +1,24 @@
-//! What an apply takes from the configuration rather than from planned values: provider settings, provisioners and
-//! write-only arguments. No change shows these, so two plans with equal changes can still do different things.
+//! Which provider configuration applies each block. No change shows it, so two plans with equal changes can still do
+//! different things.
 
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::value::Value;
+use crate::config::Block;
 
 #[derive(Default)]
 pub struct Setups {
-    /// By the address of each resource or action block, with no keys.
-    pub blocks: FxHashMap<String, Setup>,
-    /// The settings of each provider configuration, by its name.
-    pub providers: FxHashMap<String, Rc<Value<'static>>>,
+    /// By the plan's key for each, such as `aws.west` or `module.m:aws`.
+    pub providers: BTreeMap<String, ProviderSetup>,
+    /// The key of the provider of each resource or action block, by the block's address with no instance keys.
+    pub users: FxHashMap<String, String>,
 }
 
-/// Each expression stands as its constant, or as what it refers to with the value of each variable filled in.
-#[derive(Default)]
-pub struct Setup {
-    pub provider: Rc<Value<'static>>,
-    pub provisioners: Value<'static>,
-    /// In the shape of the object. Those that the planned object lacks are write-only.
-    pub arguments: Value<'static>,
+pub struct ProviderSetup {
+    /// The address of the module that configures it.
+    pub module: String,
+    pub source: Option<String>,
+    pub version_constraint: Option<String>,
+    pub block: Block,
 }

@@ -118,7 +118,13 @@ fn between_plans(found: &Difference<'_>) -> Shown {
         }
         (How::Unplanned(Unplanned::Provisioners), _) => say!("differs in its provisioners, or in what they read"),
         (How::Unplanned(Unplanned::WriteOnly), _) => {
-            say!("differs in an argument that plans do not record, such as a write-only one")
+            say!("may differ in an argument that plans do not record, such as a write-only one")
+        }
+        (How::Unplanned(Unplanned::Variables), _) => {
+            say!("runs a provisioner, and a variable differs that the provisioner or its connection may read")
+        }
+        (How::Unplanned(Unplanned::Unknown), _) => {
+            say!("has a value that is known only after apply, and what may go into it differs")
         }
     }
 }

@@ -25,6 +25,21 @@ pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
         Caution::Scope(found) => scope(found, secrets),
         Caution::SourcesUnused(unused) => unused_sources(unused, secrets),
         Caution::BadSourceFile(bad) => bad_file(bad, secrets),
+        Caution::VariableOverridden { variable, file, others } => say!(
+            "{file} gives var.{variable} another value than the plan has{others}. Either the plan was made with -var or another variable file, or these sources are from another commit.",
+            file = secrets.name(file),
+            variable = secrets.name(variable),
+            others = match others {
+                0 => Shown::default(),
+                _ => say!(
+                    ", and likewise for {others}",
+                    others = Shown::count(others, "more variable")
+                ),
+            },
+        ),
+        Caution::OutOfBudget => say!(
+            "Some expressions are too costly to evaluate, so a cause may be only inferred, or not say where its value is set. Actions and counts are not affected."
+        ),
         Caution::NothingMarkedSensitive => say!(
             "This old plan marks no sensitive attributes. Only what looks secret is masked, unless provider schemas are added."
         ),

@@ -96,6 +96,10 @@ fn ground(ground: &Ground, secrets: &Secrets) -> Shown {
             "{name} is edited, and the state does not show the effect",
             name = secrets.name(name)
         ),
+        Ground::OtherDigest(name) => say!(
+            "the state seems to hold a digest of {name}, and it is not that of what is written",
+            name = secrets.name(name)
+        ),
         Ground::Reads { argument, upstream } => say!(
             "{argument} reads {upstream}, which may get a new value",
             argument = secrets.name(argument),
@@ -131,6 +135,23 @@ fn blank(blank: &Blank, secrets: &Secrets) -> Shown {
             block = secrets.address(block),
             why = because(gap.as_ref(), secrets),
             held = at_stake(*held),
+        ),
+        Blank::Order {
+            arguments,
+            instances,
+            example,
+        } => say!(
+            "Whether {example} changes{others}: the order in {arguments} is not the state's, which matters to a list but not to a set. A base would show whether it was edited.",
+            example = secrets.address(example),
+            others = match instances - 1 {
+                0 => Shown::default(),
+                others => say!(", and {others} like it", others = Shown::number(others)),
+            },
+            arguments = some_names(arguments, secrets),
+        ),
+        Blank::FlatObjects(objects) => say!(
+            "Whether an argument changes in {objects} that the state holds in the form of Terraform 0.11.",
+            objects = Shown::count(*objects, "object"),
         ),
         Blank::Arguments {
             gap,

@@ -123,3 +123,96 @@ fn a_plan_that_became_incomplete_differs() {
     targeted["complete"] = json!(false);
     assert_eq!(Review::new(&pair(plan([]), targeted)).unwrap().differs(), Some(true));
 }
+
+/// What differs from the approved plan in a folder of `unplanned`, given each plan's files with these endings.
+fn unplanned(case: &str, name: &str, old_endings: &[&str], new_endings: &[&str]) -> Vec<String> {
+    let side = |name: &str, endings: &[&str]| -> Vec<_> {
+        let files = endings
+            .iter()
+            .map(|ending| file(&format!("unplanned/{case}/{name}.{ending}")));
+        files.collect()
+    };
+    let old = side("approved", old_endings).into_iter();
+    let inputs = old
+        .map(|it| it.with_role(Role::Baseline))
+        .chain(side(name, new_endings));
+    let report = report(&inputs.collect::<Vec<_>>());
+    let addresses = list(&report["differences"])
+        .iter()
+        .map(|it| it["address"].as_str().unwrap());
+    addresses.map(|it| it.replace("terraform_data.", "")).collect()
+}
+
+const JSON: &[&str] = &["json"];
+const SAVED: &[&str] = &["json", "tfplan"];
+
+#[test]
+fn what_goes_into_an_unknown_value_counts() {
+    assert_eq!(
+        unplanned("unknown", "variables", JSON, JSON),
+        ["output.name", "each[\"a\"]", "local", "member", "variable"]
+    );
+    assert_eq!(
+        unplanned("unknown", "references", JSON, JSON),
+        ["data", "output", "reference"]
+    );
+    assert_eq!(unplanned("unknown", "local", SAVED, SAVED), ["local"]);
+}
+
+#[test]
+fn only_sources_on_both_sides_show_that_a_local_reads_no_variable_that_differs() {
+    assert_eq!(unplanned("unknown", "unused", JSON, SAVED), ["local"]);
+    assert_eq!(unplanned("unknown", "unused", SAVED, SAVED), [""; 0]);
+    assert_eq!(unplanned("unknown", "approved", JSON, SAVED), [""; 0]);
+}
+
+#[test]
+fn a_dynamic_block_with_an_unknown_may_read_any_variable() {
+    let with = |value: &str, unknown: bool| {
+        let more = json!({"after_unknown": {"rule": [{"target": unknown}]}});
+        let mut plan = plan([entry(
+            "a_b.c",
+            "create",
+            json!(null),
+            json!({"rule": [{"port": 1}]}),
+            more,
+        )]);
+        plan["variables"] = json!({"v": {"value": value}});
+        plan["configuration"] = json!({"root_module": {"resources": [{"address": "a_b.c"}], "variables": {"v": {}}}});
+        plan
+    };
+    for unknown in [true, false] {
+        let inputs = pair(with("one", unknown), with("two", unknown));
+        assert_eq!(Review::new(&inputs).unwrap().differs(), Some(unknown));
+    }
+}
+
+#[test]
+fn all_that_a_provisioner_may_read_counts() {
+    assert_eq!(unplanned("provisioned", "each", JSON, JSON), ["each[\"a\"]"]);
+    assert_eq!(
+        unplanned("provisioned", "host", JSON, JSON),
+        ["each[\"a\"]", "later", "remote", "text"]
+    );
+    assert_eq!(unplanned("provisioned", "text", SAVED, SAVED), ["remote", "text"]);
+}
+
+#[test]
+fn one_checkout_beside_both_plans_does_not_hide_what_their_json_shows() {
+    let side = |name: &str, command: &str| {
+        let mut plan = plan([entry("a_b.c", "create", json!(null), json!({}), json!({}))]);
+        let provisioner = json!({"type": "local-exec", "expressions": {"command": {"constant_value": command}}});
+        let block = json!({"address": "a_b.c", "provisioners": [provisioner]});
+        plan["configuration"] = json!({"root_module": {"resources": [block]}});
+        let sources = "resource a_b c {\n provisioner local-exec { command = \"one\" }\n}";
+        [
+            written(&format!("{name}/plan.json"), plan).in_folder(),
+            written(&format!("{name}/main.tf"), sources).in_folder(),
+        ]
+    };
+    for (command, differs) in [("one", false), ("two", true)] {
+        let old = side("old", "one").map(|it| it.with_role(Role::Baseline));
+        let inputs: Vec<_> = old.into_iter().chain(side("new", command)).collect();
+        assert_eq!(Review::new(&inputs).unwrap().differs(), Some(differs));
+    }
+}

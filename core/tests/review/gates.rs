@@ -75,6 +75,36 @@ fn a_failed_json_file_is_named_but_data_and_our_own_output_are_not() {
 }
 
 #[test]
+fn our_own_json_is_passed_over_though_its_name_has_plan_in_it() {
+    let output = text_of("faults/gates/own-json-read-as-state/review.json");
+    for name in [
+        "envs/dev/plan-review.json",
+        "envs/plan-summary.json",
+        "out/plan-report.json",
+    ] {
+        assert_eq!(problems(&beside_a_quiet_plan(written(name, &output))), "");
+    }
+    let failed = written("envs/dev/plan-review.json", "");
+    assert_has(&problems(&beside_a_quiet_plan(failed)), "plan-review.json");
+}
+
+#[test]
+fn a_word_that_only_has_plan_in_it_names_no_plan() {
+    let with = |name: &str| problems(&beside_a_quiet_plan(written(name, r#"{"replicas": 3}"#)));
+    for name in ["control-plane.json", "dataplane.json", "explanation.json"] {
+        assert_eq!(with(name), "");
+    }
+    for name in [
+        "control-plane.plan.json",
+        "tfplan.json",
+        "prodPlanOutput.json",
+        "plantest.json",
+    ] {
+        assert_has(&with(name), name);
+    }
+}
+
+#[test]
 fn a_shown_state_that_goes_with_no_plan_is_a_doubt() {
     let stray = || copy(SHOWN_STATE, "envs/prod/shown.json");
     assert_has(
@@ -107,6 +137,9 @@ fn a_saved_plan_of_another_run_neither_hides_nor_causes_a_finding() {
     let foreign = folder("faults/statements/other-saved-plan-blames-state");
     assert_has(&summary(&foreign), "other.tfplan is a saved plan from another run");
     assert_eq!(tripped(&foreign, "foreign-state,stale-state"), "");
+    for condition in ["data-loss", "error"] {
+        assert_has(&tripped(&foreign, condition), "from another run");
+    }
 
     let same_state = [
         file("options/terraform-target.json"),
@@ -207,10 +240,13 @@ fn compare_counts_what_no_planned_value_shows() {
     );
     assert_has(
         &against("secret"),
-        "aws_ssm_parameter.token differs in an argument that plans do not record",
+        "aws_ssm_parameter.token may differ in an argument that plans do not record",
     );
     assert_lacks(&against("secret"), "CANARY");
-    assert_has(&against("unused"), "The plans are the same");
+    assert_has(
+        &against("unused"),
+        "1 different\n\nOther differences\n  module.m.terraform_data.run runs a provisioner",
+    );
 
     for (kind, wanted) in [("provider", "aws_iam_user.ci"), ("provisioner", "terraform_data.a")] {
         let [old, new] = ["plan", "new"].map(|name| case(&format!("compare-{kind}/{name}.json")));
@@ -259,7 +295,7 @@ fn the_order_of_plans_in_a_stream_makes_no_difference() {
     );
     assert_has(
         &compared(stream([approved, region, QUIET]), stream([QUIET, region, secret])),
-        "differ: 1 different",
+        "differ: 2 different",
     );
     let [old, new] = ["0", "1"].map(|number| case(&format!("terragrunt-stream-order/stream{number}.json")));
     assert_has(&compared([old], [new]), "the same");

@@ -230,3 +230,68 @@ fn a_chain_of_thousands_is_followed_to_its_end() {
         json!([["change", 1], ["may-change", 2_999]])
     );
 }
+
+#[test]
+fn a_new_order_is_a_change_in_a_list_and_is_named_where_it_may_be_a_set() {
+    let with = |stored: Value, written: &str| {
+        made_up(
+            &[("a_b.c", json!({"v": stored}))],
+            &format!("resource a_b c {{ v = {written} }}"),
+        )
+    };
+    assert_eq!(listed(&with(json!(["b", "a"]), r#"["a", "b"]"#)), ["change a_b.c"]);
+    let same = previewed(&with(json!(["b", "a"]), r#"["b", "a"]"#));
+    assert_eq!((&same["predictions"], &same["unknowns"]), (&json!([]), &json!([])));
+
+    for (stored, written) in [
+        (json!({"k": ["a", "b"]}), r#"{ k = ["b", "a"] }"#),
+        (json!(r#"["a","b"]"#), r#"jsonencode(["b", "a"])"#),
+    ] {
+        let unknowns = previewed(&with(stored, written))["unknowns"].to_string();
+        assert_has(&unknowns, "Whether a_b.c changes: the order in v is not the state's");
+    }
+
+    let sources = written("now/main.tf", r#"resource terraform_data a { input = ["b", "a"] }"#);
+    let inputs = [file("sources/sorted-list.tfstate"), sources.in_folder()];
+    assert_eq!(listed(&inputs), ["change terraform_data.a"]);
+}
+
+#[test]
+fn a_text_is_held_against_the_digest_that_the_state_has_for_it() {
+    let sha1_of_abc = "a9993e364706816aba3e25717850c26c9cd0d89d";
+    let with = |written: &str| {
+        let sources = format!("resource a_b c {{ user_data = {written} }}");
+        listed(&made_up(&[("a_b.c", json!({"user_data": sha1_of_abc}))], &sources))
+    };
+    assert_eq!(with(r#""abc""#), [""; 0]);
+    assert_eq!(with(r#"base64encode("abc")"#), [""; 0]);
+    assert_eq!(with(r#""abd""#), ["may-change a_b.c"]);
+}
+
+#[test]
+fn one_more_element_in_a_long_set_is_a_change() {
+    let mut stored: Vec<_> = (0..400).map(|at| format!("n{at}")).collect();
+    stored.sort();
+    let with = |length: usize| {
+        let sources = format!(r#"resource a_b c {{ v = toset(formatlist("n%d", range({length}))) }}"#);
+        listed(&made_up(&[("a_b.c", json!({"v": stored}))], &sources))
+    };
+    assert_eq!(with(400), [""; 0]);
+    assert_eq!(with(401), ["change a_b.c"]);
+}
+
+#[test]
+fn arguments_that_are_not_compared_are_said_not_to_be() {
+    let object = json!({"type": "a_b", "primary": {"id": "id", "attributes": {"id": "id", "v": "old"}}});
+    let state = json!({"version": 3, "serial": 1, "modules": [{"path": ["root"], "resources": {"a_b.c": object}}]});
+    let sources = written("now/main.tf", r#"resource a_b c { v = "new" }"#).in_folder();
+    let flat = previewed(&[written("old.tfstate", state), sources]);
+    assert_has(
+        &flat["unknowns"].to_string(),
+        "1 object that the state holds in the form",
+    );
+
+    let huge = "locals { v = indent(10000000, \"\\n\") }\nresource a_b c {\n a = local.v\n b = local.v\n c = local.v\n d = local.v\n}";
+    let heavy = previewed(&made_up(&[("a_b.c", json!({}))], huge));
+    assert_has(&heavy["unknowns"].to_string(), "such as a_b.c: it is too large");
+}

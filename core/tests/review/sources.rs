@@ -176,3 +176,62 @@ fn locals_that_loop_end_untraced() {
     let child = CHILD.replace("md5(var.id)", "\"${local.key}${local.key}\"");
     assert_eq!(hashed(vec![root("./m", "1"), written("m/main.tf", child)]), [""; 0]);
 }
+
+#[test]
+fn a_variable_file_that_contradicts_the_plan_gets_a_notice() {
+    let case = "pull-requests/app-list-insert";
+    let reviewed = |sources: Vec<Input>| {
+        let inputs: Vec<_> = [file(&format!("{case}/plan.json"))]
+            .into_iter()
+            .chain(sources)
+            .collect();
+        summary(&inputs)
+    };
+    let sources_with = |files: &[(&str, &str)]| {
+        let mut sources = folder(&format!("{case}/after/modules"));
+        let own = children(&format!("{case}/after"));
+        sources.extend(
+            own.iter()
+                .filter(|name| name.ends_with(".tf"))
+                .map(|name| file(name).in_folder()),
+        );
+        sources.extend(files.iter().map(|(name, side)| {
+            copy(
+                &format!("{case}/{side}/terraform.tfvars"),
+                &format!("{case}/after/{name}"),
+            )
+            .in_folder()
+        }));
+        reviewed(sources)
+    };
+    let notice = "gives var.consumers another value than the plan has";
+    let earlier = reviewed(folder(&format!("{case}/before")));
+    assert_has(&earlier, &format!("terraform.tfvars {notice}"));
+    assert_lacks(&earlier, "are not used");
+    assert_has(
+        &sources_with(&[("prod.tfvars", "before")]),
+        &format!("prod.tfvars {notice}"),
+    );
+
+    assert_lacks(&sources_with(&[("terraform.tfvars", "after")]), notice);
+    let chosen = [
+        ("terraform.tfvars", "before"),
+        ("dev.tfvars", "before"),
+        ("prod.tfvars", "after"),
+    ];
+    assert_lacks(&sources_with(&chosen), notice);
+}
+
+#[test]
+fn an_expression_that_costs_too_much_gets_a_notice() {
+    let mut plan = plan([entry("a_b.c", "update", json!({"v": 1}), json!({"v": 2}), json!({}))]);
+    let block = json!({"address": "a_b.c", "expressions": {"v": {"references": ["local.v"]}}});
+    plan["configuration"] = json!({"root_module": {"resources": [block]}});
+    let with = |local: &str| {
+        let sources = format!("locals {{ v = {local} }}\nresource a_b c {{ v = local.v }}");
+        summary(&[written("plan.json", &plan), written("main.tf", sources)])
+    };
+    let endless = "length([for a in range(1000) : [for b in range(1000) : [for c in range(9) : a + b + c]]])";
+    assert_has(&with(endless), "too costly to evaluate");
+    assert_lacks(&with("1 + 1"), "too costly");
+}

@@ -40,6 +40,8 @@ use crate::renames::Rename;
 pub(crate) struct Traced<'p> {
     pub causes: IndexVec<CauseId, Cause<'p>>,
     pub deferrals: Vec<Deferral<'p>>,
+    /// Whether the evaluator gave up on a value for its cost.
+    pub ran_out: bool,
 }
 
 /// Finds the causes of the listed changes, and gives each change its trail.
@@ -57,5 +59,6 @@ pub(crate) fn trace<'p>(
     Traced {
         causes: ranked.causes,
         deferrals: deferrals::find(&catalog, &chains),
+        ran_out: catalog.evaluator.as_ref().is_some_and(|it| it.borrow().ran_out()),
     }
 }

@@ -28,7 +28,7 @@ pub struct Item<'e> {
     pub action: Action,
     pub(super) destroys: bool,
     pub(super) manner: Manner<'e>,
-    pub(super) applied: Applied<'e>,
+    pub(super) applied: Option<Applied<'e>>,
     pub(super) before: Stored<'e>,
     pub(super) after: Planned<'e>,
     /// Whether its values come from a state, where they may be wrapped with their type.
@@ -129,7 +129,7 @@ pub(super) fn of_plan<'e>(plan: &'e Plan<'e>) -> Items<'e> {
     let mut items = Items::default();
     for (_, entry) in plan.listed() {
         let item = Item {
-            applied: Applied::to_object(plan, entry),
+            applied: Some(Applied::Object(entry)),
             ..Item::of_entry(entry)
         };
         items.insert(Subject::Object(entry.key()), item);
@@ -142,7 +142,11 @@ pub(super) fn of_plan<'e>(plan: &'e Plan<'e>) -> Items<'e> {
         .iter()
         .filter(|output| output.change.action() != Action::NoOp)
     {
-        items.insert(Subject::Output(&output.name), Item::of_change(&output.change));
+        let item = Item {
+            applied: Some(Applied::Output(&output.name)),
+            ..Item::of_change(&output.change)
+        };
+        items.insert(Subject::Output(&output.name), item);
     }
     items.extend(invocations(plan));
     // A refresh-only plan does nothing but record its drift.
@@ -173,7 +177,7 @@ fn invocations<'e>(plan: &'e Plan<'e>) -> impl Iterator<Item = (Subject<'e>, Ite
             .or_default();
         let item = Item {
             after: invocation.arguments,
-            applied: Applied::to_action(plan, address),
+            applied: Some(Applied::Action(address)),
             is_sensitive: !invocation.sensitive.is_empty(),
             ..Item::other()
         };

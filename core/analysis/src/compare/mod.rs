@@ -1,7 +1,12 @@
 //! Compares plans, or states, with earlier ones. True values are compared, so a secret that differs is a difference.
+//!
+//! - `pairing` finds the earlier plan of each, and `items` lists what is compared in one.
+//! - `setup` compares what no planned value shows, by the `digests` of expressions and the `recipe` of each block.
 
+mod digests;
 mod items;
 mod pairing;
+mod recipe;
 mod setup;
 
 use tfcause_model::action::Action;
@@ -11,6 +16,7 @@ use tfcause_model::value::Value;
 
 pub use self::items::{Item, Subject};
 use self::pairing::{Pair, Side};
+use self::setup::Both;
 pub use self::setup::Unplanned;
 
 pub struct Comparison<'e> {
@@ -74,7 +80,7 @@ pub(crate) fn run<'e>(estate: &'e Estate<'e>) -> Result<Comparison<'e>, Incompar
 
 fn differences_in<'e>(pair: &Pair<'_, 'e>, of_states: bool) -> impl Iterator<Item = Difference<'e>> {
     pair.items().filter_map(move |(subject, old, new)| {
-        let how = how(old, new)?;
+        let how = how(old, new, &pair.configurations)?;
         let action = match how {
             How::New if of_states => Action::Create,
             How::Gone if of_states => Action::Delete,
@@ -98,7 +104,7 @@ fn differences_in<'e>(pair: &Pair<'_, 'e>, of_states: bool) -> impl Iterator<Ite
     })
 }
 
-fn how(old: Option<&Item<'_>>, new: Option<&Item<'_>>) -> Option<How> {
+fn how(old: Option<&Item<'_>>, new: Option<&Item<'_>>, configurations: &[Both<'_, '_>]) -> Option<How> {
     let (old, new) = match (old, new) {
         (Some(old), Some(new)) => (old, new),
         (None, _) => return Some(How::New),
@@ -113,8 +119,10 @@ fn how(old: Option<&Item<'_>>, new: Option<&Item<'_>>) -> Option<How> {
     } else if !old.manner.is_same_as(&new.manner) {
         Some(How::Manner)
     } else {
-        old.applied
-            .difference(&new.applied, || new.new_values())
+        let applied = new.applied?;
+        let mut forms = configurations.iter();
+        forms
+            .find_map(|both| both.difference(applied, new.after))
             .map(How::Unplanned)
     }
 }

@@ -9,6 +9,7 @@ use tfcause_model::order::Order;
 use tfcause_model::plan::Plan;
 
 use super::items::{self, Item, Items, Subject};
+use super::setup::{Both, Configurations};
 
 /// The plans on one side or, if it has none, its states.
 pub(super) struct Side<'e> {
@@ -23,6 +24,7 @@ pub(super) struct Member<'e> {
     /// Each object that it knows of, changed or not: its address, and its id.
     objects: FxHashSet<(&'e str, Option<Cow<'e, str>>)>,
     items: Items<'e>,
+    configurations: Configurations<'e>,
 }
 
 /// A plan and the earlier one. Either may be missing.
@@ -30,6 +32,8 @@ pub(super) struct Pair<'s, 'e> {
     pub name: &'e str,
     old: Option<&'s Items<'e>>,
     new: Option<&'s Items<'e>>,
+    /// None unless both have one.
+    pub configurations: Vec<Both<'s, 'e>>,
 }
 
 impl<'e> Side<'e> {
@@ -41,6 +45,7 @@ impl<'e> Side<'e> {
                 origin: (!workspace.is_numbered).then_some(&workspace.origin),
                 objects: objects(plan),
                 items: items::of_plan(plan),
+                configurations: Configurations::of(workspace),
             }));
         }
         let holds_states = members.is_empty();
@@ -51,6 +56,7 @@ impl<'e> Side<'e> {
                 origin: Some(""),
                 objects: FxHashSet::default(),
                 items: items::of_state(state),
+                configurations: Configurations::default(),
             }));
         }
         Self { members, holds_states }
@@ -82,10 +88,14 @@ pub(super) fn pairs<'s, 'e>(old: &'s Side<'e>, new: &'s Side<'e>) -> Vec<Pair<'s
 
     let mut pairs = Vec::new();
     for (member, earlier) in new.members.iter().zip(earlier) {
-        pairs.push(Pair {
-            name: member.name,
-            old: earlier.map(|at| &old.members[at].items),
-            new: Some(&member.items),
+        pairs.push(match earlier {
+            Some(at) => Pair::of(&old.members[at], member),
+            None => Pair {
+                name: member.name,
+                old: None,
+                new: Some(&member.items),
+                configurations: Vec::new(),
+            },
         });
     }
     for (member, _) in old
@@ -98,6 +108,7 @@ pub(super) fn pairs<'s, 'e>(old: &'s Side<'e>, new: &'s Side<'e>) -> Vec<Pair<'s
             name: member.name,
             old: Some(&member.items),
             new: None,
+            configurations: Vec::new(),
         });
     }
     pairs
@@ -188,11 +199,13 @@ impl<'s, 'e> Pair<'s, 'e> {
             name: new.name,
             old: Some(&old.items),
             new: Some(&new.items),
+            configurations: old.configurations.with(&new.configurations),
         }
     }
 
     fn is_same(&self) -> bool {
-        self.items().all(|(_, old, new)| super::how(old, new).is_none())
+        self.items()
+            .all(|(_, old, new)| super::how(old, new, &self.configurations).is_none())
     }
 
     /// Every subject on either side, with its old and its new item.

@@ -39,6 +39,9 @@ const SEVERITY_NAMES: [(&str, Condition); 3] = [
     ("note", Condition::Severity(Severity::Note)),
 ];
 
+/// The findings that only say whether a state is the one that a plan was made from.
+const ABOUT_A_STATE: [&str; 2] = ["foreign-state", "stale-state"];
+
 fn all() -> impl Iterator<Item = (&'static str, Condition)> {
     let codes = CheckId::all().map(|id| (id.check().code, Condition::Finding(id)));
     ACTION_NAMES.into_iter().chain(SEVERITY_NAMES).chain(codes)
@@ -56,11 +59,11 @@ impl Condition {
     }
 
     pub(super) fn could_be_met_by(self, hidden: Hides) -> bool {
-        let is_on_findings = matches!(self, Condition::Severity(_) | Condition::Finding(_));
-        match hidden {
-            Hides::Changes => !is_on_findings,
-            Hides::Findings => is_on_findings,
-            Hides::Anything => true,
+        match (hidden, self) {
+            // Most findings are about changes, so what hides a change hides them too.
+            (Hides::Changes, Condition::Finding(id)) => !ABOUT_A_STATE.contains(&id.check().code),
+            (Hides::Changes | Hides::Anything, _) => true,
+            (Hides::Findings, _) => matches!(self, Condition::Severity(_) | Condition::Finding(_)),
         }
     }
 

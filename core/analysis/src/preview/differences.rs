@@ -3,7 +3,7 @@
 //! A provider may store a value in another form, and sets what is not written. So the state alone can show neither a
 //! difference that is surely an edit, nor an argument that was taken out. A base shows both.
 
-use tfcause_language::compare::{Agreement, agreement, is_same};
+use tfcause_language::compare::{Agreement, Arrangement, agreement, arrangement, is_digest_of, is_same};
 use tfcause_language::{self as language, Evaluator, Gap, Instance, Provenance, Question};
 use tfcause_model::path::{self, Path};
 use tfcause_model::state::{Encoding, Object};
@@ -27,9 +27,14 @@ pub(super) struct Differences {
     doubt: Option<Ground>,
     /// The arguments that will or may have another value.
     pub moving: Vec<String>,
-    /// Set if an argument cannot be worked out, to the reason if there is one.
-    pub undecided: Option<Option<Gap>>,
+    /// Why the first argument that cannot be worked out cannot be.
+    pub undecided: Option<Undecided>,
+    /// The arguments whose elements are in another order, which may or may not matter.
+    pub reordered: Vec<String>,
 }
+
+/// The reason, or nothing if it reads what only a provider knows.
+pub(super) type Undecided = Option<Gap>;
 
 /// What the base says of one argument.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,9 +68,21 @@ impl Comparer<'_, '_> {
     pub fn compare(&self, arguments: &language::Value) -> Differences {
         let (stored, earlier) = (self.object.values(), self.earlier_arguments());
         let mut found = Differences::default();
+        if arguments.is_unknown() {
+            found.undecided = Some(Some(Gap::Budget));
+            return found;
+        }
         for entry in arguments.entries().iter().filter(|entry| !self.is_ignored(&entry.key)) {
-            let old = self.comparable(&stored, &entry.key, &entry.value);
             let history = self.history(earlier.as_ref(), &entry.key, &entry.value);
+            let old = match digest_and_text(stored.member(&entry.key), &entry.value) {
+                Some((digest, text)) if is_digest_of(digest, text) => entry.value.to_stored(),
+                Some(_) if history == History::NoBase => {
+                    found.may_differ(&entry.key, Ground::OtherDigest(entry.key.to_string()));
+                    continue;
+                }
+                Some(_) => Value::Unknown,
+                None => self.comparable(&stored, &entry.key, &entry.value),
+            };
             self.compare_one(&entry.key, &entry.value, &old, history, &mut found);
         }
         for entry in earlier.iter().flat_map(|earlier| earlier.entries()) {
@@ -85,11 +102,18 @@ impl Comparer<'_, '_> {
         history: History,
         found: &mut Differences,
     ) {
+        // The provider has put it in another order if the base has it as it is written.
+        let order = match history {
+            History::Unedited => Arrangement::Same,
+            History::NoBase | History::Edited => self.arrangement(name, new, old),
+        };
         match (agreement(new, old), history) {
             (Agreement::Different, History::Unedited) if !new.has_unknown() => found.unedited.push(name.into()),
             (Agreement::Different, _) => found.differs(name),
             _ if new.has_unknown() => self.compare_unknown(name, new, history, found),
-            // The order of a list, or a line taken out of a block, is lost on the lenient comparison.
+            _ if order == Arrangement::Differs => found.differs(name),
+            (_, History::NoBase) if order == Arrangement::MayDiffer => found.reordered.push(name.into()),
+            // A line taken out of a block is lost on the lenient comparison.
             (_, History::Edited) if !is_same(&new.to_stored(), old) => {
                 found.may_differ(name, Ground::Edited(name.into()))
             }
@@ -100,6 +124,16 @@ impl Comparer<'_, '_> {
                     found.may_differ(name, Ground::Reads { argument, upstream });
                 }
             }
+        }
+    }
+
+    /// A state file gives the type of an attribute that may have any, and such a value is stored as it was written.
+    fn arrangement(&self, name: &str, new: &language::Value, old: &Value<'_>) -> Arrangement {
+        let has_own_type =
+            || self.object.encoding == Encoding::Raw && self.object.attributes.get(name).get("type").is_collection();
+        match arrangement(new, old) {
+            Arrangement::MayDiffer if has_own_type() => Arrangement::Differs,
+            other => other,
         }
     }
 
@@ -130,9 +164,7 @@ impl Comparer<'_, '_> {
     /// state does not hold the argument as it was written.
     fn comparable<'v>(&self, stored: &Value<'v>, name: &str, new: &language::Value) -> Value<'v> {
         let mut old = stored.member(name).cloned().unwrap_or_default();
-        let is_digest = |text: &str| matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_hashed = old.text().is_some_and(is_digest) && new.as_str().is_some_and(|text| !is_digest(text));
-        if is_hashed || name.ends_with("_wo") || self.object.encoding == Encoding::Flat {
+        if name.ends_with("_wo") || self.object.encoding == Encoding::Flat {
             return Value::Unknown;
         }
         for ignored in self.ignored().iter().filter(|it| path::attribute(it) == Some(name)) {
@@ -166,6 +198,13 @@ impl Comparer<'_, '_> {
             History::Edited
         }
     }
+}
+
+/// Some providers store only a digest of a long text, such as `user_data`.
+fn digest_and_text<'v>(old: Option<&'v Value<'_>>, new: &'v language::Value) -> Option<(&'v str, &'v str)> {
+    let is_digest = |text: &str| matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let (old, new) = (old?.text()?, new.as_str()?);
+    (is_digest(old) && !is_digest(new)).then_some((old, new))
 }
 
 /// What an unknown is made of, without where that is written.

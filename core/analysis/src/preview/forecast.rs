@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use tfcause_language::{self as language, Evaluator, Gap, Instance, Pick, Question, Read, Settled, World};
+use tfcause_language::{self as language, Evaluator, Instance, Pick, Question, Read, Settled, World};
 use tfcause_model::address::{self, Address, Mode};
 use tfcause_model::path::{self, Step};
 use tfcause_model::state::Object;
 use tfcause_model::value::Value;
 
-use super::differences::{Comparer, Differences};
+use super::differences::{Comparer, Differences, Undecided};
 use super::held::Held;
 use super::{Ground, Predicted};
 use crate::providers;
@@ -24,7 +24,9 @@ pub(super) struct Forecast<'s> {
     /// One of those for each block that has any.
     examples: RefCell<BTreeMap<String, String>>,
     /// Instances with an argument that cannot be worked out, and why.
-    pub undecided: RefCell<Vec<(Option<Gap>, String)>>,
+    pub undecided: RefCell<Vec<(Undecided, String)>>,
+    /// Instances of which nothing else is predicted, each with the arguments that are in another order.
+    pub reordered: RefCell<Vec<(String, Vec<String>)>>,
 }
 
 pub(super) struct Outlook {
@@ -43,6 +45,7 @@ impl<'s> Forecast<'s> {
             outlooks: RefCell::default(),
             examples: RefCell::default(),
             undecided: RefCell::default(),
+            reordered: RefCell::default(),
         }
     }
 
@@ -123,7 +126,13 @@ impl<'s> Forecast<'s> {
             _ if object.tainted => (Predicted::Change, Ground::Tainted),
             (Some(verdict @ (Predicted::Change, _)), _) | (Some(verdict), None) => verdict,
             (_, Some(upstream)) => (Predicted::MayChange, Ground::Triggered(upstream)),
-            (None, None) => return None,
+            (None, None) => {
+                if !differences.reordered.is_empty() {
+                    let noted = (evaluator.address(instance), differences.reordered);
+                    self.reordered.borrow_mut().push(noted);
+                }
+                return None;
+            }
         };
         let may_replace = is_forced || differences.moving.iter().any(|name| !providers::facts().is_tags(name));
         Some(Outlook {

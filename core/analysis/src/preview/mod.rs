@@ -83,6 +83,8 @@ pub enum Ground {
     DiffersUnedited(Vec<String>),
     /// It differs from the base, and cannot be held against the state.
     Edited(String),
+    /// The state has what looks like a digest, and it is not that of the argument.
+    OtherDigest(String),
     Reads {
         argument: String,
         upstream: String,
@@ -102,6 +104,14 @@ pub enum Blank {
         held: usize,
         gap: Option<Gap>,
     },
+    /// These arguments have the state's elements in another order, and may be lists or sets.
+    Order {
+        arguments: Vec<String>,
+        instances: usize,
+        example: String,
+    },
+    /// These objects have their values in the flat form of Terraform 0.11, which is not compared.
+    FlatObjects(usize),
     /// With no gap, they read what only a provider knows.
     Arguments {
         gap: Option<Gap>,

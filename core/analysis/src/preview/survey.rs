@@ -7,7 +7,7 @@ use tfcause_language::compare::{Agreement, agreement};
 use tfcause_language::{self as language, Evaluator, Instance, Key, Question, ScopeId, World};
 use tfcause_model::address::{self, Address};
 use tfcause_model::config::{Basis, Module, Repetition};
-use tfcause_model::state::{Object, State};
+use tfcause_model::state::{Encoding, Object, State};
 use tfcause_model::stored::Encoded;
 use tfcause_model::value::Value;
 
@@ -47,7 +47,7 @@ pub(super) fn run<'s>(evaluator: Evaluator<'_>, forecast: &Forecast<'s>, state: 
         pending.extend(survey.module(scope).into_iter().rev());
     }
     survey.leftovers(state);
-    survey.sum_up_blanks();
+    survey.sum_up_blanks(state);
     survey.preview
 }
 
@@ -229,7 +229,7 @@ impl<'s, 'c> Survey<'_, 's, 'c> {
         }
     }
 
-    fn sum_up_blanks(&mut self) {
+    fn sum_up_blanks(&mut self, state: &State<'_>) {
         let missing = std::mem::take(&mut self.missing_modules).into_iter();
         self.preview
             .blanks
@@ -245,7 +245,28 @@ impl<'s, 'c> Survey<'_, 's, 'c> {
                 example,
             });
         }
+        self.preview.blanks.extend(order_blanks(self.forecast.reordered.take()));
+        let flat = state.managed().filter(|it| it.encoding == Encoding::Flat).count();
+        if flat > 0 {
+            self.preview.blanks.push(Blank::FlatObjects(flat));
+        }
     }
+}
+
+/// One for all the instances of a type that have the same arguments in another order.
+fn order_blanks(reordered: Vec<(String, Vec<String>)>) -> impl Iterator<Item = Blank> {
+    let mut alike = BTreeMap::new();
+    for (address, arguments) in reordered {
+        let resource_type = Address::split(&address).resource_type().to_owned();
+        alike.entry((resource_type, arguments)).or_insert((0, address)).0 += 1;
+    }
+    alike
+        .into_iter()
+        .map(|((_, arguments), (instances, example))| Blank::Order {
+            arguments,
+            instances,
+            example,
+        })
 }
 
 impl Prediction {

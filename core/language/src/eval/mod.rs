@@ -8,20 +8,23 @@ mod loops;
 mod memo;
 mod mention;
 mod operators;
+mod overridden;
 mod reference;
 mod settling;
 mod variables;
 mod world;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::config::{Expr, Files, Module, Sources};
 
 use self::instances::{Env, Scope};
 pub use self::instances::{Instance, Key, ScopeId};
 use self::memo::{Memo, Slot};
+pub use self::overridden::overridden_variables;
 pub use self::variables::Inputs;
 pub use self::world::{NoWorld, Settled, World};
 use crate::functions::Patterns;
@@ -32,6 +35,8 @@ use crate::value::Value;
 const BUDGET: usize = 3_000_000;
 /// What each question adds to that, so that the budget grows with the plan.
 const ALLOWANCE: usize = 2_000;
+/// Instances that bring an allowance without being asked about. Counts multiply through nested modules.
+const MOST_ADMITTED: usize = 500_000;
 /// The weight of values that counts as one step when they are copied or searched.
 const WEIGHT_PER_STEP: usize = 128;
 
@@ -50,7 +55,8 @@ pub struct Evaluator<'c> {
     patterns: Patterns,
     steps: usize,
     budget: usize,
-    ran_out: bool,
+    admitted: FxHashSet<Slot<'c>>,
+    ran_out: Cell<bool>,
 }
 
 /// Why an expression gives no value.
@@ -89,7 +95,8 @@ impl<'c> Evaluator<'c> {
             patterns: Patterns::default(),
             steps: 0,
             budget: BUDGET,
-            ran_out: false,
+            admitted: FxHashSet::default(),
+            ran_out: Cell::new(false),
         }
     }
 
@@ -133,7 +140,11 @@ impl<'c> Evaluator<'c> {
 
     /// The value must be one that this evaluator gave.
     pub fn provenance(&self, value: &Value, question: &Question) -> Provenance {
-        self.traces.provenance(value, question)
+        let provenance = self.traces.provenance(value, question);
+        if provenance.gaps.contains(&Gap::Budget) {
+            self.ran_out.set(true);
+        }
+        provenance
     }
 
     /// The unknowns for which Terraform would take a value for unknown, though we can tell what it will be.
@@ -146,9 +157,9 @@ impl<'c> Evaluator<'c> {
         reads
     }
 
-    /// Whether any value is unknown only because it would have cost too much.
+    /// Whether any value is unknown, or any provenance cut short, only because it would have cost too much.
     pub fn ran_out(&self) -> bool {
-        self.ran_out
+        self.ran_out.get()
     }
 
     /// The work done so far, in the budget's steps.
@@ -177,7 +188,7 @@ impl<'c> Evaluator<'c> {
     }
 
     fn over_budget(&mut self, from: &[Value]) -> Value {
-        self.ran_out = true;
+        self.ran_out.set(true);
         self.traces.gave_up(Gap::Budget, from)
     }
 
@@ -185,6 +196,17 @@ impl<'c> Evaluator<'c> {
         self.steps = self.steps.saturating_add(steps);
         if self.spent() > self.budget {
             return Err(Stop::OutOfBudget);
+        }
+        Ok(())
+    }
+
+    /// An instance that is reached through its block brings an allowance, as it would if it were asked about.
+    fn admit(&mut self, slot: &Slot<'c>, allowance: usize) -> Evaluated<()> {
+        if self.admitted.len() >= MOST_ADMITTED {
+            return Err(Stop::OutOfBudget);
+        }
+        if self.admitted.insert(slot.clone()) {
+            self.budget = self.budget.saturating_add(allowance);
         }
         Ok(())
     }

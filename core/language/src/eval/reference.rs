@@ -279,9 +279,9 @@ impl<'c> Evaluator<'c> {
         let expansion = self.slot(Slot::Expansion(*id))?;
         let (mut elements, mut entries) = (Vec::new(), Vec::new());
         for key in keys {
-            // Each instance brings its own allowance, as it would if it were asked about.
-            self.budget = self.budget.saturating_add(super::ALLOWANCE / 4);
-            let object = self.slot(Slot::Object(id.instance(key.clone())))?;
+            let slot = Slot::Object(id.instance(key.clone()));
+            self.admit(&slot, super::ALLOWANCE / 4)?;
+            let object = self.slot(slot)?;
             match &key {
                 Key::Is(Step::Key(name)) => entries.push(match expansion.entry(name) {
                     Some(entry) => self.traces.take_entry(&expansion, entry).with_value(object),

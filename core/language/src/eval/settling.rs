@@ -77,8 +77,8 @@ impl<'c> Evaluator<'c> {
 
     pub(super) fn work_out_all_settled(&mut self, block: &BlockId<'c>) -> Evaluated {
         for key in self.known_keys(*block)?.unwrap_or_default() {
-            self.budget = self.budget.saturating_add(super::ALLOWANCE);
             let instance = block.instance(key);
+            self.admit(&Slot::Settled(instance.clone()), super::ALLOWANCE)?;
             if !block.is_call {
                 self.slot(Slot::Settled(instance))?;
                 continue;

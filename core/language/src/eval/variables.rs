@@ -76,6 +76,12 @@ impl Inputs {
         Inputs(Rc::new(inputs))
     }
 
+    /// Whether any variable is set by this file, through `-var-file`.
+    pub(super) fn uses_file(&self, name: &str) -> bool {
+        let mut all = self.0.values();
+        all.any(|input| matches!(input, Input::File(file) if file == name))
+    }
+
     /// Whether the variable's value comes from none of the files.
     pub fn is_set_outside(&self, name: &str) -> bool {
         matches!(self.0.get(name), Some(Input::Outside(_)))
@@ -162,7 +168,7 @@ impl<'c> Evaluator<'c> {
     }
 
     /// A plan records a variable as it was given or as it was converted, so both sides are converted.
-    fn sets_variable_to(&mut self, declared: &Declared, expr: &Expr, recorded: &Stored<'_>) -> bool {
+    pub(super) fn sets_variable_to(&mut self, declared: &Declared, expr: &Expr, recorded: &Stored<'_>) -> bool {
         let written = self.ask(|this| {
             let value = this.eval(expr.bare(), &Env::of(Self::ROOT))?;
             this.constrained(declared, value)

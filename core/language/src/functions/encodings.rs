@@ -5,7 +5,7 @@ use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Call, Function, checked_text, plain, rewording, tracing};
+use super::{Call, Function, Growing, checked_text, plain, rewording, tracing};
 use crate::trace::Node;
 use crate::value::{Entry, Failure, Outcome, Value};
 
@@ -39,7 +39,7 @@ fn url_encode(text: &[Value]) -> Outcome<String> {
 fn csv_decode(call: &mut Call<'_>) -> Outcome {
     let source = &call.known()?[0];
     let text = source.to_text()?;
-    let (mut header, mut rows) = (None, Vec::new());
+    let (mut header, mut rows) = (None, Growing::default());
     let mut rest = text.trim_start_matches(['\r', '\n']);
     while !rest.is_empty() {
         let start = text.len() - rest.len();
@@ -53,7 +53,7 @@ fn csv_decode(call: &mut Call<'_>) -> Outcome {
             Some(names) if names.len() != fields.len() => return Err(Failure::Invalid),
             Some(names) => {
                 let entry = |(name, field): (&String, String)| Entry::new(name, Value::from(field).traced(trace));
-                rows.push(Value::object(names.iter().zip(fields).map(entry).collect())?.traced(trace));
+                rows.push(Value::object(names.iter().zip(fields).map(entry).collect())?.traced(trace))?;
             }
         }
     }
@@ -61,7 +61,7 @@ fn csv_decode(call: &mut Call<'_>) -> Outcome {
     if tfcause_model::order::distinct(&names).len() != names.len() {
         return Err(Failure::Invalid);
     }
-    Ok(call.computed(Value::list(rows)?))
+    Ok(call.computed(rows.into_list()?))
 }
 
 /// Reads up to the end of a line that is not inside quotes.

@@ -1,6 +1,6 @@
 //! `format` and `formatlist`.
 
-use super::{Call, Function, MANY, countable_text, json, tracing};
+use super::{Call, Function, Growing, MANY, countable_text, json, tracing};
 use crate::trace::{Joiner, Traces};
 use crate::value::{Data, Failure, Number, Outcome, Value};
 
@@ -34,7 +34,7 @@ fn format_list(call: &mut Call<'_>) -> Outcome {
     if lengths.min().is_some_and(|shortest| shortest != length) {
         return Err(Failure::Invalid);
     }
-    let mut results = Vec::new();
+    let mut results = Growing::default();
     for at in 0..length {
         let own = call.arguments.iter().map(|argument| match argument.elements().get(at) {
             Some(element) => call.traces.take(argument, element),
@@ -44,9 +44,9 @@ fn format_list(call: &mut Call<'_>) -> Outcome {
         results.push(match own.iter().any(Value::has_unknown) {
             true => call.traces.unknown_from(&own),
             false => format(&own, call.traces)?,
-        });
+        })?;
     }
-    call.gathered(Value::list(results))
+    call.gathered(results.into_list())
 }
 
 fn format(arguments: &[Value], traces: &mut Traces) -> Outcome {

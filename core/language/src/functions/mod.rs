@@ -207,6 +207,28 @@ impl<'a> Call<'a> {
     }
 }
 
+/// A list that may outgrow its arguments many times over, and so is given up as soon as it is too large.
+#[derive(Default)]
+struct Growing {
+    elements: Vec<Value>,
+    weight: usize,
+}
+
+impl Growing {
+    fn push(&mut self, element: Value) -> Outcome<()> {
+        self.weight += element.weight();
+        self.elements.push(element);
+        match self.weight > MOST_WEIGHT {
+            true => Err(Failure::Undecided),
+            false => Ok(()),
+        }
+    }
+
+    fn into_list(self) -> Outcome {
+        Value::list(self.elements)
+    }
+}
+
 fn sequence(value: &Value) -> Outcome<&[Value]> {
     match value.is_sequence() {
         true => Ok(value.elements()),

@@ -48,6 +48,9 @@ pub(super) fn fill(block: &mut Block, written: &syntax::Block, owner: Owner) {
     block.header.get_or_insert_with(|| written.header.clone());
 
     let mut own = arguments(body);
+    if let Some(connection) = own.get("connection").filter(|_| owner == Owner::Resource) {
+        block.connection = Some(connection.clone());
+    }
     own.retain(|name, _| !owner.reserved().contains(&name.as_str()));
     // A block called `_` holds the arguments whose names are reserved.
     own.remove("_");
@@ -100,6 +103,7 @@ pub(super) fn provisioners(body: &Body) -> Vec<Provisioner> {
         Provisioner {
             kind: block.labels.first().cloned().unwrap_or_default(),
             on_destroy: Some(when.is_some_and(|when| is_keyword(when, "destroy"))),
+            arguments: arguments(&block.body),
         }
     };
     body.blocks_of("provisioner").map(read).collect()

@@ -81,3 +81,30 @@ fn work_grows_with_the_number_of_instances() {
     };
     assert!(work(3000) <= 11 * work(300));
 }
+
+#[test]
+fn a_result_far_larger_than_its_arguments_is_given_up_early() {
+    let sources = load(&[(
+        "main.tf",
+        r#"locals { long = replace(indent(5000000, "\n"), "\n", "") }"#,
+    )]);
+    for expression in [
+        r#"formatlist("%s%d", local.long, flatten([for _ in range(50) : range(1000)]))"#,
+        r#"csvdecode("${local.long}${replace(indent(50000, "\n"), " ", "a\n")}")"#,
+    ] {
+        assert!(evaluate(&mut evaluator(&sources), expression).is_unknown());
+    }
+}
+
+#[test]
+fn counts_that_multiply_through_modules_run_out() {
+    let sources = load(&[
+        ("main.tf", "module m {\n source = \"./m\"\n count = 100000\n}"),
+        (
+            "m/main.tf",
+            "resource t r { count = 100000 }\noutput n { value = length(t.r) }",
+        ),
+    ]);
+    let mut evaluator = evaluator(&sources);
+    assert!(evaluate(&mut evaluator, "module.m").has_unknown() && evaluator.ran_out());
+}

@@ -68,16 +68,12 @@ fn declared(written: Stored<'_>, value_of: fn(&Value<'_>) -> Option<Expr>) -> BT
     all
 }
 
-fn block(written: &Value<'_>) -> Block {
+pub(super) fn block(written: &Value<'_>) -> Block {
     let part = |name: &str| written.member(name).unwrap_or(&Value::Null);
-    let mut arguments = BTreeMap::new();
-    for (name, each) in part("expressions").members() {
-        arguments.insert(name.to_string(), expression(each));
-    }
     let for_each = written.member("for_each_expression").map(expression);
     let count = written.member("count_expression").map(expression);
     Block {
-        arguments,
+        arguments: arguments(written),
         repetition: for_each.map(Repetition::ForEach).or(count.map(Repetition::Count)),
         depends_on: part("depends_on")
             .texts()
@@ -93,7 +89,15 @@ fn provisioner(written: &Value<'_>) -> Option<Provisioner> {
     Some(Provisioner {
         kind: written.member("type")?.text()?.into(),
         on_destroy: None,
+        arguments: arguments(written),
     })
+}
+
+fn arguments(block: &Value<'_>) -> BTreeMap<String, Expr> {
+    let written = block.member("expressions").into_iter().flat_map(Value::members);
+    written
+        .map(|(name, each)| (name.to_string(), expression(each)))
+        .collect()
 }
 
 fn expression(written: &Value<'_>) -> Expr {

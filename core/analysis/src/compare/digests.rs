@@ -1,0 +1,312 @@
+//! Sums up an expression and all that it reads in one number, so that two plans can be compared where neither has the
+//! value. Nothing is evaluated: equal digests mean an equal value, and different ones mean only that it may differ.
+
+use std::cell::{OnceCell, RefCell};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::mem::discriminant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::address;
+use tfcause_model::config::{Accessor, Basis, Block, Expr, Kind, Module, Repetition};
+use tfcause_model::order::distinct;
+use tfcause_model::path::{Path, Step};
+use tfcause_model::plan::Plan;
+use tfcause_model::state::Object;
+
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+pub(super) struct Digest {
+    /// Of what is written, and of the root variables.
+    pub configured: u64,
+    /// Of what it reads from objects that are already there.
+    found: u64,
+}
+
+/// A module, whichever instances it has.
+pub(super) struct Scope<'e> {
+    pub module: &'e Module,
+    /// Its address, with no keys.
+    address: String,
+    /// The address of the module that calls it, and the call.
+    caller: Option<(String, &'e Block)>,
+}
+
+/// An expression where it stands.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'s> {
+    pub scope: &'s Scope<'s>,
+    /// The block whose `each` it reads.
+    pub block: Option<&'s Block>,
+    pub expr: &'s Expr,
+}
+
+/// What an expression reads directly.
+#[derive(Default)]
+struct Reads<'s> {
+    values: Vec<Digest>,
+    places: Vec<Place<'s>>,
+}
+
+/// What to assume of the locals and dynamic blocks that plan JSON omits.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Omitted {
+    /// They may read any variable of their module.
+    MayRead,
+    /// Nothing, since the sources are compared too.
+    SeenElsewhere,
+}
+
+/// One plan's configuration, either its own or that of its sources.
+pub(super) struct Digests<'e> {
+    pub plan: &'e Plan<'e>,
+    pub omitted: Omitted,
+    scopes: FxHashMap<String, Scope<'e>>,
+    variables: FxHashMap<&'e str, Digest>,
+    /// The objects of the prior state, by block.
+    objects: OnceCell<FxHashMap<String, Vec<&'e Object<'e>>>>,
+    of_places: RefCell<FxHashMap<PlaceKey, Digest>>,
+    of_attributes: RefCell<FxHashMap<(String, Path), Digest>>,
+}
+
+/// A module that is called twice has the same expressions in two scopes.
+type PlaceKey = (String, usize);
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
+impl Digest {
+    pub fn of(configured: impl Hash) -> Self {
+        Self {
+            configured: hash(configured),
+            found: 0,
+        }
+    }
+
+    pub fn joined(parts: impl IntoIterator<Item = Digest>) -> Self {
+        parts.into_iter().fold(Self::default(), |sum, part| Self {
+            configured: hash((sum.configured, part.configured)),
+            found: hash((sum.found, part.found)),
+        })
+    }
+}
+
+impl Place<'_> {
+    fn key(self) -> PlaceKey {
+        (self.scope.address.clone(), self.expr.identity())
+    }
+}
+
+impl<'e> Digests<'e> {
+    pub fn new(plan: &'e Plan<'e>, root: &'e Module, omitted: Omitted) -> Self {
+        let variables = plan.variables.iter();
+        Self {
+            plan,
+            omitted,
+            scopes: scopes(root),
+            variables: variables
+                .map(|(name, value)| (name.as_str(), Digest::of(value.load())))
+                .collect(),
+            objects: OnceCell::new(),
+            of_places: RefCell::default(),
+            of_attributes: RefCell::default(),
+        }
+    }
+
+    /// `module` is an address with no keys.
+    pub fn scope(&self, module: &str) -> Option<&Scope<'e>> {
+        self.scopes.get(module)
+    }
+
+    /// The addresses of the modules whose source files are not at hand, in order.
+    pub fn modules_without_sources(&self) -> Vec<&str> {
+        let lacking = self.scopes.values().filter(|it| it.module.basis != Basis::Sources);
+        distinct(lacking.map(|scope| scope.address.as_str()))
+    }
+
+    /// It keeps its own stack, since a chain of locals or modules may have any length.
+    pub fn of(&self, start: Place<'_>) -> Digest {
+        let mut done = self.of_places.borrow_mut();
+        let mut entered = FxHashSet::default();
+        let mut pending = vec![(start, None)];
+        while let Some((place, reads)) = pending.pop() {
+            if let Some(Reads { values, places }) = reads {
+                // One that is not done lies on a cycle.
+                let read = places.iter().filter_map(|each| done.get(&each.key()).copied());
+                let digest = Digest::joined([syntax(place.expr)].into_iter().chain(values).chain(read));
+                done.insert(place.key(), digest);
+            } else if !done.contains_key(&place.key()) && entered.insert(place.key()) {
+                let reads = self.reads(place);
+                let next = reads.places.clone();
+                pending.push((place, Some(reads)));
+                pending.extend(next.into_iter().map(|each| (each, None)));
+            }
+        }
+        done.get(&start.key()).copied().unwrap_or_default()
+    }
+
+    /// All the variables of a module. What plan JSON omits may read any of them.
+    pub fn of_variables(&self, scope: &Scope<'_>) -> Digest {
+        let mut reads = Reads::default();
+        self.read_variables(scope, &mut reads);
+        let passed = reads.places.into_iter().map(|place| self.of(place));
+        Digest::joined(reads.values.into_iter().chain(passed))
+    }
+
+    fn reads<'s>(&'s self, place: Place<'s>) -> Reads<'s> {
+        let mut reads = Reads::default();
+        let scope = place.scope;
+        for reference in place.expr.references() {
+            let [Step::Key(kind), Step::Key(name), rest @ ..] = reference.as_slice() else {
+                continue;
+            };
+            match kind.as_str() {
+                "var" => self.read_variable(scope, name, &mut reads),
+                "local" => match scope.module.locals.get(name) {
+                    Some(expr) => reads.places.push(scope.place(expr)),
+                    None if self.omitted == Omitted::MayRead => self.read_variables(scope, &mut reads),
+                    None => {}
+                },
+                "each" => {
+                    let repetition = place.block.and_then(|block| block.repetition.as_ref());
+                    reads.places.extend(repetition.map(|it| scope.place(it.expr())));
+                }
+                "module" => self.read_outputs(scope, name, rest, &mut reads),
+                _ => reads.values.extend(self.of_resource(scope, &reference)),
+            }
+        }
+        reads
+    }
+
+    fn read_variables<'s>(&'s self, scope: &'s Scope<'s>, reads: &mut Reads<'s>) {
+        for name in scope.module.variables.keys() {
+            self.read_variable(scope, name, reads);
+        }
+    }
+
+    fn read_variable<'s>(&'s self, scope: &'s Scope<'s>, name: &str, reads: &mut Reads<'s>) {
+        let declared = scope.module.variables.get(name);
+        // A type holds the defaults of optional attributes.
+        let constraint = declared.and_then(|it| it.constraint.as_ref());
+        reads.places.extend(constraint.map(|expr| scope.place(expr)));
+        let Some((caller, call)) = &scope.caller else {
+            return reads.values.extend(self.variables.get(name));
+        };
+        let passed = call.arguments.get(name).map(|expr| Place {
+            block: Some(call),
+            ..self.scopes[caller].place(expr)
+        });
+        let default = declared.and_then(|it| it.value.as_ref());
+        reads.places.extend(passed.or(default.map(|expr| scope.place(expr))));
+    }
+
+    /// `rest` follows the name of the call. If it names no output, any may be read.
+    fn read_outputs<'s>(&'s self, scope: &Scope<'_>, name: &str, rest: &[Step], reads: &mut Reads<'s>) {
+        let Some((called, call)) = self.scopes.get(&scope.callee(name)).zip(scope.module.calls.get(name)) else {
+            return;
+        };
+        let named = past_key(&call.block, rest).first().and_then(Step::name);
+        let outputs = match named.and_then(|name| called.module.outputs.get(name)) {
+            Some(output) => vec![output],
+            None => called.module.outputs.values().collect(),
+        };
+        let values = outputs.into_iter().filter_map(|output| output.value.as_ref());
+        reads.places.extend(values.map(|expr| called.place(expr)));
+    }
+
+    /// What the prior state has there, in all instances. What the plan changes there is compared as a change.
+    fn of_resource(&self, scope: &Scope<'_>, reference: &[Step]) -> Option<Digest> {
+        let length = if reference.first()?.name()? == "data" { 3 } else { 2 };
+        let (name, rest) = reference.split_at_checked(length)?;
+        let name = name.iter().filter_map(Step::name).collect::<Vec<_>>().join(".");
+        let attribute = past_key(scope.module.resources.get(&name)?, rest);
+        let block = address::join(&scope.address, &name);
+        let objects = self.objects.get_or_init(|| by_block(self.plan)).get(&block);
+        let digest = || {
+            let each = objects.into_iter().flatten();
+            Digest {
+                configured: 0,
+                found: hash(distinct(each.map(|it| hash((&it.address, it.values().at(attribute)))))),
+            }
+        };
+        let mut known = self.of_attributes.borrow_mut();
+        Some(*known.entry((block, attribute.to_vec())).or_insert_with(digest))
+    }
+}
+
+impl Scope<'_> {
+    pub fn place<'s>(&'s self, expr: &'s Expr) -> Place<'s> {
+        Place {
+            scope: self,
+            block: None,
+            expr,
+        }
+    }
+
+    fn callee(&self, name: &str) -> String {
+        address::join(&self.address, &format!("module.{name}"))
+    }
+}
+
+fn scopes(root: &Module) -> FxHashMap<String, Scope<'_>> {
+    let mut scopes = FxHashMap::default();
+    let mut pending = vec![Scope {
+        module: root,
+        address: String::new(),
+        caller: None,
+    }];
+    while let Some(scope) = pending.pop() {
+        pending.extend(scope.module.calls.iter().map(|(name, call)| Scope {
+            module: &call.module,
+            address: scope.callee(name),
+            caller: Some((scope.address.clone(), &call.block)),
+        }));
+        scopes.insert(scope.address.clone(), scope);
+    }
+    scopes
+}
+
+fn by_block<'e>(plan: &'e Plan<'e>) -> FxHashMap<String, Vec<&'e Object<'e>>> {
+    let mut blocks = FxHashMap::<_, Vec<_>>::default();
+    for object in plan.prior_objects() {
+        blocks.entry(object.parts().block()).or_default().push(object);
+    }
+    blocks
+}
+
+/// The steps of a reference to a block that come after the key of an instance, if the block has keys.
+fn past_key<'p>(block: &Block, steps: &'p [Step]) -> &'p [Step] {
+    match block.repetition {
+        Some(Repetition::Count(_) | Repetition::ForEach(_)) => steps.get(1..).unwrap_or_default(),
+        Some(Repetition::Enabled(_)) | None => steps,
+    }
+}
+
+/// What is written, but for comments and layout.
+fn syntax(expr: &Expr) -> Digest {
+    let own = match expr.kind() {
+        Kind::Constant(value) => hash(value),
+        Kind::References(paths) => hash(paths),
+        Kind::Name(name) => hash(name),
+        Kind::Traversal(_, accessors) => hash(Vec::from_iter(accessors.iter().map(|accessor| match accessor {
+            Accessor::Attribute(name) => name,
+            Accessor::Index(_) => "[]",
+            Accessor::Splat => "*",
+        }))),
+        Kind::Blocks(blocks) => hash(Vec::from_iter(
+            blocks.iter().map(|block| Vec::from_iter(block.arguments.keys())),
+        )),
+        Kind::Call { name, expands_last, .. } => hash((name, expands_last)),
+        Kind::Operations(_, rest) => hash(Vec::from_iter(rest.iter().map(|(sign, _)| discriminant(sign)))),
+        Kind::For(each) => hash((&each.key_name, &each.value_name, each.key.is_some(), each.groups)),
+        Kind::Argument(_)
+        | Kind::Object(_)
+        | Kind::Tuple(_)
+        | Kind::Not(_)
+        | Kind::Negate(_)
+        | Kind::Conditional(..)
+        | Kind::Template(_)
+        | Kind::Joined(_) => 0,
+    };
+    let head = Digest::of((discriminant(expr.kind()), own));
+    Digest::joined([head].into_iter().chain(expr.parts().into_iter().map(syntax)))
+}

@@ -1,0 +1,41 @@
+//! Variables that a plan records with another value than their file gives them.
+
+use tfcause_model::config::{Sources, VariableFile};
+use tfcause_model::plan::Plan;
+use tfcause_model::value::Value;
+
+use super::{Evaluator, Inputs, NoWorld};
+
+/// Each such root variable, and its file. `-var` does this, and so do sources from before an edit to that file.
+///
+/// A file counts if it is automatic, or if the plan has a value that only that file gives, and so was made with it.
+pub fn overridden_variables<'s>(plan: &Plan<'_>, sources: &'s Sources) -> Vec<(&'s str, &'s str)> {
+    let inputs = Inputs::of_plan_and_sources(plan, sources);
+    let mut evaluator = Evaluator::new(sources, Inputs::default(), NoWorld::shared());
+    let mut overridden = Vec::new();
+    for (name, declared) in &sources.root.variables {
+        let recorded = plan.variable(name);
+        // A plan records an ephemeral variable as null.
+        if !inputs.is_set_outside(name) || (recorded == Value::Null && declared.sensitive) {
+            continue;
+        }
+        let files = sources.variable_files.iter();
+        let setting: Vec<_> = files.filter(|file| file.values.contains_key(name)).collect();
+        let mut may_give_it = |file: &&VariableFile| {
+            let expr = &file.values[name];
+            evaluator.in_module(Evaluator::ROOT, expr.bare()).has_unknown()
+                || evaluator.sets_variable_to(declared, expr, &recorded)
+        };
+        let chosen = setting.iter().find(|file| inputs.uses_file(&file.name));
+        let automatic = setting.last().filter(|file| file.is_automatic);
+        let is_given_by_option = setting.iter().filter(|file| !file.is_automatic).any(&mut may_give_it);
+        let contradicting = match chosen {
+            Some(file) => Some(file),
+            None => automatic.filter(|_| !is_given_by_option),
+        };
+        if let Some(file) = contradicting.filter(|file| !may_give_it(file)) {
+            overridden.push((name.as_str(), file.name.as_str()));
+        }
+    }
+    overridden
+}
