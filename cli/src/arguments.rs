@@ -9,6 +9,7 @@ const EXAMPLES: &str = "\
 Examples:
   terraform plan -out tfplan && terraform show -json tfplan > plan.json
   tfcause review plan.json                    the causes, worst first
+  tfcause review plan.json --base main        what each edit does, and what nobody edited
   tfcause review plan.json tfplan --diffs     with the saved plan's sources, and every diff
   tfcause review plan.json --fail-on destroy  exit 1 if anything is destroyed or replaced
   tfcause compare approved.json plan.json     what changed since the approval
@@ -19,6 +20,8 @@ Exit codes: 0 reviewed; 1 a gate tripped, or the plans differ; 2 bad usage or un
 const REVIEW_EXAMPLES: &str = "\
 Examples:
   terraform show -json tfplan | tfcause review -
+  tfcause review plan.json --base origin/main --fail-on unexplained-change
+  tfcause review plan.json --cause 2                  one cause, with every diff
   tfcause review plan.json terraform.tfstate          is the plan stale?
   tfcause review plan.json apply.jsonl --applied after.tfstate
   tfcause review envs/ --format markdown --site https://tfcause.example.com/
@@ -57,9 +60,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Sources {
-    /// Plan JSON, states, provider schemas, logs, saved plans, or folders of these and of .tf files; - is standard input
+    /// Plan JSON, states, provider schemas, logs, saved plans, a unified diff, or folders of these and of .tf files; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// The sources before the pull request, to explain the plan by its edits: a folder, or a git revision such as origin/main
+    #[arg(long, value_name = "FOLDER|REVISION")]
+    pub base: Option<PathBuf>,
     /// The state after the plan was applied
     #[arg(long, value_name = "STATE")]
     pub applied: Option<PathBuf>,
@@ -93,6 +99,15 @@ pub struct ReviewArguments {
     pub format: ReviewFormat,
     #[command(flatten)]
     pub printing: Printing,
+    /// Show only the cause with this number, in full
+    #[arg(long, value_name = "N")]
+    pub cause: Option<usize>,
+    /// Show only the changes at these addresses, in full; * stands for any text
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
+    /// Where the repository's files are shown, to link each edit to its line, such as https://github.com/OWNER/REPO/blob/SHA
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub source_url: Option<String>,
     /// Exit 1 on these actions (destroy, replace, forget, invoke, ...), severities (error, warning, note) or finding codes
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub fail_on: Vec<String>,
@@ -150,8 +165,8 @@ pub struct PreviewArguments {
     pub state: PathBuf,
     /// The folder of the root module, or one that holds it and the modules it calls
     pub sources: PathBuf,
-    /// The same folder before the edit
-    #[arg(long, value_name = "FOLDER")]
+    /// The same folder before the edit, or a git revision
+    #[arg(long, value_name = "FOLDER|REVISION")]
     pub base: Option<PathBuf>,
     /// A variable file in the root module's folder or below it, as Terraform's -var-file
     #[arg(long, value_name = "FILE")]

@@ -3,6 +3,7 @@
 use clap::CommandFactory;
 use tfcause_core::internal::explanations;
 use tfcause_core::internal::report::share::{self, COMMENT_LINK, FULL_LINK, Seal, Target, file_link};
+use tfcause_core::internal::report::text::count;
 use tfcause_core::internal::report::{ItemName, Report};
 use tfcause_core::{Error, ErrorKind, Format, Gate, RenderOptions, Review, Role};
 
@@ -17,14 +18,44 @@ fn usage(flag: &str, cause: &str, next: &str) -> Error {
     Error::new(ErrorKind::Usage, flag, cause, next)
 }
 
-fn print(review: &Review<'_>, format: Format, printing: &Printing, link: Option<String>) -> Result<(), Error> {
+fn options(printing: &Printing) -> RenderOptions {
     let mut options = RenderOptions::default();
     options.diffs = printing.diffs;
     options.colour = printing.out.is_none() && output::wants_colour();
     options.limit = printing.markdown_limit();
     options.html_in_markdown = !matches!(printing.host, Host::Bitbucket);
-    options.link = link;
-    output::write(printing.out.as_deref(), review.render(format, &options).as_bytes())
+    options
+}
+
+fn print(review: &Review<'_>, format: Format, printing: &Printing) -> Result<(), Error> {
+    output::write(
+        printing.out.as_deref(),
+        review.render(format, &options(printing)).as_bytes(),
+    )
+}
+
+fn print_review(review: &Review<'_>, format: Format, arguments: &ReviewArguments) -> Result<(), Error> {
+    let mut options = options(&arguments.printing);
+    let site = arguments.site.as_ref().filter(|_| format != Format::Json);
+    options.link = arguments
+        .link
+        .clone()
+        .or(site.map(|site| review.link(site, COMMENT_LINK)));
+    options.source_url = arguments.source_url.clone();
+    let causes = review.view().report.causes(None).len();
+    let text = match arguments.cause {
+        Some(number) if !(1..=causes).contains(&number) => {
+            let cause = format!("the review has {}", count(causes, "cause"));
+            return Err(usage(
+                &format!("--cause {number}"),
+                &cause,
+                "Run it without --cause to see their numbers.",
+            ));
+        }
+        None if arguments.only.is_empty() => review.render(format, &options),
+        cause => review.render_part(format, &options, cause, &arguments.only),
+    };
+    output::write(arguments.printing.out.as_deref(), text.as_bytes())
 }
 
 /// A file that could not be read may hold anything, so it outranks a passed or a tripped gate.
@@ -62,22 +93,18 @@ pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
             "Add --format report.",
         ));
     }
-    let files = Files::of(&arguments.sources);
+    if matches!(format, None | Some(Format::Json)) && (arguments.cause.is_some() || !arguments.only.is_empty()) {
+        return Err(usage(
+            "--cause and --only",
+            "JSON and report files always hold the whole review",
+            "Use --format text, markdown or html.",
+        ));
+    }
+    let files = Files::of(&arguments.sources)?;
     let review = files.review()?;
     files.protect(arguments.printing.out.as_deref(), &review)?;
     match format {
-        Some(format) => {
-            let site = arguments.site.as_ref().filter(|_| format != Format::Json);
-            print(
-                &review,
-                format,
-                &arguments.printing,
-                arguments
-                    .link
-                    .clone()
-                    .or(site.map(|site| review.link(site, COMMENT_LINK))),
-            )?;
-        }
+        Some(format) => print_review(&review, format, arguments)?,
         None => write_report(&review, arguments)?,
     }
     let trips = gate.trips(&review);
@@ -136,7 +163,7 @@ fn random_seal() -> Result<Seal, Error> {
 }
 
 pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
-    let files = Files::of(&arguments.sources);
+    let files = Files::of(&arguments.sources)?;
     let review = files.review()?;
     let target = target(review.view().report, arguments).ok_or_else(|| {
         let cause = "the review has no such cause or change";
@@ -179,7 +206,7 @@ pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
         };
         return Err(review.problems().first().cloned().unwrap_or_else(nothing));
     };
-    print(&review, arguments.format.into(), &arguments.printing, None)?;
+    print(&review, arguments.format.into(), &arguments.printing)?;
     conclude(review, if differs { Outcome::Failed } else { Outcome::Passed })
 }
 
@@ -191,11 +218,11 @@ pub fn preview(arguments: &PreviewArguments) -> Result<Outcome, Error> {
     }
     files.add_checkout(&arguments.sources, None)?;
     if let Some(base) = &arguments.base {
-        files.add_checkout(base, Some(Role::Baseline))?;
+        files.add_base(base, &arguments.sources)?;
     }
     let review = files.preview()?;
     files.protect(arguments.printing.out.as_deref(), &review)?;
-    print(&review, arguments.format.into(), &arguments.printing, None)?;
+    print(&review, arguments.format.into(), &arguments.printing)?;
     conclude(review, Outcome::Passed)
 }
 

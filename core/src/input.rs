@@ -40,7 +40,8 @@ impl Input {
         input
     }
 
-    /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`] or [`Role::Baseline`].
+    /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`], [`Role::Baseline`] or
+    /// [`Role::Base`].
     /// [`Role::State`] says that it is the state before the plan, whatever its name or a log suggests.
     pub fn with_role(mut self, role: Role) -> Self {
         self.role = Some(role);
@@ -51,6 +52,13 @@ impl Input {
     /// Says that the file was found in a folder rather than chosen, so it is passed over if it is not Terraform's.
     pub fn in_folder(mut self) -> Self {
         self.file.in_folder = true;
+        self
+    }
+
+    /// Says where the file's folder lies in its repository, so that a diff from git is read from there.
+    #[doc(hidden)]
+    pub fn in_repository_folder(mut self, folder: String) -> Self {
+        self.file.repository_folder = Some(folder);
         self
     }
 

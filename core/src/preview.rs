@@ -2,27 +2,36 @@
 
 use tfcause_model::estate::Estate;
 use tfcause_model::state::State;
+use tfcause_present::inputs::problem;
 use tfcause_present::{Secrets, preview as wording};
 use tfcause_read::Checkout;
 use tfcause_report::Report;
 
 use crate::{Error, Input, Role};
 
-/// Adds a preview to the report of a lone state. Files with [`Role::Baseline`] are the base.
+/// Adds a preview to the report of a lone state.
 pub(crate) fn add(report: &mut Report, inputs: &[Input], estate: &Estate<'_>, secrets: &Secrets) -> Result<(), Error> {
     let state = lone_state(estate).ok_or_else(|| no_state(inputs))?;
-    let side = |is_base: bool| {
-        let own = inputs
-            .iter()
-            .filter(|input| (input.role == Some(Role::Baseline)) == is_base);
-        Checkout::of(own.filter(|input| input.failure.is_none()).map(|input| &input.file))
-    };
-    let (checkout, earlier) = (side(false), side(true));
+    let readable = inputs.iter().filter(|input| input.failure.is_none());
+    let (earlier, current): (Vec<_>, Vec<_>) =
+        readable.partition(|input| matches!(input.role, Some(Role::Base | Role::Baseline)));
+    let checkout = Checkout::of(current.iter().map(|input| &input.file));
     let refusal = |fault| wording::no_root("the sources", &fault);
     let sources = checkout.root_for(state).map_err(refusal)?;
     let variable_files = checkout.variable_files(&sources).map_err(refusal)?;
-    let base = (!earlier.is_empty()).then(|| earlier.root_for(state)).transpose();
-    let base = base.map_err(|fault| wording::no_root("the base", &fault))?;
+    let base = match earlier[..] {
+        [] => None,
+        [diff] if diff.role == Some(Role::Base) && !diff.file.in_folder => Some(
+            checkout
+                .before(&diff.file, &sources)
+                .map_err(|fault| problem(diff.name(), &fault))?,
+        ),
+        _ => {
+            let earlier = Checkout::of(earlier.iter().map(|input| &input.file));
+            let root = (!earlier.is_empty()).then(|| earlier.root_for(state)).transpose();
+            root.map_err(|fault| wording::no_root("the base", &fault))?
+        }
+    };
 
     let preview = tfcause_analysis::preview::predict(state, &sources, base.as_ref(), &variable_files);
     for each in [&sources].into_iter().chain(&base) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use tfcause_analysis::gate::Ledger;
+use tfcause_analysis::gate::{Ledger, covers};
 use tfcause_present::{Live, Secrets, inputs as wording};
 use tfcause_read::{FileId, Reading};
 use tfcause_report::share::{self, Target};
@@ -27,7 +27,7 @@ impl<'a> Review<'a> {
     }
 
     /// Predicts a plan from one state and the source files among the inputs, with no provider. Those given as
-    /// [`Role::Baseline`] are the sources before the edit. A variable file that is not [`Input::in_folder`] is read as
+    /// [`Role::Base`] are the sources before the edit, or its diff. A variable file that is not [`Input::in_folder`] is read as
     /// with `-var-file`.
     pub fn preview(inputs: &'a [Input]) -> Result<Self, Error> {
         // Any plan or state that lies among the sources is only data to them.
@@ -97,11 +97,10 @@ impl<'a> Review<'a> {
             .files
             .iter()
             .map(|read| wording::file(inputs[read.file.0].name(), read, &estate, &secrets));
-        let sources = reading
-            .sources
-            .iter()
-            .map(|folder| wording::source_folder(folder, &secrets));
-        report.files = files.chain(sources).collect();
+        let folders = [(&reading.sources, Role::Sources), (&reading.base, Role::Base)].into_iter();
+        let folders =
+            folders.filter_map(|(folder, role)| Some(wording::source_folder(folder.as_ref()?, role, &secrets)));
+        report.files = files.chain(folders).collect();
         let live = Some(Live {
             estate,
             secrets,
@@ -139,7 +138,26 @@ impl<'a> Review<'a> {
 
     /// The review as text; or, if it has a baseline, the comparison.
     pub fn render(&self, format: Format, options: &RenderOptions) -> String {
-        render::render(self.view(), format, options)
+        render::render(self.view(), format, options, None)
+    }
+
+    /// One part of the review in full: the changes of the cause with this number, whose addresses match any pattern.
+    #[doc(hidden)]
+    pub fn render_part(
+        &self,
+        format: Format,
+        options: &RenderOptions,
+        cause: Option<usize>,
+        patterns: &[String],
+    ) -> String {
+        let has_address =
+            &|address: &str| patterns.is_empty() || patterns.iter().any(|pattern| covers(pattern, address));
+        render::render(
+            self.view(),
+            format,
+            options,
+            Some(&render::Focus { cause, has_address }),
+        )
     }
 
     /// The data that [`Format::Json`] prints, for any serde format.

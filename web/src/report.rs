@@ -10,6 +10,6 @@ pub use tfcause_report::text::{clip, count, duration, number, some_of, visible};
 pub use tfcause_report::{
     Action, Cause, CauseId, CauseKind, Change, Consequence, Counts, Detail, Difference, Drift, DriftedValue, Edit,
     Error, ErrorKind, Evidence, Explanation, Facet, File, Finding, ItemId, ItemName, LifecycleStep, Line, ListedCause,
-    Mark, Operation, Outcome, Prediction, Preview, Remark, Role, Severity, Shown, Source, Status, Tally, Variant,
+    Mark, Operation, Outcome, Prediction, Preview, Remark, Role, Severity, Shown, Source, Status, Tally, Variant, Word,
     is_many_unknown, runs,
 };

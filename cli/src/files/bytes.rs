@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tfcause_core::internal::report::intake::{FILE_BYTES, check_size};
+use tfcause_core::internal::report::intake::{FILE_BYTES, check_size, is_source};
 use tfcause_core::{Error, ErrorKind};
 
 use super::{Files, unreadable};
@@ -44,6 +44,7 @@ impl Files {
             check_size(name, bytes.len() as u64, FILE_BYTES)?;
             bar.iter().for_each(|bar| bar.inc(read as u64));
             if read == 0 {
+                self.reaches_upwards |= is_source(name) && bytes.windows(3).any(|three| three == b"../");
                 return Ok(bytes);
             }
         }

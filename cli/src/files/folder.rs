@@ -1,5 +1,6 @@
 //! Finds the files in a folder that a review or a preview needs.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -108,6 +109,17 @@ fn is_called_plan(path: &Path) -> bool {
     name.to_lowercase().contains("plan") && !is_source(&name)
 }
 
+/// One name for a file, by whichever way its folder is reached. A link to it from another folder has another.
+fn place(path: &Path) -> Option<PathBuf> {
+    Some(
+        Path::new(".")
+            .join(path.parent()?)
+            .canonicalize()
+            .ok()?
+            .join(path.file_name()?),
+    )
+}
+
 fn opens_as_a_plan(path: &Path) -> bool {
     let mut opening = [0; PLAN_OPENING.len()];
     File::open(path)
@@ -157,16 +169,26 @@ impl Files {
         if !folder.is_dir() {
             return Err(refusal("this is not a folder"));
         }
-        let first = self.inputs.len();
+        let earlier: HashSet<_> = self
+            .read
+            .iter()
+            .filter(|_| role == Some(Role::Sources))
+            .filter_map(|(path, _)| place(path))
+            .collect();
+        let mut has_sources = false;
         for found in walk(folder).files {
             let Found { path, relative } = found?;
+            has_sources |= is_source(&name(&path));
+            if !earlier.is_empty() && worth_reading(&relative) && place(&path).is_some_and(|it| earlier.contains(&it)) {
+                continue;
+            }
             if is_source(&name(&path)) {
                 self.add_source(&path, role)?;
             } else if worth_reading(&relative) {
                 self.add_data(&path, folder, role);
             }
         }
-        if self.inputs.len() == first {
+        if !has_sources {
             return Err(refusal("there is no .tf file in it"));
         }
         Ok(())
@@ -174,6 +196,7 @@ impl Files {
 
     fn add_source(&mut self, path: &Path, role: Option<Role>) -> Result<(), Error> {
         let input = Input::new(name(path), self.read(path, &name(path))?).in_folder();
+        let input = self.placed(input, path);
         self.inputs.push(role.into_iter().fold(input, Input::with_role));
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! Reads paths, folders and standard input into the core's inputs.
 
+mod base;
 mod bytes;
 mod folder;
+mod git;
 mod overwrite;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use indicatif::ProgressBar;
@@ -20,6 +22,10 @@ pub struct Files {
     seen: HashSet<(PathBuf, bool)>,
     /// Each file that was read, with its name in the review.
     read: Vec<(PathBuf, String)>,
+    /// Where each folder of sources lies in its repository.
+    places: HashMap<PathBuf, Option<String>>,
+    /// Whether any source file names a path above its own folder.
+    reaches_upwards: bool,
     bar: Option<ProgressBar>,
 }
 
@@ -37,7 +43,7 @@ fn unreadable(name: &str, error: impl std::fmt::Display) -> Error {
 }
 
 impl Files {
-    pub fn of(sources: &Sources) -> Self {
+    pub fn of(sources: &Sources) -> Result<Self, Error> {
         let mut files = Self::default();
         let (folders, named): (Vec<_>, Vec<_>) = sources.paths.iter().partition(|path| path.is_dir());
         named.into_iter().for_each(|path| files.add(path, None));
@@ -50,7 +56,11 @@ impl Files {
             .iter()
             .for_each(|path| files.add(path, Some(Role::Replan)));
         folders.into_iter().for_each(|path| files.add(path, None));
-        files
+        if let Some(base) = &sources.base {
+            let home = files.add_sources_if_missing(&sources.paths)?;
+            files.add_base(base, &home)?;
+        }
+        Ok(files)
     }
 
     pub fn add(&mut self, path: &Path, role: Option<Role>) {
@@ -84,6 +94,7 @@ impl Files {
             .map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
         input = role.into_iter().fold(input, Input::with_role);
         input = std::env::var("TFCAUSE_KEY").into_iter().fold(input, Input::with_key);
+        input = self.placed(input, path);
         self.inputs.push(if in_folder { input.in_folder() } else { input });
     }
 

@@ -1,6 +1,7 @@
 //! Tests of the binary: arguments, files, exit codes and limits.
 #![cfg(unix)]
 
+mod base;
 mod commands;
 mod damage;
 mod files;
@@ -15,13 +16,17 @@ pub struct Ran {
     pub err: String,
 }
 
-/// Runs a shell script in which `tfcause` is the binary, `$C` the recorded corpus, and the folder is `folder`.
+/// Runs a shell script in which `tfcause` is the binary, `$C` the recorded corpus and `$P` the recorded pull requests.
 pub fn sh_in(folder: &std::path::Path, script: &str) -> Ran {
     let bin = std::path::Path::new(env!("CARGO_BIN_EXE_tfcause")).parent().unwrap();
     let output = Command::new("sh")
         .args(["-c", script])
         .env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()))
         .env("C", concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/recorded/corpus"))
+        .env(
+            "P",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/recorded/pull-requests"),
+        )
         .env_remove("NO_COLOR")
         .env_remove("CLICOLOR_FORCE")
         .current_dir(folder)

@@ -47,7 +47,7 @@ fn unusable_input_is_named() {
         ),
         (
             "touch root/main.tf; tfcause preview state.json root --base main",
-            "main: this is not a folder",
+            "--base main: there is no such folder",
         ),
     ] {
         let ran = sh(&format!("{STATE}; {script}"));

@@ -1,6 +1,7 @@
 //! What shows only when plans are put side by side.
 
 use std::cmp::Reverse;
+use std::mem::{Discriminant, discriminant};
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use tfcause_model::path::Path;
 use tfcause_model::plan::EntryId;
 use tfcause_model::value::Value;
 
-use crate::causes::{Cause, CauseId, Start};
+use crate::causes::{Blame, Cause, CauseId, Start};
 use crate::counts::Counts;
 use crate::plan::{PlanAnalysis, PlanId};
 use crate::providers;
@@ -72,6 +73,9 @@ fn address<'e>(plans: &Plans<'e>, change: ChangeRef) -> &'e str {
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness<'c> {
     start: Start,
+    blame: Discriminant<Blame>,
+    /// Each edit to the sources: its file, its lines and what it writes.
+    source_edits: Vec<(&'c str, [usize; 2], &'c [Option<String>; 2])>,
     worst: Action,
     edits: Vec<(&'c Path, &'c Value<'static>, &'c Value<'static>)>,
     distinct_edits: usize,
@@ -79,15 +83,21 @@ struct Likeness<'c> {
 }
 
 /// The same edit is one cause even where it reaches other resources, unless it destroys them.
-fn likeness<'c>(plan: &PlanAnalysis<'c>, cause: &'c Cause<'c>) -> Likeness<'c> {
+fn likeness<'c>(plan: &'c PlanAnalysis<'c>, cause: &'c Cause<'c>) -> Likeness<'c> {
     let mut instances = Vec::new();
     if cause.edits.is_empty() || cause.counts.destructive() > 0 {
         let named = cause.instances.iter().chain(&cause.renamed_to);
         instances.extend(named.map(|&id| plan.entry(id).address()));
     }
     instances.extend(cause.invocations.iter().map(|invocation| invocation.address.as_str()));
+    let all_edits = plan.pull_request.iter().map(|request| &request.edits.all);
+    let source_edits = all_edits.flat_map(|all| cause.blame.edits().iter().map(|&id| &all[id]));
     Likeness {
         start: cause.start,
+        blame: discriminant(&cause.blame),
+        source_edits: source_edits
+            .map(|edit| (&*edit.file, edit.lines, &edit.sides))
+            .collect(),
         worst: cause.counts.worst(),
         edits: cause
             .edits
@@ -112,7 +122,14 @@ fn shared_causes(plans: &Plans<'_>) -> Vec<SharedCause> {
             shared[at].counts.add_all(&cause.counts);
         }
     }
-    shared.order_by_key(|cause| (cause.counts.danger(), Reverse(cause.members.len())));
+    let blame = |&(plan, cause): &(PlanId, CauseId)| plans[plan].causes[cause].blame.rank();
+    shared.order_by_key(|cause| {
+        (
+            blame(&cause.members[0]),
+            cause.counts.danger(),
+            Reverse(cause.members.len()),
+        )
+    });
     shared
 }
 

@@ -32,9 +32,18 @@ impl Counts {
         if let Some(count) = self.by_action.get_mut(entry.action() as usize) {
             *count += 1;
         }
+        self.add_move_or_import(entry);
+        self.data_loss += usize::from(loses_data);
+    }
+
+    pub(crate) fn add_move_or_import(&mut self, entry: &Entry<'_>) {
         self.moved += usize::from(entry.is_moved());
         self.imported += usize::from(entry.is_imported());
-        self.data_loss += usize::from(loses_data);
+    }
+
+    /// For an edit to an instance that something else replaces. By itself it would have been an update.
+    pub(crate) fn add_update(&mut self) {
+        self.by_action[Action::Update as usize] += 1;
     }
 
     pub(crate) fn add_all(&mut self, other: &Counts) {

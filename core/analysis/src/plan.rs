@@ -8,7 +8,7 @@ use tfcause_model::config::BadFile;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
 use tfcause_model::plan::{Entry, EntryId, Output, Plan};
 
-use crate::causes::{self, Cause, CauseId, Deferral, Trail};
+use crate::causes::{self, Cause, CauseId, Deferral, PullRequest, Trail};
 use crate::checks::Severity;
 use crate::counts::Counts;
 use crate::drift::{self, OutsideChanges};
@@ -38,6 +38,9 @@ pub struct PlanAnalysis<'e> {
     pub renames: Vec<Rename>,
     pub deferrals: Vec<Deferral<'e>>,
     pub drift: OutsideChanges<'e>,
+    /// Nothing if there is no base.
+    pub pull_request: Option<PullRequest>,
+    pub repository_folder: Option<&'e str>,
 }
 
 pub struct ListedChange {
@@ -108,6 +111,8 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         renames,
         deferrals: traced.deferrals,
         drift,
+        pull_request: traced.pull_request,
+        repository_folder: workspace.repository_folder.as_deref(),
     })
 }
 

@@ -130,7 +130,7 @@ impl Scene {
         look(&crate::analyse(&reading.estate).plans[0])
     }
 
-    /// The hops into a change, and then the causes that start at it.
+    /// The hops into a change, and then the causes of its action that start at it.
     pub fn why(&self, address: &str) -> Vec<String> {
         self.analysed(|plan| {
             let change = plan
@@ -148,7 +148,7 @@ impl Scene {
                     hop.evidence
                 ));
             }
-            for cause in change.trail.causes.iter().map(|&id| &plan.causes[id]) {
+            for cause in change.trail.causes_behind(&[]).into_iter().map(|id| &plan.causes[id]) {
                 if cause.instances.contains(&change.entry) || cause.renamed_to.contains(&change.entry) {
                     reasons.push(format!("{:?} ({:?})", cause.start, cause.evidence));
                 }

@@ -3,6 +3,7 @@
 //! - `syntax` reads HCL, and `load` turns a folder's files into a tree of modules.
 //! - `eval` works out one argument of one instance on demand. What it cannot know, it asks of a `World`.
 //! - `trace` is the record that each value carries, and the walk that reads it as a `Provenance`.
+//! - `edits` finds what differs from a base, and undoes it.
 //! - `compare` holds an evaluated value against one in a plan or a state.
 //!
 //! The rule throughout: a value is either the one that Terraform would give, or unknown. The one exception is that
@@ -10,6 +11,7 @@
 //! turn it into a string.
 
 pub mod compare;
+pub mod edits;
 mod eval;
 mod functions;
 mod load;
@@ -19,8 +21,8 @@ mod trace;
 mod value;
 
 pub use self::eval::{Evaluator, Inputs, Instance, Key, NoWorld, ScopeId, Settled, World, overridden_variables};
-pub use self::load::{installed_folders, load, load_root, paths, revise};
-pub use self::planned::Planned;
+pub use self::load::{installed_folders, load, load_root, paths, revise, revise_all};
+pub use self::planned::{Moment, Planned};
 pub use self::syntax::{NESTING, expression as parse_expression};
 pub use self::trace::{Doubt, Gap, Literal, Pick, Provenance, Question, Read, Role, Variable};
 pub use self::value::{Data, Value};

@@ -9,35 +9,49 @@ use tfcause_model::address::Address;
 use tfcause_model::change;
 use tfcause_model::order::Order;
 use tfcause_model::path::{self, Step};
-use tfcause_model::plan::Plan;
+use tfcause_model::plan::{Entry, Plan};
 use tfcause_model::value::Value;
 
 use crate::eval::World;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    BeforeApply,
+    AfterApply,
+    /// What the plan destroys is still there, for an earlier version of the sources to read.
+    AfterApplyWithNothingLost,
+}
+
 /// Its indexes are made when they are first needed.
 pub struct Planned<'p> {
     plan: &'p Plan<'p>,
+    moment: Moment,
     objects: OnceCell<FxHashMap<&'p str, change::Planned<'p>>>,
     keys: OnceCell<FxHashMap<&'p str, Vec<&'p str>>>,
 }
 
 impl<'p> Planned<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Rc<Self> {
+        Self::at(plan, Moment::AfterApply)
+    }
+
+    pub fn at(plan: &'p Plan<'p>, moment: Moment) -> Rc<Self> {
         Rc::new(Self {
             plan,
+            moment,
             objects: OnceCell::new(),
             keys: OnceCell::new(),
         })
     }
 
-    /// Every instance that is there after the apply. A data source that was read while planning has no change.
+    /// Every instance that is there. A data source that was read while planning has no change.
     fn staying(&self) -> impl Iterator<Item = (&'p str, change::Planned<'p>)> + use<'p> {
         let read = self.plan.prior_objects().iter();
         let read = read.filter(|object| object.address.contains("data.") && !object.parts().is_managed());
         let changes = self.plan.changes.iter().filter(|entry| entry.is_current());
-        let changes = changes.filter(|entry| !matches!(entry.action(), Action::Delete | Action::Forget));
+        let moment = self.moment;
         read.map(|object| (&*object.address, object.attributes.into()))
-            .chain(changes.map(|entry| (entry.address(), entry.change.after)))
+            .chain(changes.flat_map(move |entry| versions_of(entry, moment)).flatten())
     }
 
     fn find(&self, instance: &str) -> Option<change::Planned<'p>> {
@@ -62,6 +76,22 @@ impl<'p> Planned<'p> {
         }
         index
     }
+}
+
+/// An object by its address, and by the one that it is moved from.
+fn versions_of<'p>(entry: &'p Entry<'p>, moment: Moment) -> [Option<(&'p str, change::Planned<'p>)>; 2] {
+    let is_lost = matches!(entry.action(), Action::Delete | Action::Forget);
+    let before = (!entry.change.before.is_null()).then(|| entry.change.before.into());
+    let object = match moment {
+        Moment::BeforeApply => before,
+        Moment::AfterApplyWithNothingLost if is_lost => before,
+        _ => (!is_lost).then_some(entry.change.after),
+    };
+    let earlier_address = entry
+        .previous_address
+        .as_deref()
+        .filter(|_| moment != Moment::AfterApply);
+    [Some(entry.address()).zip(object), earlier_address.zip(object)]
 }
 
 impl World for Planned<'_> {

@@ -2,6 +2,7 @@
 
 use index_vec::IndexVec;
 
+use crate::base::Base;
 use crate::config::{Module, SourceFault, Sources};
 use crate::log::Log;
 use crate::plan::Plan;
@@ -48,6 +49,9 @@ pub struct Workspace<'a> {
     /// The configuration read from source files, once it is known to match the plan.
     pub sources: Option<Sources>,
     pub unused_sources: Option<UnusedSources>,
+    pub base: Option<Base>,
+    /// The root module's folder in its repository, where that is known.
+    pub repository_folder: Option<String>,
 }
 
 /// Sources that were given but are not used.

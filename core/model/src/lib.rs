@@ -4,6 +4,7 @@
 
 pub mod action;
 pub mod address;
+pub mod base;
 pub mod change;
 pub mod config;
 pub mod duration;

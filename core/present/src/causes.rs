@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tfcause_analysis::causes::{Cause, Consequence, Edit, Feed, Gap, Hop, Start};
+use tfcause_analysis::causes::{
+    Blame, Cause, CauseKind, Consequence, Edit, Effect, Feed, Gap, Hop, Start, Substitution,
+};
 use tfcause_analysis::diff::Element;
 use tfcause_analysis::plan::{ListedChange, PlanAnalysis};
 use tfcause_model::config::Span;
 use tfcause_model::order::distinct;
 use tfcause_model::path::{self, Step};
 use tfcause_model::plan::EntryId;
-use tfcause_report::{self as report, AddressParts, Change, ChangeId, Shown, by_type, say};
+use tfcause_report::{self as report, Change, ChangeId, Shown, say};
 
-use crate::{Secrets, subject, vocabulary, why};
+use crate::{Secrets, edits, subject, vocabulary, why};
 
 /// Expressions shown for one hop.
 const MOST_SOURCES: usize = 8;
@@ -117,18 +119,32 @@ impl<'t> Teller<'t> {
         let actions = distinct(cause.invocations.iter().map(|invocation| invocation.address.as_str()));
         addresses.extend(actions.into_iter().map(|address| self.secrets.address(address)));
         let (edits, more_edits) = self.edits(&cause.edits);
+        let substitution = cause.substitution.as_ref().and_then(|found| substituted(found, &edits));
+        let has_base = cause.blame != Blame::NoBase;
         let usage = cause.usage.as_ref();
         report::Cause {
-            kind: vocabulary::cause_kind(cause.start.kind()),
+            kind: match cause.start.kind() {
+                CauseKind::Edit if cause.blame == Blame::Undecided => report::CauseKind::Untraced,
+                kind => vocabulary::cause_kind(kind),
+            },
             subject: subject::of(&addresses),
-            summary: self.summary(cause, &addresses),
+            summary: substitution.unwrap_or_else(|| self.summary(cause, &addresses)),
             edits,
             more_edits,
             fed_by: cause.fed_by.iter().map(|feed| self.feed(feed)).collect(),
             sources: usage
                 .map(|it| self.sources(it.instance, &it.path, &it.sources))
                 .unwrap_or_default(),
-            origins: cause.set_at.iter().map(|span| self.origin(span)).collect(),
+            origins: edits::origins(cause, self.analysis, self.secrets)
+                .unwrap_or_else(|| cause.set_at.iter().map(|span| self.origin(span)).collect()),
+            unexplained: cause.blame == Blame::Unexplained,
+            undecided: cause.blame == Blame::Undecided,
+            effects: cause
+                .effects
+                .iter()
+                .filter(|_| has_base)
+                .map(|each| self.effect(each))
+                .collect(),
             evidence: vocabulary::evidence(cause.evidence),
             counts: vocabulary::counts(&cause.counts),
             data_loss: cause.counts.data_loss,
@@ -141,11 +157,14 @@ impl<'t> Teller<'t> {
             file: self.secrets.name(&span.file.name),
             line: span.line(),
             last_line: span.last_line(),
+            ..report::Origin::default()
         }
     }
 
     fn summary(&self, cause: &Cause<'_>, addresses: &[Shown]) -> Shown {
         match (cause.start, cause.distinct_edits) {
+            (Start::Edited, _) if cause.blame == Blame::Unexplained => say!("the base would plan this too"),
+            (Start::Edited, _) if cause.blame == Blame::Undecided => say!("its arguments change"),
             (Start::Edited, edits) if edits > cause.edits.len() => {
                 say!("{edits}, such as", edits = Shown::count(edits, "edit"))
             }
@@ -156,7 +175,6 @@ impl<'t> Teller<'t> {
                 "likely renamed to {new}, with no moved block",
                 new = subject::of(&self.addresses(&cause.renamed_to)),
             ),
-            (start, 0) => with_types(what_happened(start), addresses),
             (start, _) => what_happened(start).into(),
         }
     }
@@ -234,38 +252,49 @@ impl<'t> Teller<'t> {
         }
     }
 
+    fn types(&self, counted: &[(&str, usize)]) -> Vec<(Shown, usize)> {
+        counted
+            .iter()
+            .map(|(name, count)| (self.secrets.address(name), *count))
+            .collect()
+    }
+
+    fn effect(&self, effect: &Effect<'_>) -> report::Effect {
+        report::Effect {
+            action: vocabulary::action(effect.action),
+            types: self.types(&effect.types),
+            attributes: effect.attributes.iter().map(|name| self.secrets.name(name)).collect(),
+            only_retags: effect.only_retags(),
+        }
+    }
+
     fn consequence(&self, consequence: &Consequence<'_>) -> report::Consequence {
         report::Consequence {
             attribute: self.secrets.name(&consequence.attribute),
             action: vocabulary::action(consequence.action),
-            types: consequence
-                .types
-                .iter()
-                .map(|(name, count)| (self.secrets.address(name), *count))
-                .collect(),
+            types: self.types(&consequence.types),
         }
     }
 }
 
-/// Names the resource types, where the subject cannot because there are several.
-fn with_types(summary: &'static str, addresses: &[Shown]) -> Shown {
-    let types: Vec<_> = addresses
+/// The words are taken from an edit as it is shown, so nothing is said if masking has hidden them.
+fn substituted(found: &Substitution, edits: &[report::Edit]) -> Option<Shown> {
+    let within = |shown: &Shown, word: &str| {
+        let start = shown.find(word)?;
+        Some(shown.part(|text| &text[start..start + word.len()]))
+    };
+    let [old, new] = &found.words;
+    let (old, new) = edits
         .iter()
-        .map(|address| address.part(|it| AddressParts::of(it).resource_type()))
-        .collect();
-    if types.iter().all(|each| *each == types[0]) {
-        return summary.into();
-    }
-    say!(
-        "{summary}: {types}",
-        summary,
-        types = by_type(types.into_iter().map(|name| (name, 1)), MOST_TYPES)
-    )
+        .find_map(|edit| within(&edit.before, old).zip(within(&edit.after, new)))?;
+    let values = Shown::count(found.values, if found.are_names { "name" } else { "value" });
+    Some(say!("{old} → {new} in {values}", old, new, values))
 }
 
 fn what_happened(start: Start) -> &'static str {
     match start {
         Start::Edited => report::Cause::EDITED,
+        Start::Shifted => "an item comes or goes in a list, and the later indexes take their neighbours' values",
         Start::Unsteady => "unknown until apply though it reads no changing resource, as with timestamp()",
         Start::DriftReverted => "changed outside Terraform, and put back",
         Start::InlineConflict => "its own arguments undo what a separate resource manages",

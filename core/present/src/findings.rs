@@ -48,6 +48,7 @@ pub(crate) fn present<'e>(
         plan: plan.map(|name| secrets.name(name)),
         address: finding.subject.map(|subject| secrets.address(subject.address)),
         change: finding.subject.and_then(|subject| ids.of(listed.workspace, subject)),
+        causes: listed.causes.iter().map(|id| id.index()).collect(),
         message: writer.statement(&finding.statement),
         path: (!finding.path.is_empty()).then(|| writer.mask.path(&finding.path)),
         diff: finding

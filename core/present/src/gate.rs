@@ -25,6 +25,16 @@ pub fn unknown_condition(name: &str) -> Error {
 pub fn trip(trip: &Trip, report: &Report) -> Shown {
     match trip {
         Trip::PlanningFailed { plan } => say!("planning failed: {plan}", plan = &report.plans[*plan].name),
+        Trip::Unattributed { plan } => match &report.plans[*plan] {
+            plan if plan.has_base => say!(
+                "a doubt: some changes in {plan} could not be traced to an edit or to none",
+                plan = &plan.name
+            ),
+            plan => say!(
+                "a missing base: unexplained-change needs one for {plan}, so give --base",
+                plan = &plan.name
+            ),
+        },
         Trip::MissingPlan => say!("a missing plan: give the output of `terraform show -json tfplan`"),
         Trip::Abridged => say!("a link that leaves out part of the review: give the plan, or a report file"),
         Trip::Doubt(at) => say!("a doubt: {text}", text = &report.doubts[*at].text),
@@ -91,6 +101,7 @@ fn plan_record(plan: &Plan) -> PlanRecord {
     });
     PlanRecord {
         errored: plan.errored,
+        is_attributed: plan.has_base && plan.causes.iter().all(|cause| !cause.undecided),
         changes: changes.collect(),
         // Format 1 does not say which are deferred, so in a report they all count.
         invocations: plan

@@ -17,6 +17,8 @@ pub fn role_to_read(role: Role) -> Option<read::Role> {
         Role::Applied => Some(read::Role::Applied),
         Role::Replan => Some(read::Role::Replan),
         Role::Baseline => Some(read::Role::Baseline),
+        Role::Base => Some(read::Role::Base),
+        Role::Sources => Some(read::Role::Sources),
         _ => None,
     }
 }
@@ -31,6 +33,8 @@ fn role(role: read::Role) -> Role {
         read::Role::Schemas => Role::Schemas,
         read::Role::Log => Role::Log,
         read::Role::SavedPlan => Role::SavedPlan,
+        read::Role::Base => Role::Base,
+        read::Role::Sources => Role::Sources,
     }
 }
 
@@ -52,13 +56,13 @@ pub fn file(name: &str, read: &ReadFile, estate: &Estate<'_>, secrets: &Secrets)
     }
 }
 
-pub fn source_folder(folder: &SourceFolder, secrets: &Secrets) -> File {
+pub fn source_folder(folder: &SourceFolder, role: Role, secrets: &Secrets) -> File {
     File {
         name: say!(
             "{path}/",
             path = secrets.name(if folder.path.is_empty() { "." } else { &folder.path })
         ),
-        role: Role::Sources,
+        role,
         choices: Vec::new(),
         note: Some(Shown::count(folder.files, "file")),
     }
@@ -97,7 +101,13 @@ fn kind(fault: &Fault) -> ErrorKind {
         | Fault::MalformedOutput { .. }
         | Fault::MisplacedChanges
         | Fault::DamagedGzip
+        | Fault::DamagedDiff
         | Fault::DamagedArchive => ErrorKind::Damaged,
+        Fault::DiffDoesNotApply { .. }
+        | Fault::DiffLacksAFile { .. }
+        | Fault::BaseWithoutSources
+        | Fault::BaseOfAnother
+        | Fault::SecondBase => ErrorKind::Usage,
         Fault::ArchiveTooLarge => ErrorKind::TooLarge,
         Fault::SavedPlanAlone => ErrorKind::SavedPlanAlone,
         Fault::NotTheAppliedState | Fault::NotTheNextPlan | Fault::NotTheNextPlanJson | Fault::NoPlanOfItsOwn => {
@@ -134,6 +144,14 @@ fn cause(fault: &Fault) -> String {
         Fault::ForeignArchive => "this zip archive is not a saved plan".into(),
         Fault::ArchiveTooLarge => format!("it unpacks to more than {} GB", limits::ARCHIVE_BYTES / 1_000_000_000),
         Fault::SavedPlanAlone => "this saved plan has no plan JSON beside it".into(),
+        Fault::DamagedDiff => "this diff is damaged or cut short".into(),
+        Fault::DiffDoesNotApply { file } => format!("the diff does not lead to {file} as it is in the plan's sources"),
+        Fault::DiffLacksAFile { path } => format!("the diff names {path} without what is in it"),
+        Fault::BaseWithoutSources => {
+            "a base needs the sources that the plan was made from, and none that were given agree with it".into()
+        }
+        Fault::BaseOfAnother => "this base holds no root module that could be the plan's".into(),
+        Fault::SecondBase => "there is a base already".into(),
         Fault::NotTheAppliedState => "it was given as the state after apply, which it is not".into(),
         Fault::NotTheNextPlan => "it was given as the next plan, which it is not".into(),
         Fault::NotTheNextPlanJson => "it was given as the JSON of the next plan, which it is not".into(),
@@ -168,6 +186,14 @@ fn next_step(name: &str, fault: &Fault) -> Shown {
         Fault::NotTheAppliedState | Fault::NotTheNextPlan | Fault::NotTheNextPlanJson => {
             "Check the file, or give it without that role."
         }
+        Fault::DamagedDiff => "Write it again with `git diff --merge-base main > edits.diff`, and copy the whole file.",
+        Fault::DiffDoesNotApply { .. } => {
+            "Make the diff and the plan from the same commit, with the base first: `git diff --merge-base main`."
+        }
+        Fault::DiffLacksAFile { .. } => "Write it again with `diff -ruN`.",
+        Fault::BaseWithoutSources => "Give the folder of sources too, or the saved plan.",
+        Fault::BaseOfAnother => "Give the same folder as the sources, as it was before the edits.",
+        Fault::SecondBase => "Give one folder, one revision or one diff.",
         Fault::NoPlanOfItsOwn => "Give it with the plan that was applied.",
         Fault::EncryptedState => "With its key configured, run `tofu state pull > pulled.tfstate` and give that file.",
         Fault::EncryptedPlan => {

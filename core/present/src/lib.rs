@@ -9,6 +9,7 @@ mod comparison;
 mod details;
 mod doubts;
 mod drift;
+mod edits;
 mod findings;
 mod fixes;
 pub mod gate;

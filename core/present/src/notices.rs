@@ -164,3 +164,14 @@ fn mismatch(mismatch: &Mismatch, secrets: &Secrets) -> Shown {
         ),
     }
 }
+
+pub(crate) fn bad_base_file(bad: &BadFile, secrets: &Secrets) -> Notice {
+    Notice {
+        severity: Severity::Warning,
+        text: say!(
+            "In the base, {file} {fault}, so changes cannot be tied to edits. Give a base that `terraform validate` accepts.",
+            file = secrets.name(&bad.name),
+            fault = file_fault(bad.fault),
+        ),
+    }
+}

@@ -9,7 +9,7 @@ use tfcause_report::{self as report, Change, Move, say};
 
 use crate::causes::Teller;
 use crate::ids::Ids;
-use crate::{Secrets, details, drift, notices, vocabulary, why};
+use crate::{Secrets, details, drift, edits, notices, vocabulary, why};
 
 pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &mut Ids<'e>) -> report::Plan {
     let plan = analysis.plan;
@@ -39,13 +39,23 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
         .standings
         .iter()
         .map(|(state, standing)| notices::standing(state, *standing, secrets));
+    let bad_base_file = analysis.pull_request.iter().flat_map(|it| &it.bad_base_file);
+    let bad_base_file = bad_base_file.map(|bad| notices::bad_base_file(bad, secrets));
     let invocations = plan.invocations.iter().zip(&analysis.invocation_causes);
     report::Plan {
         name: secrets.name(&plan.name),
         stands_for: 0,
         terraform_version: plan.tool_version.as_deref().map(|version| secrets.name(version)),
         errored: plan.errored,
-        notices: cautions.chain(standings).collect(),
+        notices: cautions.chain(bad_base_file).chain(standings).collect(),
+        has_base: analysis.pull_request.is_some(),
+        repository_folder: analysis.repository_folder.map(|folder| secrets.name(folder)),
+        edit_count: analysis
+            .causes
+            .iter()
+            .filter(|cause| !cause.blame.edits().is_empty())
+            .count(),
+        idle_edits: edits::idle(analysis, secrets),
         counts: vocabulary::counts(&analysis.counts),
         unchanged: plan.changes.len() - changes.len(),
         moves: moves.collect(),

@@ -1,11 +1,12 @@
 //! Several addresses in a few words.
 
 use tfcause_model::address::Address;
-use tfcause_report::{Shown, say};
+use tfcause_report::{Shown, by_type, say};
 
 /// Addresses that are written out as one.
 const MOST_BRACED: usize = 4;
 const LONGEST_BRACED: usize = 90;
+const MOST_TYPES: usize = 3;
 
 /// A few addresses written as one, `a.{b,c}[0]`, or else a count of what they share.
 pub(crate) fn of(addresses: &[Shown]) -> Shown {
@@ -88,7 +89,8 @@ fn counted(addresses: &[Shown]) -> Shown {
     if all_share(addresses, resource_type) {
         say!("{many} × {kind}{place}", many, kind = first.part(resource_type), place)
     } else {
-        say!("{many} resources{place}", many, place)
+        let types = addresses.iter().map(|address| (address.part(resource_type), 1));
+        say!("{types}{place}", types = by_type(types, MOST_TYPES), place)
     }
 }
 

@@ -3,14 +3,16 @@
 use tfcause_language::paths;
 use tfcause_model::log::Log;
 
+use crate::base::diff::{self, Diff};
 use crate::json::{self, Document, Found};
 use crate::log::Logs;
 use crate::saved_plan::{self, SavedPlan};
-use crate::{Fault, File, log, sources};
+use crate::{Fault, File, Role, log, sources};
 
 pub(crate) enum Content<'a> {
     Documents(Found<'a>),
     Logs(Logs),
+    Diff(Diff),
     SavedPlan(Box<SavedPlan<'a>>),
     /// A file of a configuration, or one that only a configuration would read.
     Source,
@@ -32,10 +34,13 @@ const PLAN_TEXT_PHRASES: [&str; 4] = [
 ];
 
 pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
-    if file.is_unread {
+    if file.is_unread || file.role == Some(Role::Sources) {
         return Ok(Content::Source);
     }
     file.inflate()?;
+    if file.role == Some(Role::Base) {
+        return earlier(file);
+    }
     if file.content().starts_with(ZIP_SIGNATURE) {
         return saved_plan::read(file).map(|saved| Content::SavedPlan(saved.into()));
     }
@@ -51,6 +56,17 @@ pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
     }
 }
 
+/// A diff, which is empty if nothing was edited, or one of the earlier files. Plans among those are only data.
+fn earlier(file: &File) -> Result<Content<'_>, Fault> {
+    let is_diff =
+        !file.in_folder && !sources::is_source(&file.name) && (file.bytes.is_empty() || diff::is_diff(file.text()));
+    if is_diff {
+        diff::read(file.text()).map(Content::Diff).ok_or(Fault::DamagedDiff)
+    } else {
+        Ok(Content::Source)
+    }
+}
+
 /// Plans and logs are found under some of the names that data files have.
 fn is_only_data(path: &str) -> bool {
     let may_be_more = path.ends_with(".json") || path.ends_with(".txt");
@@ -61,6 +77,10 @@ fn by_text(file: &File) -> Result<Content<'_>, Fault> {
     let text = file.text();
     if text.trim_start().is_empty() {
         return Err(Fault::Empty);
+    }
+    // In a folder it is a patch that lies among the sources.
+    if !file.in_folder && diff::is_diff(text) {
+        return earlier(file);
     }
     let found = json::find(text);
     if !found.documents.is_empty() {

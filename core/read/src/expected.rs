@@ -47,7 +47,10 @@ impl<'a> Expected<'a> {
     fn should_be_a_plan(&self, file: &File) -> bool {
         let name = plain_name(file);
         let says_otherwise = ["state", "schema"].iter().any(|word| name.contains(word));
-        let has_other_role = matches!(file.role, Some(Role::State | Role::Applied));
+        let has_other_role = matches!(
+            file.role,
+            Some(Role::State | Role::Applied | Role::Base | Role::Sources)
+        );
         (is_called_plan(&name) || self.plan_names.contains(names::file(&file.name)))
             && !says_otherwise
             && !has_other_role

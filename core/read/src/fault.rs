@@ -41,6 +41,20 @@ pub enum Fault {
     ArchiveTooLarge,
     SavedPlanAlone,
 
+    DamagedDiff,
+    /// `file` is relative to the root module.
+    DiffDoesNotApply {
+        file: String,
+    },
+    /// It says that this was added or removed, and not what is in it.
+    DiffLacksAFile {
+        path: String,
+    },
+    BaseWithoutSources,
+    /// It holds no root module that could be the plan's.
+    BaseOfAnother,
+    SecondBase,
+
     NotTheAppliedState,
     /// Given as the next plan, it is JSON of another kind.
     NotTheNextPlan,

@@ -26,6 +26,10 @@ pub enum Role {
     Schemas,
     Log,
     SavedPlan,
+    /// The sources before a pull request, or its diff.
+    Base,
+    /// It was read only because a configuration may read it, so it is no plan, state or log.
+    Sources,
 }
 
 pub struct File {
@@ -36,6 +40,8 @@ pub struct File {
     pub role: Option<Role>,
     /// Whether it was found in a folder rather than chosen.
     pub in_folder: bool,
+    /// Where its folder lies in its repository.
+    pub repository_folder: Option<String>,
     /// Whether only its name is known.
     pub is_unread: bool,
     /// Text that had to be decoded or unpacked, kept here so that the model can borrow it.
@@ -50,6 +56,7 @@ impl File {
             bytes,
             role: None,
             in_folder: false,
+            repository_folder: None,
             is_unread: false,
             derived: OnceCell::new(),
             inflated: OnceCell::new(),

@@ -5,11 +5,13 @@ use tfcause_model::estate::{Named, Workspace};
 use tfcause_model::log::Log;
 use tfcause_model::plan::Plan;
 
+use crate::base::Earlier;
 use crate::detect::Content;
 use crate::expected::Expected;
 use crate::json::{self, Document, Found, Located};
 use crate::log::Logs;
 use crate::pairing::{Companion, Unpaired, UnpairedPlan};
+use crate::sources::Tree;
 use crate::{Caveat, Fault, File, FileId, Problem, ReadFile, Reading, Role, SourceFolder, names};
 
 const PLAN_ROLES: &[Role] = &[Role::Plan, Role::Replan, Role::Baseline];
@@ -21,6 +23,7 @@ pub(crate) struct Intake<'a> {
     reading: Reading<'a>,
     current: Unpaired<'a>,
     baseline: Unpaired<'a>,
+    earlier: Earlier,
 }
 
 impl<'a> Intake<'a> {
@@ -31,12 +34,21 @@ impl<'a> Intake<'a> {
             reading: Reading::default(),
             current: Unpaired::default(),
             baseline: Unpaired::default(),
+            earlier: Earlier::default(),
         }
     }
 
     pub fn add(&mut self, id: FileId, file: &'a File, content: Result<Content<'a>, Fault>) {
         if self.expected.is_cached_copy(file) {
             return;
+        }
+        if file.role == Some(Role::Base) && matches!(content, Ok(Content::Source)) {
+            return self
+                .earlier
+                .folder
+                .get_or_insert_with(|| (id, Tree::default()))
+                .1
+                .add(file);
         }
         self.add_to_tree(file, content.as_ref().ok());
         let content = content.and_then(|content| self.expected.check(file, content));
@@ -68,12 +80,12 @@ impl<'a> Intake<'a> {
 
     pub fn finish(self) -> Reading<'a> {
         let mut reading = self.reading;
-        let paths = || self.current.tree.source_paths();
-        reading.sources = names::common_folder(paths()).map(|path| SourceFolder {
-            path: path.into(),
-            files: paths().count(),
-        });
-        reading.estate.workspaces = self.current.pair(&mut reading).into();
+        let tree = self.current.tree.clone();
+        reading.sources = source_folder(&tree);
+        reading.base = self.earlier.folder.as_ref().and_then(|(_, tree)| source_folder(tree));
+        let mut workspaces = self.current.pair(&mut reading);
+        reading.problems.extend(self.earlier.attach(&mut workspaces, &tree));
+        reading.estate.workspaces = workspaces.into();
         reading.estate.baseline = self.baseline.pair(&mut reading).into();
         reading.files.sort_by_key(|read| read.file);
         reading
@@ -90,6 +102,10 @@ impl<'a> Intake<'a> {
     fn take(&mut self, id: FileId, file: &'a File, content: Content<'a>) -> Result<(), Fault> {
         let (companions, role, caveat) = match (content, file.role) {
             (Content::Source, _) => return Ok(()),
+            (Content::Diff(diff), _) => {
+                self.earlier.diffs.push((id, diff));
+                (Vec::new(), Role::Base, None)
+            }
             (Content::Documents(found), _) => return self.take_documents(id, file, found),
             (_, Some(Role::Replan)) => return Err(Fault::NotTheNextPlanJson),
             (_, Some(Role::Applied)) => return Err(Fault::NotTheAppliedState),
@@ -156,6 +172,13 @@ impl<'a> Intake<'a> {
         });
         Ok(())
     }
+}
+
+fn source_folder(tree: &Tree) -> Option<SourceFolder> {
+    Some(SourceFolder {
+        path: names::common_folder(tree.source_paths())?.into(),
+        files: tree.source_paths().count(),
+    })
 }
 
 fn by_unit<'a>(logs: Logs) -> Vec<Companion<'a>> {

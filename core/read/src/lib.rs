@@ -1,6 +1,7 @@
 //! From bytes to the model. `detect` is the one place that tells what a file is, each format has a folder, and
 //! `pairing` gives each plan the files that go with it.
 
+mod base;
 mod detect;
 mod expected;
 mod fault;
@@ -30,6 +31,7 @@ pub struct Reading<'a> {
     /// Each file that was read, other than source files.
     pub files: Vec<ReadFile>,
     pub sources: Option<SourceFolder>,
+    pub base: Option<SourceFolder>,
     pub problems: Vec<Problem>,
     /// Files in folders that are nothing of Terraform's.
     pub bystanders: Vec<FileId>,

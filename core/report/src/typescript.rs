@@ -40,6 +40,7 @@ fn the_declarations_are_those_of_the_types() {
         Hop,
         Source,
         Origin,
+        IdleEdit,
         Evidence,
         Cause,
         Edit,

@@ -6,6 +6,7 @@ mod compare;
 mod dashboard;
 mod diffs;
 mod drift;
+mod edits;
 mod findings;
 mod gates;
 mod inputs;

@@ -24,7 +24,7 @@ fn a_shared_cause_names_what_differs_between_its_plans() {
 fn what_follows_a_shared_cause_is_added_up() {
     let twice = ["a/plan.json", "b/plan.json"].map(|name| copy("pull-requests/app-list-insert/plan.json", name));
     let text = summary(&twice);
-    assert_has(&text, "8 replaced, 4 with data loss in a, b");
+    assert_has(&text, "8 replaced, 4 created, 4 with data loss in a, b");
     assert_has(&text, "through endpoint: 4 aws_sns_topic_subscription replaced");
     assert_has(&text, "# In b\n    terraform state mv");
 }

@@ -45,6 +45,15 @@ pub async fn choose(app: App, new: Vec<Chosen>) {
     }
 }
 
+/// Holds the open sources against a folder of earlier ones, in place of any other base.
+pub async fn add_base(app: App, mut base: Vec<Chosen>) {
+    let mut files = app.workers.own_files();
+    files.retain(|file| file.info.role != Some(Role::Base));
+    assign(&mut base, Role::Base);
+    files.append(&mut base);
+    open_files(app, files).await;
+}
+
 /// Whether the open review was made from files, rather than from a report.
 fn is_live(app: App) -> bool {
     app.summary.get_untracked().is_some_and(|summary| summary.live)

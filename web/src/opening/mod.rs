@@ -6,5 +6,5 @@ mod files;
 mod load;
 
 pub use self::address::follow_address;
-pub use self::files::{Reunion, choose, open_example, open_files, reunite};
+pub use self::files::{Reunion, add_base, choose, open_example, open_files, reunite};
 pub use self::load::{cancel, warm_up};

@@ -10,7 +10,7 @@ use crate::intake::Chosen;
 use crate::opening;
 use crate::report::{Error, File, Role};
 use crate::route::{Route, Tab};
-use crate::widgets::{Faint, Prose, pressed};
+use crate::widgets::{Faint, Pick, PickButton, Prose, pressed};
 
 /// Files listed. A folder of sources can hold many thousands.
 const MOST_FILES: usize = 500;
@@ -26,12 +26,15 @@ pub fn Files() -> impl IntoView {
     for file in summary.files.iter().take(MOST_FILES) {
         rows.push(file_row(file, is_editable));
     }
+    let base = (is_editable && !summary.plans.is_empty())
+        .then(|| view! { <PickButton pick=Pick::Base label="Add the base folder" /> });
     let is_empty = rows.is_empty();
     view! {
         <div class="page">
             <ul class="card files" hidden=is_empty>
                 {rows}
             </ul>
+            {base}
             <Hints />
         </div>
     }
@@ -65,7 +68,7 @@ fn file_row(file: &File, is_editable: bool) -> AnyView {
     } else {
         view! { <span class="badge note">{label(file.role)}</span> }.into_any()
     };
-    let is_removable = is_editable && summary().files.len() > 1 && file.role != Role::Sources;
+    let is_removable = is_editable && summary().files.len() > 1 && !file.name.ends_with('/');
     let remove = is_removable.then(|| view! { <RemoveButton name=file.name.to_string() /> });
     view! {
         <li>
@@ -145,6 +148,7 @@ fn label(role: Role) -> &'static str {
         Role::Log => "Log",
         Role::SavedPlan => "Saved plan",
         Role::Sources => "Sources",
+        Role::Base => "Base",
         _ => "Report",
     }
 }

@@ -13,12 +13,15 @@ use crate::{intake, opening};
 pub enum Pick {
     Files,
     Folder,
+    /// The sources as they were before the edits.
+    Base,
 }
 
 #[derive(Clone, Copy)]
 pub struct Pickers {
     files: NodeRef<html::Input>,
     folder: NodeRef<html::Input>,
+    base: NodeRef<html::Input>,
 }
 
 impl Pickers {
@@ -27,6 +30,7 @@ impl Pickers {
         let pickers = Self {
             files: NodeRef::new(),
             folder: NodeRef::new(),
+            base: NodeRef::new(),
         };
         provide_context(pickers);
         pickers
@@ -40,15 +44,21 @@ impl Pickers {
             // Otherwise choosing the same file again would be no change.
             input.set_value("");
         };
+        let add_base = move |event: ev::Event| {
+            let input: HtmlInputElement = event_target(&event);
+            spawn_local(opening::add_base(app, intake::picked(input.files())));
+            input.set_value("");
+        };
         // `view!` does not know this attribute.
         Effect::new(move || {
-            if let Some(input) = self.folder.get() {
+            for input in [self.folder.get(), self.base.get()].into_iter().flatten() {
                 let _ = input.set_attribute("webkitdirectory", "");
             }
         });
         view! {
             <input type="file" multiple hidden aria-label="Files" node_ref=self.files on:change=open />
             <input type="file" hidden aria-label="Folder" node_ref=self.folder on:change=open />
+            <input type="file" hidden aria-label="Base" node_ref=self.base on:change=add_base />
         }
     }
 }
@@ -59,6 +69,7 @@ pub fn PickButton(pick: Pick, label: &'static str, #[prop(optional)] emphasis: E
     let input = match pick {
         Pick::Files => pickers.files,
         Pick::Folder => pickers.folder,
+        Pick::Base => pickers.base,
     };
     let open = move |_| {
         if let Some(input) = input.get_untracked() {

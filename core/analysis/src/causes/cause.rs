@@ -2,12 +2,13 @@
 
 use tfcause_model::action::Action;
 use tfcause_model::config::Span;
-use tfcause_model::path::Path;
+use tfcause_model::path::{self, Path, Step};
 use tfcause_model::plan::{EntryId, Invocation};
 use tfcause_model::value::Value;
 
-use super::Start;
+use super::{Blame, Start};
 use crate::counts::Counts;
+use crate::providers;
 
 index_vec::define_index_type! {
     /// A position among a plan's causes.
@@ -27,6 +28,9 @@ pub enum Evidence {
 
 pub struct Cause<'p> {
     pub start: Start,
+    pub blame: Blame,
+    /// The attributes that its source edits change. An empty path is a whole instance.
+    pub touched: Vec<(EntryId, Path)>,
     /// Where it starts.
     pub instances: Vec<EntryId>,
     /// The new addresses, if it is a rename.
@@ -36,6 +40,8 @@ pub struct Cause<'p> {
     /// The first few distinct edits.
     pub edits: Vec<Edit>,
     pub distinct_edits: usize,
+    /// What all its edits come to, if they replace the same words.
+    pub substitution: Option<Substitution>,
     pub fed_by: Vec<Feed>,
     pub usage: Option<Usage>,
     /// Where the values behind it are set, the best first.
@@ -46,6 +52,8 @@ pub struct Cause<'p> {
     pub counts: Counts,
     /// What follows from it, by action and then nearest first.
     pub consequences: Vec<Consequence<'p>>,
+    /// All its changes, by action.
+    pub effects: Vec<Effect<'p>>,
 }
 
 impl Cause<'_> {
@@ -53,6 +61,10 @@ impl Cause<'_> {
     pub(super) fn starting(start: Start) -> Self {
         Self {
             start,
+            blame: Blame::NoBase,
+            touched: Vec::new(),
+            substitution: None,
+            effects: Vec::new(),
             instances: Vec::new(),
             renamed_to: Vec::new(),
             invocations: Vec::new(),
@@ -75,6 +87,29 @@ pub struct Edit {
     pub path: Path,
     pub before: Value<'static>,
     pub after: Value<'static>,
+}
+
+/// The same words replaced in many values.
+pub struct Substitution {
+    pub words: [String; 2],
+    pub values: usize,
+    pub are_names: bool,
+}
+
+/// What a cause does to the changes of one action. A replacement that it only adds an edit to counts as an update.
+pub struct Effect<'p> {
+    pub action: Action,
+    /// How many there are of each resource type.
+    pub types: Vec<(&'p str, usize)>,
+    /// The top-level attributes that it acts on, the commonest first.
+    pub attributes: Vec<String>,
+}
+
+impl Effect<'_> {
+    pub fn only_retags(&self) -> bool {
+        let is_tags = |name: &String| providers::facts().is_tags(name);
+        self.action == Action::Update && !self.attributes.is_empty() && self.attributes.iter().all(is_tags)
+    }
 }
 
 /// A variable, a local or a data source that an edited value reads.
@@ -103,11 +138,41 @@ pub struct Consequence<'p> {
 
 #[derive(Default)]
 pub struct Trail {
+    /// Those of its action, and then those that only add an edit to it.
     pub causes: Vec<CauseId>,
+    /// What each of them does here. Empty if there is only one.
+    pub(super) shares: Vec<Share>,
     /// The instances where its chains start; none if untraced.
     pub roots: Vec<EntryId>,
     /// The changes that lead directly to this one.
     pub hops: Vec<Hop>,
+}
+
+pub(super) struct Share {
+    pub decides_action: bool,
+    /// The top-level attributes that it acts on.
+    pub attributes: Vec<String>,
+}
+
+impl Trail {
+    /// Those that act on the attribute at `path`, or else those of the action.
+    pub fn causes_behind(&self, path: &[Step]) -> Vec<CauseId> {
+        let those = |test: &dyn Fn(&Share) -> bool| {
+            let shares = self.causes.iter().zip(&self.shares);
+            Vec::from_iter(shares.filter(|(_, share)| test(share)).map(|(id, _)| *id))
+        };
+        let acts_there = |share: &Share| {
+            share
+                .attributes
+                .iter()
+                .any(|name| Some(name.as_str()) == path::attribute(path))
+        };
+        let narrowest = [those(&acts_there), those(&|share| share.decides_action)];
+        narrowest
+            .into_iter()
+            .find(|found| !found.is_empty())
+            .unwrap_or_else(|| self.causes.clone())
+    }
 }
 
 /// One link of a chain: `attribute` of a change takes its value from `from_attribute` of `from`.

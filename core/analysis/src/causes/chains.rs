@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use tfcause_model::order::distinct;
 
 use super::catalog::{Catalog, InstanceId};
-use super::explain::{Link, Origin, Question, explain};
-use super::{Evidence, Gap, Start};
+use super::explain::{Link, Origin, Question, explain, has_rest};
+use super::{Blame, Evidence, Gap, Start};
 
 /// Roots listed for one change. Without it, a splat of n instances read by n others lists n² roots.
 pub(crate) const MOST_ROOTS: usize = 256;
@@ -30,6 +30,7 @@ index_vec::define_index_type! {
 /// One question about one instance, answered.
 pub(super) struct Node<'p> {
     pub instance: InstanceId,
+    pub question: Question,
     pub links: Box<[(NodeId, Link<'p>)]>,
     own: Range<usize>,
     /// Every origin at or above it, sorted.
@@ -42,6 +43,9 @@ pub(super) struct Node<'p> {
 pub(super) struct Chains<'p> {
     pub nodes: IndexVec<NodeId, Node<'p>>,
     pub origins: IndexVec<OriginId, Origin>,
+    /// For a listed change, the node about what its action does not account for.
+    pub rest: FxHashMap<InstanceId, NodeId>,
+    blame_of_gaps: Blame,
 }
 
 impl Node<'_> {
@@ -71,13 +75,14 @@ impl Agenda {
         if link.question == Question::Action && link.from < self.listed {
             return NodeId::new(link.from.index());
         }
-        *self
-            .nodes
-            .entry((link.from, link.question.clone()))
-            .or_insert_with_key(|asked| {
-                self.later.push(asked.clone());
-                NodeId::new(self.listed + self.later.len() - 1)
-            })
+        self.ask(link.from, link.question.clone())
+    }
+
+    fn ask(&mut self, instance: InstanceId, question: Question) -> NodeId {
+        *self.nodes.entry((instance, question)).or_insert_with_key(|asked| {
+            self.later.push(asked.clone());
+            NodeId::new(self.listed + self.later.len() - 1)
+        })
     }
 }
 
@@ -89,6 +94,11 @@ pub(super) fn follow<'p>(catalog: &mut Catalog<'p>) -> Chains<'p> {
     };
     let mut chains = Chains::default();
     chains.nodes.reserve(catalog.listed);
+    for (id, instance) in catalog.instances.iter_enumerated().take(catalog.listed) {
+        if has_rest(catalog, instance) {
+            chains.rest.insert(id, agenda.ask(id, Question::Rest));
+        }
+    }
     let unsettled: Rc<[OriginId]> = Rc::new([]);
     while let Some((instance, question)) = agenda.get(chains.nodes.next_idx()) {
         if chains.nodes.len().is_multiple_of(CACHED_FOR) {
@@ -99,6 +109,7 @@ pub(super) fn follow<'p>(catalog: &mut Catalog<'p>) -> Chains<'p> {
         chains.origins.extend(answer.origins);
         chains.nodes.push(Node {
             instance,
+            question,
             links: answer
                 .links
                 .into_iter()
@@ -109,13 +120,27 @@ pub(super) fn follow<'p>(catalog: &mut Catalog<'p>) -> Chains<'p> {
             depth: 0,
         });
     }
-    chains.carry_origins();
     chains
 }
 
 impl Chains<'_> {
+    /// Takes new origins of its own for each node. They must not have been carried yet.
+    pub fn replace_origins(&mut self, all: Vec<Vec<Origin>>) {
+        self.origins.clear();
+        self.blame_of_gaps = Blame::Undecided;
+        for (node, own) in self.nodes.iter_mut().zip(all) {
+            node.own = self.origins.len()..self.origins.len() + own.len();
+            self.origins.extend(own);
+        }
+    }
+
+    /// The origins of all that a listed change does, beyond those of its action.
+    pub fn further_origins(&self, id: InstanceId) -> &[OriginId] {
+        self.rest.get(&id).map_or(&[], |&rest| &self.nodes[rest].origins)
+    }
+
     /// Settles each node after all those above it, by a depth-first walk with a stack of its own.
-    fn carry_origins(&mut self) {
+    pub fn carry_origins(&mut self) {
         let mut entered = vec![false; self.nodes.len()];
         let mut enter = |node: NodeId| !std::mem::replace(&mut entered[node.index()], true);
         let mut stack = Vec::new();
@@ -144,8 +169,11 @@ impl Chains<'_> {
             .map(|above| above.depth + usize::from(above.instance != node.instance))
             .max();
         let mut origins = self.gathered_origins(node);
-        if origins.is_empty() {
-            let circular = Origin::new(node.instance, Start::Untraced(Gap::Circular), Evidence::Inferred);
+        if origins.is_empty() && node.question != Question::Rest {
+            let circular = Origin {
+                blame: self.blame_of_gaps.clone(),
+                ..Origin::new(node.instance, Start::Untraced(Gap::Circular), Evidence::Inferred)
+            };
             origins = Rc::new([self.origins.push(circular)]);
         }
         self.nodes[id].origins = origins;

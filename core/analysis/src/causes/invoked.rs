@@ -5,16 +5,21 @@ use rustc_hash::FxHashMap;
 use tfcause_model::address::Address;
 use tfcause_model::plan::Plan;
 
-use super::{Cause, CauseId, Start};
+use super::{Blame, Cause, CauseId, Start};
 use crate::plan::ListedChange;
 
-/// Lists them right after the causes that destroy something, and returns the cause of each invocation.
+/// Lists them right after the edits or, with no base, the causes that destroy something, and returns the cause of each invocation.
 pub(crate) fn add_invoked<'p>(
     plan: &'p Plan<'p>,
     causes: &mut IndexVec<CauseId, Cause<'p>>,
     changes: &mut [ListedChange],
 ) -> Vec<Option<CauseId>> {
-    let first = causes.raw.partition_point(|cause| cause.counts.destructive() > 0);
+    let comes_first = |cause: &&Cause<'_>| match cause.blame {
+        Blame::Edits(_) => true,
+        Blame::NoBase => cause.counts.destructive() > 0,
+        Blame::Undecided | Blame::Unexplained => false,
+    };
+    let first = causes.raw.iter().take_while(comes_first).count();
     let mut added = Vec::new();
     let mut positions = FxHashMap::default();
     let mut cause_of = vec![None; plan.invocations.len()];

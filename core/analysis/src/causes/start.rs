@@ -5,6 +5,8 @@ use crate::lifecycle::Removal;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Start {
     Edited,
+    /// An item comes or goes in a list that `count` goes over, and the later ones take their neighbours' values.
+    Shifted,
     /// An argument is unknown though it reads no changing resource, as with `timestamp()`.
     Unsteady,
     DriftReverted,
@@ -68,7 +70,7 @@ pub enum CauseKind {
 impl Start {
     pub fn kind(self) -> CauseKind {
         match self {
-            Start::Edited | Start::Unsteady => CauseKind::Edit,
+            Start::Edited | Start::Shifted | Start::Unsteady => CauseKind::Edit,
             Start::DriftReverted | Start::InlineConflict | Start::ChangedOutside | Start::DeletedOutside => {
                 CauseKind::Drift
             }

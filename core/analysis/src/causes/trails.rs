@@ -10,9 +10,10 @@ use tfcause_model::path;
 use tfcause_model::plan::{Entry, EntryId};
 
 use super::catalog::Catalog;
+use super::cause::Share;
 use super::chains::{Chains, Node};
 use super::summary::Ranked;
-use super::{CauseId, CauseKind, Consequence, Hop, Trail};
+use super::{CauseId, CauseKind, Consequence, Hop, Trail, effects};
 use crate::plan::ListedChange;
 
 pub(super) fn lay<'p>(
@@ -37,14 +38,34 @@ pub(super) fn lay<'p>(
         if id >= catalog.listed {
             continue;
         }
-        trail.causes = ranked.causes_of(node.origins.iter().copied());
+        let [of_action, further] = ranked.causes_of_change(chains, node.instance);
         trail.roots = roots(catalog, chains, node);
         let starting_here = ranked.causes_of(node.own_origins());
-        for cause in trail.causes.iter().filter(|cause| !starting_here.contains(cause)) {
+        for cause in of_action.iter().filter(|cause| !starting_here.contains(cause)) {
             if let Some(hop) = trail.hops.iter().find(|hop| hop.causes.contains(cause)) {
                 reach[*cause].add(hop, catalog.instances[node.instance].entry, node.depth);
             }
         }
+        if of_action.len() + further.len() > 1 {
+            let share = |node, cause, decides_action| Share {
+                decides_action,
+                attributes: effects::attributes(chains, ranked, node, cause)
+                    .into_iter()
+                    .map(String::from)
+                    .collect(),
+            };
+            let rest = chains
+                .rest
+                .get(&node.instance)
+                .map_or(node, |&rest| &chains.nodes[rest]);
+            trail
+                .shares
+                .extend(of_action.iter().map(|&cause| share(node, cause, true)));
+            trail
+                .shares
+                .extend(further.iter().map(|&cause| share(rest, cause, false)));
+        }
+        trail.causes = [of_action, further].concat();
     }
     for (cause, reach) in ranked.causes.iter_mut().zip(reach) {
         cause.consequences = reach.into_consequences();

@@ -7,6 +7,8 @@ mod statement;
 
 use std::collections::hash_map::Entry;
 
+use crate::causes::CauseId;
+use crate::plan::PlanAnalysis;
 use rustc_hash::FxHashMap;
 use tfcause_model::estate::WorkspaceId;
 use tfcause_model::path::Path;
@@ -36,6 +38,7 @@ checks! {
     data_loss,
     import_destroyed,
     missing_moved,
+    unexplained_change,
     index_shift,
     needless_deferral,
     name_collision,
@@ -87,6 +90,8 @@ pub struct ListedFinding<'e> {
     pub check: CheckId,
     pub workspace: WorkspaceId,
     pub finding: Finding<'e>,
+    /// Those behind the change that it is about.
+    pub causes: Vec<CauseId>,
 }
 
 pub(crate) fn run<'e>(cx: &Context<'_, 'e>) -> Vec<ListedFinding<'e>> {
@@ -102,10 +107,39 @@ pub(crate) fn run<'e>(cx: &Context<'_, 'e>) -> Vec<ListedFinding<'e>> {
                 check,
                 workspace: cx.workspace_id,
                 finding,
+                causes: Vec::new(),
             });
         }
     }
+    if let Some(analysis) = cx.analysis.filter(|_| !listed.is_empty()) {
+        tie_to_causes(&mut listed, analysis);
+    }
     listed
+}
+
+/// A finding about a whole resource takes the causes of the first of its instances that changes.
+fn tie_to_causes<'e>(listed: &mut [ListedFinding<'e>], analysis: &PlanAnalysis<'e>) {
+    let mut trails: FxHashMap<_, _> = listed
+        .iter()
+        .filter_map(|each| Some((each.finding.subject?, None)))
+        .collect();
+    for change in &analysis.changes {
+        let entry = analysis.entry(change.entry);
+        let resource = ObjectKey {
+            address: &entry.address()[..entry.address().len() - entry.parts().key.len()],
+            ..entry.key()
+        };
+        for key in [entry.key(), resource] {
+            trails
+                .entry(key)
+                .and_modify(|trail| *trail = trail.or(Some(&change.trail)));
+        }
+    }
+    for each in listed {
+        if let Some(trail) = each.finding.subject.and_then(|subject| trails[&subject]) {
+            each.causes = trail.causes_behind(&each.finding.path);
+        }
+    }
 }
 
 /// What makes two findings of one check the same finding. A log and a state often show the same fault.

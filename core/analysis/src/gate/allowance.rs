@@ -3,7 +3,7 @@
 use tfcause_model::path;
 
 /// Whether the pattern matches the address, or a module or resource that the address lies in.
-pub(super) fn covers(pattern: &str, address: &str) -> bool {
+pub fn covers(pattern: &str, address: &str) -> bool {
     part_ends(address)
         .into_iter()
         .any(|end| matches(pattern, &address[..end]))

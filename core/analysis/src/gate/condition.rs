@@ -67,6 +67,10 @@ impl Condition {
         }
     }
 
+    pub(super) fn needs_a_base(self) -> bool {
+        Self::named("unexplained-change") == Some(self)
+    }
+
     pub(super) fn is_met_by_invocations(self) -> bool {
         matches!(self, Condition::Invoke | Condition::Action(Action::Other))
     }

@@ -3,6 +3,7 @@
 use tfcause_model::action::Action;
 
 use crate::Analysis;
+use crate::causes::Blame;
 use crate::checks::{CheckId, ListedFinding, Severity};
 use crate::doubts::{Doubt, Hides};
 use crate::plan::PlanAnalysis;
@@ -18,6 +19,8 @@ pub struct Ledger {
 
 pub struct PlanRecord {
     pub errored: bool,
+    /// Whether it has a base, and every cause is known to come from an edit or from none.
+    pub is_attributed: bool,
     pub changes: Vec<ChangeRecord>,
     /// The address of each provider action; nothing for one that is deferred.
     pub invocations: Vec<Option<Box<str>>>,
@@ -60,6 +63,8 @@ fn plan_record(analysis: &PlanAnalysis<'_>) -> PlanRecord {
     let invocations = analysis.plan.invocations.iter();
     PlanRecord {
         errored: analysis.plan.errored,
+        is_attributed: analysis.pull_request.is_some()
+            && analysis.causes.iter().all(|cause| cause.blame != Blame::Undecided),
         changes: changes.collect(),
         invocations: invocations
             .map(|each| (!each.deferred).then(|| each.address.as_str().into()))

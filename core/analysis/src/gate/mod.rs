@@ -4,6 +4,7 @@ mod allowance;
 mod condition;
 mod ledger;
 
+pub use self::allowance::covers;
 pub use self::condition::{ACTION_NAMES, Condition};
 pub use self::ledger::{ChangeRecord, FindingRecord, Ledger, PlanRecord};
 
@@ -15,7 +16,13 @@ pub struct Gate {
 
 /// Plans, changes and findings are named by their positions in the ledger.
 pub enum Trip {
-    PlanningFailed { plan: usize },
+    PlanningFailed {
+        plan: usize,
+    },
+    /// The gate is on `unexplained-change`, which this plan may have without our knowing.
+    Unattributed {
+        plan: usize,
+    },
     MissingPlan,
     Abridged,
     Doubt(usize),
@@ -38,6 +45,9 @@ impl Gate {
         for (plan, record) in ledger.plans.iter().enumerate() {
             if record.errored {
                 trips.push(Trip::PlanningFailed { plan });
+            }
+            if !record.is_attributed && self.fail_on.iter().any(|condition| condition.needs_a_base()) {
+                trips.push(Trip::Unattributed { plan });
             }
         }
         trips.extend(self.doubts(ledger));

@@ -131,6 +131,11 @@ impl Facts {
             .or_else(|| self.name_of(object.get(unique.block.as_ref()?).elements().next()?))
     }
 
+    /// Whether a value under this key is what something is called.
+    pub(crate) fn is_naming(&self, key: &str) -> bool {
+        self.names.iter().any(|name| name == key) || key.to_ascii_lowercase().split('_').any(|word| word == "name")
+    }
+
     pub(crate) fn is_name_scope(&self, attribute: &str) -> bool {
         self.name_scopes.iter().any(|scope| scope == attribute)
     }

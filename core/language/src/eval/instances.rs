@@ -107,7 +107,8 @@ impl Env {
 }
 
 impl Key {
-    fn written(&self) -> String {
+    /// As it ends an address.
+    pub fn written(&self) -> String {
         match self {
             Key::Single => String::new(),
             Key::Is(step) => step.to_string(),

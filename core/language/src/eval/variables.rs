@@ -39,6 +39,7 @@ impl Inputs {
     /// Takes a file to set a variable only where it gives the value that the plan records.
     pub fn of_plan_and_sources(plan: &Plan<'_>, sources: &Sources) -> Self {
         let mut evaluator = Evaluator::new(sources, Inputs::default(), NoWorld::shared());
+        let contradicted = evaluator.contradicted_files(plan, sources);
         let mut inputs = BTreeMap::new();
         for name in plan.variables.keys() {
             let Some(declared) = sources.root.variables.get(name) else {
@@ -55,12 +56,17 @@ impl Inputs {
             }
             let optional = sources.variable_files.iter().filter(|file| !file.is_automatic);
             let fitting = optional.filter(|file| file.values.get(name).is_some_and(&mut gives_recorded));
-            let input = match fitting.collect::<Vec<_>>().as_slice() {
+            let mut fitting: Vec<_> = fitting.collect();
+            if fitting.len() > 1 {
+                fitting.retain(|file| !contradicted.contains(&file.name.as_str()));
+            }
+            let input = match fitting.as_slice() {
                 [only] => Input::File(only.name.clone()),
                 _ => Input::Outside(recorded.owned()),
             };
             inputs.insert(name.clone(), input);
         }
+        extend_to_whole_files(&mut inputs, plan, sources, &contradicted);
         Inputs(Rc::new(inputs))
     }
 
@@ -82,9 +88,48 @@ impl Inputs {
         all.any(|input| matches!(input, Input::File(file) if file == name))
     }
 
+    /// The line of a variable file that sets the variable, if one does.
+    pub fn setting<'s>(&self, sources: &'s Sources, name: &str) -> Option<&'s Expr> {
+        let chosen = match self.0.get(name) {
+            Some(Input::Outside(_)) => return None,
+            Some(Input::File(chosen)) => sources.variable_files.iter().find(|file| file.name == *chosen),
+            None => None,
+        };
+        chosen
+            .and_then(|file| file.values.get(name))
+            .or_else(|| automatic_setting(sources, name))
+    }
+
     /// Whether the variable's value comes from none of the files.
     pub fn is_set_outside(&self, name: &str) -> bool {
         matches!(self.0.get(name), Some(Input::Outside(_)))
+    }
+}
+
+/// A file that sets one variable was given to the run. So it would set any other too, if an edit put that one in it.
+fn extend_to_whole_files(
+    inputs: &mut BTreeMap<String, Input>,
+    plan: &Plan<'_>,
+    sources: &Sources,
+    contradicted: &[&str],
+) {
+    let is_used = |name: &str| {
+        inputs
+            .values()
+            .any(|input| matches!(input, Input::File(file) if file == name))
+    };
+    let mut used: Vec<_> = sources
+        .variable_files
+        .iter()
+        .filter(|file| is_used(&file.name))
+        .collect();
+    used.retain(|file| !contradicted.contains(&file.name.as_str()));
+    for name in plan.variables.keys() {
+        if let Some(file) = used.iter().find(|file| file.values.contains_key(name)).or(used.first()) {
+            inputs
+                .entry(name.clone())
+                .or_insert_with(|| Input::File(file.name.clone()));
+        }
     }
 }
 
@@ -99,6 +144,21 @@ fn automatic_setting<'s>(sources: &'s Sources, name: &str) -> Option<&'s Expr> {
 }
 
 impl<'c> Evaluator<'c> {
+    /// The optional files that set some variable to another value than the plan's, as another environment's does.
+    fn contradicted_files<'s>(&mut self, plan: &Plan<'_>, sources: &'s Sources) -> Vec<&'s str> {
+        let mut names = Vec::new();
+        for file in sources.variable_files.iter().filter(|file| !file.is_automatic) {
+            let mut declared = file
+                .values
+                .iter()
+                .filter_map(|(name, expr)| Some((name, sources.root.variables.get(name)?, expr)));
+            if declared.any(|(name, declared, expr)| !self.sets_variable_to(declared, expr, &plan.variable(name))) {
+                names.push(file.name.as_str());
+            }
+        }
+        names
+    }
+
     pub(super) fn work_out_local(&mut self, scope: ScopeId, name: &str) -> Evaluated {
         let value = self.eval(&self.module(scope).locals[name], &Env::of(scope))?;
         Ok(self.traces.passed(value, Waypoint::Name))
@@ -142,20 +202,14 @@ impl<'c> Evaluator<'c> {
     }
 
     fn root_value(&mut self, name: &str) -> Evaluated<Option<Value>> {
-        let from_file = match self.inputs.0.get(name) {
+        match self.inputs.0.get(name) {
             Some(Input::Outside(value)) => return Ok(Some(self.outside_value(name, value))),
-            Some(Input::File(file)) => {
-                let mut files = self.sources.iter().flat_map(|sources| &sources.variable_files);
-                files
-                    .find(|each| each.name == *file)
-                    .and_then(|file| file.values.get(name))
-            }
             None if self.sources.is_some_and(lacks_variable_file) => {
                 return Ok(Some(self.traces.gave_up(Gap::Variable(name.into()), &[])));
             }
-            None => None,
-        };
-        match from_file.or_else(|| automatic_setting(self.sources?, name)) {
+            _ => {}
+        }
+        match self.sources.and_then(|sources| self.inputs.setting(sources, name)) {
             Some(expr) => self.eval(expr.bare(), &Env::of(Self::ROOT)).map(Some),
             None => Ok(None),
         }

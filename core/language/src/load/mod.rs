@@ -6,6 +6,7 @@ mod folder;
 pub mod paths;
 mod variable_files;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -29,13 +30,17 @@ pub fn load_root(files: &Files, tool: Tool) -> Option<Module> {
 /// The same sources with one file changed, added or, given nothing, deleted. Only that file's folder is parsed again.
 /// `name` is relative to the root module, as a span's is.
 pub fn revise(sources: &Sources, name: &str, text: Option<&str>) -> Sources {
-    let mut files = sources.files.clone();
-    let content = text.map(|text| text.as_bytes().into());
-    files.replaced.insert(paths::join(&files.root, name), content);
+    revise_all(sources, [(name.into(), text.map(|text| text.as_bytes().into()))].into())
+}
 
+pub fn revise_all(sources: &Sources, contents: BTreeMap<String, Option<Rc<[u8]>>>) -> Sources {
+    let mut files = sources.files.clone();
+    for (name, content) in &contents {
+        files.replaced.insert(paths::join(&files.root, name), content.clone());
+    }
     let mut loader = Loader::new(&files, sources.tool);
     loader.remember(&sources.root);
-    if paths::is_configuration(name) {
+    for name in contents.keys().filter(|name| paths::is_configuration(name)) {
         loader.declared.remove(paths::split(name).0);
     }
     loader.finish(Some(&sources.root))

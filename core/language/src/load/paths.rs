@@ -82,7 +82,7 @@ pub(crate) fn find(files: &Files, path: &str) -> Option<Content> {
     }
 }
 
-pub(crate) fn read(files: &Files, path: &str) -> Option<Rc<[u8]>> {
+pub fn read(files: &Files, path: &str) -> Option<Rc<[u8]>> {
     find(files, path).flatten()
 }
 

@@ -61,6 +61,7 @@ impl Parser<'_> {
             kind: kind.into(),
             labels,
             header,
+            whole: self.span(start..self.at),
             body,
         })
     }

@@ -148,6 +148,7 @@ impl Document<'_> {
                 kind: kind.into(),
                 labels: labels.to_vec(),
                 header: self.span(&member.key_range),
+                whole: self.span(&member.key_range),
                 body: self.body(kind, json)?,
             });
         }

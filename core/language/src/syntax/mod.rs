@@ -27,6 +27,8 @@ pub(crate) struct Block {
     pub kind: String,
     pub labels: Vec<String>,
     pub header: Span,
+    /// Up to its closing brace. In JSON it is the header.
+    pub whole: Span,
     pub body: Body,
 }
 

@@ -35,6 +35,8 @@ const SECRET_ENDINGS: [&str; 23] = [
     "authorization",
 ];
 
+const LONGEST_ENDING: usize = "sharedaccesssignature".len();
+
 /// Prefixes that vendors give their tokens, and the least length of the whole token.
 const TOKEN_SHAPES: [(&str, usize); 15] = [
     ("AKIA", 20),
@@ -61,25 +63,26 @@ const NEAR: usize = 60;
 
 /// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
 pub(super) fn is_secret_name(name: &str) -> bool {
-    let letters = || {
+    let mut letters = [0; LONGEST_ENDING];
+    let mut start = letters.len();
+    for letter in name
+        .bytes()
+        .rev()
+        .take(40)
+        .filter(u8::is_ascii_alphabetic)
+        .take(LONGEST_ENDING)
+    {
+        start -= 1;
+        letters[start] = letter.to_ascii_lowercase();
+    }
+    let ends_with = |ending: &&str| letters[start..].ends_with(ending.as_bytes());
+    let is_a_word = |word: &&str| {
         name.bytes()
             .rev()
-            .take(40)
-            .filter(u8::is_ascii_alphabetic)
-            .map(|letter| letter.to_ascii_lowercase())
+            .nth(word.len())
+            .is_some_and(|byte| b"_-.".contains(&byte))
     };
-    let last = letters().next();
-    let ends_with =
-        |ending: &&str| ending.bytes().next_back() == last && letters().take(ending.len()).eq(ending.bytes().rev());
-    let ends_in_word = |word: &&str| {
-        ends_with(word)
-            && name
-                .bytes()
-                .rev()
-                .nth(word.len())
-                .is_some_and(|byte| b"_-.".contains(&byte))
-    };
-    SECRET_ENDINGS.iter().any(ends_with) || ["pass", "pwd"].iter().any(ends_in_word)
+    SECRET_ENDINGS.iter().any(ends_with) || ["pass", "pwd"].iter().any(|word| ends_with(word) && is_a_word(word))
 }
 
 /// Flags, and pointers to where a secret is kept, are no secrets.

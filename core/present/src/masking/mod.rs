@@ -60,6 +60,16 @@ impl Secrets {
         self.outputs.contains(name)
     }
 
+    /// Whether the name of a file, or of a key that leads to a value in it, calls that value secret.
+    pub(crate) fn is_named_as_secret(&self, file: &str, keys: &[String]) -> bool {
+        let is_a_vault = file.to_ascii_lowercase().contains("secret") && !file.ends_with(".tf");
+        is_a_vault
+            || keys
+                .iter()
+                .flat_map(|key| key.split('.'))
+                .any(lookalike::is_secret_name)
+    }
+
     /// Free text, such as a message from a log.
     pub(crate) fn text(&self, text: &str) -> Shown {
         self.plain_mask().text(text)

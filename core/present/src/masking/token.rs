@@ -41,6 +41,10 @@ pub(super) fn is_token(text: &str) -> bool {
     chars.next().and_then(secrecy).is_some() && chars.next().is_none()
 }
 
+pub(super) fn hides_something(shown: &str) -> bool {
+    shown.contains(LOOKS_SECRET) || shown.contains(SENSITIVE)
+}
+
 /// The text must have been through a mask.
 #[expect(clippy::disallowed_methods, reason = "this is the one place")]
 pub(super) fn spell(masked: &str) -> Shown {

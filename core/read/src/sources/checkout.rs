@@ -6,7 +6,7 @@ use tfcause_model::order::{Order, distinct};
 use tfcause_model::state::State;
 
 use super::{Tree, is_source};
-use crate::{File, names};
+use crate::{Fault, File, base, names};
 
 #[derive(Default)]
 pub struct Checkout {
@@ -66,6 +66,14 @@ impl Checkout {
             [.., (second, _), (best, folder)] if best > second => Ok(self.load(folder)),
             _ => Err(RootFault::Ambiguous),
         }
+    }
+
+    /// The sources with a diff undone.
+    pub fn before(&self, diff: &File, sources: &Sources) -> Result<Sources, Fault> {
+        let diff = base::diff::read(diff.text()).ok_or(Fault::DamagedDiff)?;
+        let root = self.tree.in_repository.get(&sources.files.root);
+        let base = base::from_diff::base(&diff, &mut self.load(&sources.files.root), root.map(String::as_str))?;
+        Ok(tfcause_language::revise_all(sources, base.files))
     }
 
     /// The chosen variable files, by their names in the root module.

@@ -19,11 +19,13 @@ use crate::saved_plan::SavedPlan;
 use crate::{File, names};
 
 /// The source and data files on one side of a review, by path.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tree {
     files: Rc<BTreeMap<String, Content>>,
     /// Whether any source file was chosen by itself, so that those beside it may be missing.
     is_partial: bool,
+    /// Where each folder of configuration files lies in its repository.
+    in_repository: BTreeMap<String, String>,
 }
 
 /// Whether its name alone says that a file belongs to a configuration.
@@ -39,6 +41,9 @@ impl Tree {
         if is_source(&file.name) {
             self.is_partial |= !file.in_folder && paths::is_configuration(&file.name);
             bytes = file.source_bytes();
+            let folder = names::resolve("", names::folder(&file.name));
+            self.in_repository
+                .extend(file.repository_folder.clone().map(|place| (folder, place)));
         }
         let is_kept = bytes.len() <= limits::SOURCE_BYTES && !file.is_unread;
         self.insert(file, is_kept.then(|| bytes.into()));
@@ -51,6 +56,10 @@ impl Tree {
 
     fn insert(&mut self, file: &File, content: Content) {
         Rc::make_mut(&mut self.files).insert(names::resolve("", &file.name), content);
+    }
+
+    pub fn files(&self) -> &BTreeMap<String, Content> {
+        &self.files
     }
 
     pub fn source_paths(&self) -> impl Iterator<Item = &str> {
@@ -85,7 +94,10 @@ impl Tree {
         let Some(plan) = workspace.plan.as_ref().filter(|_| !roots.is_empty()) else {
             return;
         };
-        match (self.first_that_agrees(&roots, plan), workspace.sources.take()) {
+        let found = self.first_that_agrees(&roots, plan);
+        let root = found.as_ref().ok().map(|checkout| &checkout.files.root);
+        workspace.repository_folder = root.and_then(|root| self.in_repository.get(root)).cloned();
+        match (found, workspace.sources.take()) {
             (Ok(checkout), Some(saved)) => workspace.sources = Some(overlaid(saved, checkout, plan)),
             (Ok(checkout), None) => (workspace.sources, workspace.unused_sources) = (Some(checkout), None),
             (Err(_), Some(saved)) => workspace.sources = Some(saved),

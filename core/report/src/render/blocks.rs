@@ -16,6 +16,8 @@ pub(super) enum Span {
     Faint(String),
     Action(Action, String),
     Severity(Severity),
+    /// Code, and the address that it leads to.
+    Link(String, String),
 }
 
 pub(super) type Text = Vec<Span>;
@@ -25,13 +27,22 @@ pub(super) enum Block {
     Heading(String),
     Paragraph(Text),
     Alert(Severity, String),
-    /// A numbered or bulleted item, and the lines under it.
-    Item(Option<usize>, Text, Vec<Text>),
+    /// A bulleted item, and the lines under it.
+    Item(Text, Vec<Text>),
+    /// A numbered cause: its title, the lines under it, and its changes.
+    Row(usize, Text, Vec<Text>, Fold),
+    Fold(Fold),
     /// Text to copy, and its language.
     Snippet(&'static str, String),
     /// A diff under a title; folded where the format can.
     Diff(Text, Vec<Line>),
     Link(String),
+}
+
+/// One line, and what a reader can open under it where the format folds.
+pub(super) struct Fold {
+    pub summary: Text,
+    pub inside: Vec<Block>,
 }
 
 pub(super) fn plain(text: impl Into<String>) -> Span {
@@ -47,7 +58,7 @@ pub(super) fn code(text: &str) -> Span {
 }
 
 pub(super) fn bullet(text: Text) -> Block {
-    Block::Item(None, text, Vec::new())
+    Block::Item(text, Vec::new())
 }
 
 pub(super) fn aside(text: impl Into<String>) -> Block {

@@ -6,7 +6,11 @@ pub(super) const ALL: usize = usize::MAX;
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     pub diffs: usize,
+    /// Where changes are folded by cause: the diffs of one cause's destructive changes, and of its others.
+    pub diffs_of_a_cause: usize,
     pub diff_lines: usize,
+    /// Lines in the diff of an object that is created or destroyed, which are all its values.
+    pub whole_object_lines: usize,
     pub others: usize,
     /// Findings of each kind, and remarks, outside changes and unreadable files.
     pub findings: usize,
@@ -22,7 +26,9 @@ pub(super) struct Budget {
 impl Budget {
     pub const ALL: Self = Self {
         diffs: ALL,
+        diffs_of_a_cause: ALL,
         diff_lines: ALL,
+        whole_object_lines: ALL,
         others: ALL,
         findings: ALL,
         notes: ALL,
@@ -33,7 +39,9 @@ impl Budget {
     };
     pub const SUMMARY: Self = Self {
         diffs: 0,
+        diffs_of_a_cause: 0,
         diff_lines: 12,
+        whole_object_lines: 0,
         others: 6,
         findings: 5,
         notes: 0,
@@ -43,11 +51,13 @@ impl Budget {
         brief: true,
     };
 
-    /// Budgets to try for a comment, each smaller than the last. Destructive changes are cut last.
-    pub fn shrinking(limit: usize) -> impl Iterator<Item = Self> {
-        let roomy = Self {
+    /// As much as a comment of this many characters may hold.
+    pub fn roomy(limit: usize) -> Self {
+        Self {
             diffs: limit / 600,
+            diffs_of_a_cause: ALL,
             diff_lines: 80,
+            whole_object_lines: 80,
             others: limit / 1_000,
             findings: 30,
             notes: 3,
@@ -55,8 +65,25 @@ impl Budget {
             plans: 100,
             destructive: limit / 20,
             brief: false,
-        };
-        std::iter::successors(Some(roomy), |last| last.eased().or_else(|| last.halved()))
+        }
+    }
+
+    /// As much as people read. A place that takes far more, such as a job summary, is where they go for the rest.
+    pub fn comment(limit: usize) -> Self {
+        if limit > 200_000 {
+            return Self::roomy(limit);
+        }
+        Self {
+            diffs_of_a_cause: 4,
+            diff_lines: 24,
+            whole_object_lines: 0,
+            ..Self::roomy(limit)
+        }
+    }
+
+    /// This budget, and then ever smaller ones. Destructive changes are cut last.
+    pub fn shrinking(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |last| last.eased().or_else(|| last.halved()))
     }
 
     /// Takes a quarter off the least important thing that is still above a comfortable floor.

@@ -1,6 +1,6 @@
 //! Prints blocks as one page that needs no script and loads nothing.
 
-use super::blocks::{Block, Span, Text, indent, line_parts};
+use super::blocks::{Block, Fold, Span, Text, indent, line_parts};
 use crate::text::visible;
 use crate::{Line, Mark};
 
@@ -14,12 +14,12 @@ pub(super) fn escape(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-pub(super) fn print(blocks: &[Block]) -> String {
-    let title = blocks.iter().find_map(|block| match block {
+pub(super) fn print(all: &[Block]) -> String {
+    let title = all.iter().find_map(|block| match block {
         Block::Title(title) => Some(escape(title)),
         _ => None,
     });
-    let body: String = blocks.iter().map(|each| block(each) + "\n").collect();
+    let body = blocks(all);
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{} · tfcause</title>\n<style>\n{}</style>\n<main>\n{body}</main>\n</html>\n",
@@ -40,7 +40,16 @@ fn block(block: &Block) -> String {
                 escape(message)
             )
         }
-        Block::Item(number, title, lines) => item(*number, title, lines),
+        Block::Item(title, lines) => format!("<div class=\"item\">{}{}</div>", text(title), under(lines)),
+        Block::Row(number, title, lines, changes) => {
+            format!(
+                "<section><h3>{number}. {}</h3>{}{}</section>",
+                text(title),
+                under(lines),
+                fold(changes)
+            )
+        }
+        Block::Fold(folded) => fold(folded),
         Block::Snippet(_, snippet) => format!(
             "<pre>{}</pre>",
             snippet.lines().map(escape).collect::<Vec<_>>().join("\n")
@@ -50,15 +59,24 @@ fn block(block: &Block) -> String {
     }
 }
 
-fn item(number: Option<usize>, title: &[Span], lines: &[Text]) -> String {
-    let lines: String = lines
+fn blocks(all: &[Block]) -> String {
+    all.iter().map(|each| block(each) + "\n").collect()
+}
+
+fn under(lines: &[Text]) -> String {
+    lines
         .iter()
         .map(|line| format!("<div class=\"under\">{}</div>", text(line)))
-        .collect();
-    match number {
-        Some(number) => format!("<section><h3>{number}. {}</h3>{lines}</section>", text(title)),
-        None => format!("<div class=\"item\">{}{lines}</div>", text(title)),
-    }
+        .collect()
+}
+
+/// Each diff inside folds by itself, so this is open.
+fn fold(fold: &Fold) -> String {
+    format!(
+        "<details open><summary>{}</summary>{}</details>",
+        text(&fold.summary),
+        blocks(&fold.inside)
+    )
 }
 
 fn diff(title: &[Span], lines: &[Line]) -> String {
@@ -74,6 +92,7 @@ fn text(spans: &[Span]) -> String {
     let span = |span: &Span| match span {
         Span::Plain(text) => escape(text),
         Span::Code(text) => format!("<code>{}</code>", escape(text)),
+        Span::Link(text, url) => format!("<a href=\"{}\"><code>{}</code></a>", escape(url), escape(text)),
         Span::Strong(text) => format!("<strong>{}</strong>", escape(text)),
         Span::Faint(text) => format!("<span class=\"faint\">{}</span>", escape(text)),
         Span::Action(action, text) => format!("<b class=\"{}\">{}</b>", action.name(), escape(text)),

@@ -1,6 +1,6 @@
 //! Prints blocks as Markdown. Text from the input goes in code spans and fences that it cannot close, or is escaped.
 
-use super::blocks::{Block, Span, Text, indent, line_parts};
+use super::blocks::{Block, Fold, Span, Text, indent, line_parts};
 use super::html;
 use crate::text::visible;
 use crate::{Action, Line, Mark};
@@ -8,15 +8,28 @@ use crate::{Action, Line, Mark};
 #[derive(Clone, Copy)]
 pub(super) struct Markdown {
     /// Whether the host reads tags and entities.
-    pub has_html: bool,
+    has_html: bool,
+    is_folded: bool,
 }
 
 impl Markdown {
+    pub fn new(has_html: bool) -> Self {
+        Self {
+            has_html,
+            is_folded: false,
+        }
+    }
+
     pub fn print(self, blocks: &[Block]) -> String {
-        let is_bullet = |block: &Block| matches!(block, Block::Item(None, ..));
+        let runs_on = |pair: [&Block; 2]| {
+            matches!(
+                pair,
+                [Block::Item(..), Block::Item(..)] | [Block::Row(..), Block::Row(..)]
+            )
+        };
         let mut out = String::new();
         for (at, each) in blocks.iter().enumerate() {
-            if at > 0 && !(is_bullet(&blocks[at - 1]) && is_bullet(each)) {
+            if at > 0 && !runs_on([&blocks[at - 1], each]) {
                 out.push('\n');
             }
             out.push_str(&self.block(each));
@@ -31,33 +44,82 @@ impl Markdown {
             Block::Heading(heading) => format!("#### {}", self.escape(heading)),
             Block::Paragraph(spans) => self.text(spans),
             Block::Alert(severity, message) => format!("> **{}:** {}", severity.name(), self.escape(message)),
-            Block::Item(number, title, lines) => self.item(*number, title, lines),
+            Block::Item(title, lines) => self.item(title, lines),
+            Block::Row(number, title, lines, fold) => self.row(*number, title, lines, fold),
+            Block::Fold(fold) => self.fold(fold),
             Block::Snippet(language, snippet) => fenced(language, snippet.lines().map(|line| visible(line).into())),
             Block::Diff(title, lines) => self.diff(title, lines),
             Block::Link(url) => format!("**[Open the full review]({url})**"),
         }
     }
 
-    fn item(self, number: Option<usize>, title: &[Span], lines: &[Text]) -> String {
-        let marker = number.map_or("- ".into(), |number| format!("{number}. "));
-        // Bitbucket nests a list only under four spaces.
-        let indent = " ".repeat(if self.has_html {
+    /// Bitbucket nests only under four spaces.
+    fn indent(self, marker: &str) -> String {
+        " ".repeat(if self.has_html {
             marker.len()
         } else {
             marker.len().max(4)
-        });
+        })
+    }
+
+    fn item(self, title: &[Span], lines: &[Text]) -> String {
+        let indent = self.indent("- ");
         let lines: String = lines
             .iter()
             .map(|line| format!("\n{indent}- {}", self.text(line)))
             .collect();
-        format!("{marker}{}{lines}", self.text(title))
+        format!("- {}{lines}", self.text(title))
+    }
+
+    fn row(self, number: usize, title: &[Span], lines: &[Text], fold: &Fold) -> String {
+        let marker = format!("{number}. ");
+        let mut parts = vec![self.text(title)];
+        parts.extend(lines.iter().map(|line| self.text(line)));
+        // Two spaces end a line on every host.
+        let mut body = parts.join("  \n");
+        body.push_str(if self.can_fold(fold) { "\n" } else { "  \n" });
+        body.push_str(&self.fold(fold));
+        let indent = self.indent(&marker);
+        let under = body.lines().skip(1).map(|line| {
+            if line.is_empty() {
+                "\n".into()
+            } else {
+                format!("\n{indent}{line}")
+            }
+        });
+        format!(
+            "{marker}{}{}",
+            body.lines().next().unwrap_or_default(),
+            under.collect::<String>()
+        )
+    }
+
+    fn can_fold(self, fold: &Fold) -> bool {
+        self.has_html && !self.is_folded && !fold.inside.is_empty()
+    }
+
+    /// One click opens it all: nothing inside a fold is folded again.
+    fn fold(self, fold: &Fold) -> String {
+        let inside = Self {
+            is_folded: true,
+            ..self
+        }
+        .print(&fold.inside);
+        if self.can_fold(fold) {
+            format!(
+                "<details><summary>{}</summary>\n\n{inside}\n</details>",
+                summary(&fold.summary)
+            )
+        } else {
+            format!("{}\n\n{inside}", self.text(&fold.summary)).trim_end().into()
+        }
     }
 
     fn diff(self, title: &[Span], lines: &[Line]) -> String {
         let diff = fenced("diff", lines.iter().map(diff_line));
         if title.is_empty() {
             diff
-        } else if self.has_html {
+        } else if self.has_html && !self.is_folded {
             format!("<details><summary>{}</summary>\n\n{diff}\n\n</details>", summary(title))
         } else {
             format!("{}\n\n{diff}", self.text(title))
@@ -91,6 +153,7 @@ impl Markdown {
         let can_be_bold = |text: &str| text.starts_with(char::is_alphanumeric) && text.ends_with(char::is_alphanumeric);
         match span {
             Span::Code(text) => code(text),
+            Span::Link(text, url) => format!("[{}]({url})", code(text)),
             Span::Strong(text) => self.bold(text),
             Span::Action(Action::Delete | Action::Replace, text) if can_be_bold(text) => self.bold(text),
             // The sign before an action would start a list of its own.
@@ -133,7 +196,8 @@ fn code(text: &str) -> String {
 /// Inside `<summary>` the text is HTML, not Markdown.
 fn summary(spans: &[Span]) -> String {
     let span = |span: &Span| match span {
-        Span::Code(code) => format!("<code>{}</code>", html::escape(code)),
+        Span::Code(code) | Span::Link(code, _) => format!("<code>{}</code>", html::escape(code)),
+        Span::Action(Action::Delete | Action::Replace, text) => format!("<b>{}</b>", defuse(&html::escape(text))),
         Span::Plain(text) | Span::Strong(text) | Span::Faint(text) | Span::Action(_, text) => {
             defuse(&html::escape(text))
         }

@@ -13,6 +13,7 @@ mod terminal;
 use self::blocks::Block;
 use self::budget::Budget;
 use self::markdown::Markdown;
+use self::outline::Layout;
 use crate::View;
 
 /// A way to print a review.
@@ -33,7 +34,7 @@ pub enum Format {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RenderOptions {
-    /// Text: list every change and finding. Text and JSON: add every diff.
+    /// Text: list every change and finding. Text and JSON: add every diff. Markdown: add as many as fit.
     pub diffs: bool,
     /// Text: use ANSI colours.
     pub colour: bool,
@@ -43,6 +44,15 @@ pub struct RenderOptions {
     pub html_in_markdown: bool,
     /// Text, Markdown and HTML: a link to the full review.
     pub link: Option<String>,
+    /// Markdown and HTML: the address under which the repository's files are shown, to link each edit to its line.
+    pub source_url: Option<String>,
+}
+
+/// One part of a review, to be shown in full and alone.
+pub struct Focus<'f> {
+    /// As the review numbers it.
+    pub cause: Option<usize>,
+    pub has_address: &'f dyn Fn(&str) -> bool,
 }
 
 impl Default for RenderOptions {
@@ -53,39 +63,45 @@ impl Default for RenderOptions {
             limit: 65_536,
             html_in_markdown: true,
             link: None,
+            source_url: None,
         }
     }
 }
 
-pub fn render(view: View<'_>, format: Format, options: &RenderOptions) -> String {
-    let link = options.link.as_deref();
+pub fn render(view: View<'_>, format: Format, options: &RenderOptions, focus: Option<&Focus<'_>>) -> String {
+    let layout = Layout {
+        folds: format == Format::Html || (format == Format::Markdown && options.html_in_markdown),
+        link: options.link.as_deref(),
+        source_url: options.source_url.as_deref(),
+        focus,
+    };
+    let is_in_full = options.diffs || focus.is_some();
     match format {
         Format::Json => serde_json::to_string(&json::data(view, options.diffs)).unwrap_or_default() + "\n",
         Format::Text => {
-            let budget = if options.diffs { Budget::ALL } else { Budget::SUMMARY };
-            terminal::print(&blocks(view, &budget, link), options.colour)
+            let budget = if is_in_full { Budget::ALL } else { Budget::SUMMARY };
+            terminal::print(&blocks(view, &budget, layout), options.colour)
         }
-        Format::Html => html::print(&blocks(view, &Budget::ALL, link)),
-        Format::Markdown => comment(view, options),
+        Format::Html => html::print(&blocks(view, &Budget::ALL, layout)),
+        Format::Markdown if is_in_full => comment(view, Budget::roomy(options.limit), layout, options),
+        Format::Markdown => comment(view, Budget::comment(options.limit), layout, options),
     }
 }
 
-fn blocks(view: View<'_>, budget: &Budget, link: Option<&str>) -> Vec<Block> {
+fn blocks(view: View<'_>, budget: &Budget, layout: Layout<'_>) -> Vec<Block> {
     match &view.report.comparison {
         Some(found) => comparison::blocks(found, view.report, budget),
-        None => outline::blocks(view, budget, link),
+        None => outline::blocks(view, budget, layout),
     }
 }
 
-/// The fullest Markdown within the limit.
-fn comment(view: View<'_>, options: &RenderOptions) -> String {
+/// The fullest Markdown within the budget and the limit.
+fn comment(view: View<'_>, most: Budget, mut layout: Layout<'_>, options: &RenderOptions) -> String {
     let limit = options.limit;
-    let markdown = Markdown {
-        has_html: options.html_in_markdown,
-    };
-    let link = options.link.as_deref().filter(|link| link.len() < limit / 2);
-    for budget in Budget::shrinking(limit) {
-        let text = markdown.print(&blocks(view, &budget, link));
+    let markdown = Markdown::new(options.html_in_markdown);
+    layout.link = layout.link.filter(|link| link.len() < limit / 2);
+    for budget in most.shrinking() {
+        let text = markdown.print(&blocks(view, &budget, layout));
         if text.len() <= limit {
             return text;
         }

@@ -1,6 +1,6 @@
 //! Prints blocks for a terminal. Every control character from the input is spelled out, so the only escape codes are ours.
 
-use super::blocks::{Block, Span, Text, indent, line_parts};
+use super::blocks::{Block, Fold, Span, Text, indent, line_parts};
 use crate::text::visible;
 use crate::{Action, Line, Mark, Severity};
 
@@ -20,17 +20,8 @@ struct Terminal {
 }
 
 pub(super) fn print(blocks: &[Block], colour: bool) -> String {
-    let terminal = Terminal { colour };
-    let mut out = String::new();
-    for (at, block) in blocks.iter().enumerate() {
-        if at > 0 && !runs_on(&blocks[at - 1], block) {
-            out.push('\n');
-        }
-        for line in terminal.lines(block) {
-            out.extend([&line, "\n"]);
-        }
-    }
-    out
+    let lines = Terminal { colour }.all_lines(blocks);
+    lines.iter().flat_map(|line| [line, "\n"]).collect()
 }
 
 /// Whether two blocks go with no blank line between them.
@@ -38,7 +29,7 @@ fn runs_on(before: &Block, block: &Block) -> bool {
     let is_faint =
         |block: &Block| matches!(block, Block::Paragraph(text) if matches!(text.first(), Some(Span::Faint(_))));
     match (before, block) {
-        (Block::Heading(_), _) | (Block::Alert(..), Block::Alert(..)) | (_, Block::Item(None, ..)) => true,
+        (Block::Heading(_), _) | (Block::Alert(..), Block::Alert(..)) | (_, Block::Item(..)) => true,
         (_, Block::Diff(title, _)) => title.is_empty(),
         _ => is_faint(before) && is_faint(block),
     }
@@ -85,7 +76,7 @@ impl Terminal {
     fn text(&self, text: &[Span], code_style: &str) -> String {
         let span = |span: &Span| match span {
             Span::Plain(text) => self.paint(PLAIN, text),
-            Span::Code(text) => self.paint(code_style, text),
+            Span::Code(text) | Span::Link(text, _) => self.paint(code_style, text),
             Span::Strong(text) => self.paint(BOLD, text),
             Span::Faint(text) => self.paint(FAINT, text),
             Span::Severity(severity) => self.severity(*severity),
@@ -101,13 +92,37 @@ impl Terminal {
         format!("    {sign} {}{body}{remark}", indent(line))
     }
 
-    fn item(&self, number: Option<usize>, title: &[Span], lines: &[Text]) -> Vec<String> {
-        let (first, indent) = match number {
-            Some(number) => (format!("{number:<2} {}", self.text(title, BOLD)), "   "),
-            None => (format!("  {}", self.text(title, PLAIN)), "    "),
-        };
-        let under = lines.iter().map(|line| format!("{indent}{}", self.text(line, PLAIN)));
-        [first].into_iter().chain(under).collect()
+    fn item(&self, title: &[Span], lines: &[Text]) -> Vec<String> {
+        let under = lines.iter().map(|line| format!("    {}", self.text(line, PLAIN)));
+        [format!("  {}", self.text(title, PLAIN))]
+            .into_iter()
+            .chain(under)
+            .collect()
+    }
+
+    fn row(&self, number: usize, title: &[Span], lines: &[Text], fold: &Fold) -> Vec<String> {
+        let mut under: Vec<_> = lines
+            .iter()
+            .chain([&fold.summary])
+            .map(|line| self.text(line, PLAIN))
+            .collect();
+        under.extend(self.all_lines(&fold.inside));
+        let indented = under.into_iter().map(|line| format!("   {line}").trim_end().into());
+        [format!("{number:<2} {}", self.text(title, BOLD))]
+            .into_iter()
+            .chain(indented)
+            .collect()
+    }
+
+    fn all_lines(&self, blocks: &[Block]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (at, block) in blocks.iter().enumerate() {
+            if at > 0 && !runs_on(&blocks[at - 1], block) {
+                lines.push(String::new());
+            }
+            lines.extend(self.lines(block));
+        }
+        lines
     }
 
     fn lines(&self, block: &Block) -> Vec<String> {
@@ -115,7 +130,9 @@ impl Terminal {
             Block::Title(text) | Block::Heading(text) => vec![self.paint(BOLD, text)],
             Block::Paragraph(text) => vec![self.text(text, PLAIN)],
             Block::Alert(severity, text) => vec![format!("{} {}", self.severity(*severity), visible(text))],
-            Block::Item(number, title, lines) => self.item(*number, title, lines),
+            Block::Item(title, lines) => self.item(title, lines),
+            Block::Row(number, title, lines, fold) => self.row(*number, title, lines, fold),
+            Block::Fold(fold) => [vec![self.text(&fold.summary, BOLD)], self.all_lines(&fold.inside)].concat(),
             Block::Snippet(_, text) => text
                 .lines()
                 .map(|line| format!("    {}", visible(line)).trim_end().into())

@@ -10,7 +10,7 @@ mod url;
 pub use self::file::{Seal, is_report_file, read_report, report_file};
 pub use self::link::{COMMENT_LINK, FULL_LINK, Link, Target, file_link, link, read_link};
 pub(crate) use self::trim::whole;
-pub(crate) use self::url::safe_url;
+pub(crate) use self::url::{safe_url, source_line};
 
 /// The format of what this release writes.
 const VERSION: u8 = 1;

@@ -27,3 +27,17 @@ pub(super) fn base(site: &str) -> String {
 pub(super) fn parameter(name: &str, value: &str) -> String {
     format!("{name}={}", utf8_percent_encode(value, &IN_VALUE))
 }
+
+/// The address of a line. `file` is relative to `folder`, which lies below `repository`. Nothing if it lies outside.
+pub(crate) fn source_line(repository: &str, folder: &str, file: &str, line: usize) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(file.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    let path = utf8_percent_encode(&parts.join("/"), &IN_VALUE).to_string();
+    Some(format!("{}/{path}#L{line}", base(repository).trim_end_matches('/')))
+}

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, ChangeId, Consequence, Counts, Report, is_implied};
+use super::{Cause, ChangeId, Consequence, Counts, Effect, Report, is_implied};
 use crate::text::some_of;
 use crate::{Shown, say};
 
@@ -178,7 +178,12 @@ impl Cause {
         if self.sources != other.sources {
             self.sources.clear();
         }
-        self.origins.retain(|origin| other.origins.contains(origin));
+        if !self.is_from_edits() {
+            self.origins.retain(|origin| other.origins.contains(origin));
+        }
+        for more in &other.effects {
+            Effect::absorb(&mut self.effects, more);
+        }
         self.evidence = self.evidence.max(other.evidence);
         for more in &other.consequences {
             let is_alike = |own: &&mut Consequence| own.attribute == more.attribute && own.action == more.action;

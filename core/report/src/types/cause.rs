@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, ChangeId, Counts, is_default, is_implied};
+use super::{Action, ChangeId, Counts, Edit, Effect, Origin, is_default, is_implied};
 use crate::{Shown, say};
 
 /// Resource types named in one line.
@@ -73,28 +73,6 @@ pub struct Source {
     pub expression: Shown,
 }
 
-/// Lines of a source, variable, template or data file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(default)]
-pub struct Origin {
-    /// Relative to the root module.
-    pub file: Shown,
-    pub line: usize,
-    pub last_line: usize,
-}
-
-impl Origin {
-    /// Such as `terraform.tfvars:11` or `locals.tf:4-9`.
-    pub fn place(&self) -> String {
-        if self.last_line > self.line {
-            format!("{}:{}-{}", self.file, self.line, self.last_line)
-        } else {
-            format!("{}:{}", self.file, self.line)
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CauseKind {
@@ -138,9 +116,19 @@ pub struct Cause {
     pub fed_by: Vec<Shown>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sources: Vec<Arc<Source>>,
-    /// Where the values behind it are set, the best first. That is not to say that they were edited there.
+    /// The edits that it comes from, if a base shows them. Otherwise where the values behind it are set, the best first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub origins: Vec<Origin>,
+    /// A base was given, and no edit explains it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unexplained: bool,
+    /// A base was given, and it could not be decided whether an edit explains it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undecided: bool,
+    /// With a base, all its changes by action.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub effects: Vec<Effect>,
     /// The weakest evidence for its start or for any hop.
     pub evidence: Evidence,
     /// All its changes, the roots included.
@@ -160,6 +148,11 @@ impl Cause {
     /// Whether its summary says no more than its edits do. Format 1 has no other record of that.
     pub fn is_plain_edit(&self) -> bool {
         *self.summary == *Self::EDITED
+    }
+
+    /// Whether a base shows the edits that it comes from.
+    pub fn is_from_edits(&self) -> bool {
+        self.origins.iter().any(|origin| origin.edited)
     }
 
     /// Its one edit, if there is nothing else to say of it.
@@ -200,64 +193,6 @@ impl Cause {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(default)]
-pub struct Edit {
-    pub path: Shown,
-    pub before: Shown,
-    pub after: Shown,
-    /// Nothing for a plain value that is replaced by another.
-    #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(test, ts(skip))]
-    pub verb: Option<Verb>,
-    /// Where in the document or the text at `path`: `.Statement[0].Action`, or ` line 3`.
-    #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(test, ts(skip))]
-    pub inside: Shown,
-    /// The name of the element that it is in, or how a value was rewritten.
-    #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(test, ts(skip))]
-    pub note: Option<Shown>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verb {
-    Changes,
-    Adds,
-    Removes,
-    /// Only its layout, its spelling or its order differs.
-    Rewrites,
-}
-
-impl Verb {
-    pub fn name(self) -> &'static str {
-        match self {
-            Verb::Changes => "changes",
-            Verb::Adds => "adds",
-            Verb::Removes => "removes",
-            Verb::Rewrites => "rewrites",
-        }
-    }
-}
-
-impl Edit {
-    pub fn place(&self) -> Shown {
-        Shown::join([&self.path, &self.inside], "")
-    }
-
-    /// The old and the new value, where each is worth showing.
-    pub fn sides(&self) -> [Option<&Shown>; 2] {
-        match self.verb {
-            None | Some(Verb::Changes) => [Some(&self.before), Some(&self.after)],
-            Some(Verb::Adds) => [None, Some(&self.after)],
-            Some(Verb::Removes) => [Some(&self.before), None],
-            Some(Verb::Rewrites) => [None, None],
-        }
-    }
-}
-
 /// Changes reached through one attribute, counted by resource type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -280,7 +215,7 @@ impl Consequence {
     }
 }
 
-/// "6 aws_subnet, 3 aws_route_table, 2 more types", the commonest first.
+/// "6 aws_subnet, 3 aws_route_table, and 2 more", the commonest first.
 pub fn by_type(counts: impl IntoIterator<Item = (Shown, usize)>, most: usize) -> Shown {
     let mut totals = FxHashMap::<Shown, usize>::default();
     for (name, more) in counts {
@@ -289,12 +224,18 @@ pub fn by_type(counts: impl IntoIterator<Item = (Shown, usize)>, most: usize) ->
     }
     let mut totals: Vec<_> = totals.into_iter().map(|(name, total)| (Reverse(total), name)).collect();
     totals.sort_unstable();
+    // Naming one more takes little more room than counting it.
+    let most = if totals.len() == most + 1 { totals.len() } else { most };
     let mut phrases = Vec::new();
     for (Reverse(total), name) in totals.iter().take(most) {
         phrases.push(say!("{total} {name}", total = Shown::number(*total), name));
     }
     if totals.len() > most {
-        phrases.push(Shown::count(totals.len() - most, "more type"));
+        let rest = totals[most..]
+            .iter()
+            .map(|(total, _)| total.0)
+            .fold(0, usize::saturating_add);
+        phrases.push(say!("and {rest} more", rest = Shown::number(rest)));
     }
     Shown::join(phrases, ", ")
 }

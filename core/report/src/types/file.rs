@@ -30,6 +30,8 @@ pub enum Role {
     Sources,
     /// A report that tfcause wrote.
     Report,
+    /// The sources before a pull request, or its unified diff.
+    Base,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -47,6 +47,9 @@ pub struct Finding {
     pub change: Option<ChangeId>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub path: Option<Shown>,
+    /// Positions in its plan's `causes`: those behind the change that it is about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub causes: Vec<usize>,
     /// The evidence, in a sentence.
     pub message: Shown,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Cause, ChangeId, Counts, Drift, Facet, Hop, Line, Severity, is_default, is_implied};
+use super::{Action, Cause, ChangeId, Counts, Drift, Facet, Hop, IdleEdit, Line, Severity, is_default, is_implied};
 use crate::{Shown, say};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,19 @@ pub struct Plan {
     /// What a reader must know before anything else.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notices: Vec<Notice>,
+    /// Whether it was held against the sources before a pull request.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_base: bool,
+    /// Where the root module lies in its repository, if that is known. Origins are relative to it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repository_folder: Option<Shown>,
+    /// How many causes come from edits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub edit_count: usize,
+    /// The edits that are no cause.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub idle_edits: Vec<IdleEdit>,
     pub counts: Counts,
     pub unchanged: usize,
     /// How many causes there are; a link may list fewer.

@@ -54,9 +54,17 @@ impl Report {
 }
 
 impl Plan {
+    fn where_from(&self) -> String {
+        match (self.edit_count, self.cause_count.saturating_sub(self.edit_count)) {
+            (0, causes) => format!("from {}", count(causes, "cause")),
+            (edits, 0) => format!("from {}", count(edits, "edit")),
+            (edits, others) => format!("from {} and {}", count(edits, "edit"), count(others, "other cause")),
+        }
+    }
+
     pub fn verdict(&self) -> String {
         let changes = match self.counts.sentence() {
-            Some(counts) => format!("{counts}, from {}", count(self.cause_count, "cause")),
+            Some(counts) => format!("{counts}, {}", self.where_from()),
             None if self.errored => return "Planning failed before any change was planned".into(),
             None if self.is_quiet() && self.drift.is_empty() => "No changes".into(),
             None if !self.outputs.is_empty() && self.deferred.is_empty() => {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::parts::{origin, weight};
+use super::parts::{origin, title, weight};
 use crate::app::App;
 use crate::report::{Cause, Consequence, ListedCause, Variant, some_of};
 use crate::route::Route;
@@ -32,7 +32,7 @@ pub fn CauseCard(number: usize, listed: ListedCause) -> impl IntoView {
             <span class="number">{number.to_string()}</span>
             <div>
                 <h3>
-                    <button on:click=open>{cause.subject.to_string()}</button>
+                    <button on:click=open>{title(&cause)}</button>
                 </h3>
                 {origin(&cause)}
                 {in_plans}

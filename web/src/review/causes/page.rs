@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::graph::CauseGraph;
-use super::parts::{origin, weight};
+use super::parts::{origin, title, weight};
 use crate::app::App;
 use crate::report::{Cause, CauseId, CauseView, Request, Shown};
 use crate::route::{Route, Tab};
@@ -48,7 +48,7 @@ fn CauseHead(id: CauseId, cause: Cause) -> impl IntoView {
         <div class="cause-head">
             <div>
                 <h2>
-                    <code>{cause.subject.to_string()}</code>
+                    <code>{title(&cause)}</code>
                 </h2>
                 {origin(&cause)}
                 <SourceLines sources=cause.sources.clone() />

@@ -2,11 +2,15 @@
 
 use leptos::prelude::*;
 
-use crate::report::{Cause, CauseKind, Edit, Shown};
+use crate::report::{Cause, CauseKind, Edit, Shown, Word};
 use crate::widgets::{DataLossBadge, Faint, Tallies};
 
 /// What happened at the root: the edits, or a sentence.
 pub fn origin(cause: &Cause) -> AnyView {
+    if cause.is_from_edits() {
+        let edits = cause.origins.iter().flat_map(|origin| &origin.edit).map(edit);
+        return view! { <div class="origin">{edits.collect_view()}</div> }.into_any();
+    }
     let sentence = (!cause.is_plain_edit()).then(|| sentence(&cause.summary));
     let edits = cause.edits.iter().map(edit).collect_view();
     let more = cause.further_edits().map(|text| view! { <Faint text /> });
@@ -20,13 +24,20 @@ fn sentence(summary: &str) -> AnyView {
 }
 
 fn edit(edit: &Edit) -> AnyView {
-    let verb = edit.verb.map(|verb| format!("{} ", verb.name()));
-    let [before, after] = edit.sides().map(|side| side.map(Shown::to_string));
-    let arrow = (before.is_some() && after.is_some()).then_some(" → ");
-    let before = before.map(|text| view! { <del>{text}</del> });
-    let after = after.map(|text| view! { <ins>{text}</ins> });
-    let note = edit.note.as_ref().map(|note| format!(" ({note})"));
-    view! { <code class="edit">{verb} {edit.place().to_string()} " " {before} {arrow} {after} {note}</code> }.into_any()
+    let word = |word| match word {
+        Word::Old(text) => view! { <del>{text.to_string()}</del> " " }.into_any(),
+        Word::New(text) => view! { <ins>{text.to_string()}</ins> " " }.into_any(),
+        Word::Plain(text) | Word::Place(text) | Word::Note(text) => format!("{text} ").into_any(),
+    };
+    view! { <code class="edit">{edit.words().into_iter().map(word).collect_view()}</code> }.into_any()
+}
+
+/// The line that it comes from, or else where it starts.
+pub fn title(cause: &Cause) -> String {
+    match cause.origins.first() {
+        Some(origin) if origin.edited => origin.place(),
+        _ => cause.subject.to_string(),
+    }
 }
 
 fn set_at(places: String) -> AnyView {
@@ -42,5 +53,11 @@ pub fn weight(cause: &Cause) -> AnyView {
     let data_loss = (cause.data_loss > 0).then(|| view! { <DataLossBadge /> });
     let is_traced = cause.kind != CauseKind::Untraced;
     let evidence = is_traced.then(|| view! { <Faint text=cause.evidence_summary().into() /> });
-    view! { <div class="badges">{data_loss} <Tallies counts=cause.counts /> {evidence}</div> }.into_any()
+    let standing = match (cause.unexplained, cause.undecided) {
+        (true, _) => Some("not from these edits"),
+        (_, true) => Some("may not be from these edits"),
+        _ => None,
+    };
+    let standing = standing.map(|text| view! { <span class="badge warning">{text}</span> });
+    view! { <div class="badges">{standing} {data_loss} <Tallies counts=cause.counts /> {evidence}</div> }.into_any()
 }

@@ -90,7 +90,11 @@ fn add_every_notice(alerts: &mut Ranked, summary: &Summary) {
             alerts.add(notice.severity, notice.text.to_string());
         }
     }
-    for file in summary.files.iter().filter(|file| file.role != Role::Sources) {
+    for file in summary
+        .files
+        .iter()
+        .filter(|file| !matches!(file.role, Role::Sources | Role::Base))
+    {
         if let Some(note) = &file.note {
             alerts.add(Severity::Note, format!("{}: {note}", file.name));
         }

@@ -95,6 +95,10 @@ impl<'p> Catalog<'p> {
         self.workspace.sources.is_some()
     }
 
+    pub fn has_base(&self) -> bool {
+        self.workspace.base.is_some()
+    }
+
     pub fn group_of(&self, instance: InstanceId) -> &Group<'p> {
         &self.groups[self.instances[instance].group]
     }

@@ -5,7 +5,7 @@ use tfcause_model::path::Path;
 
 use super::FoundEdit;
 use crate::causes::catalog::InstanceId;
-use crate::causes::{Evidence, Start};
+use crate::causes::{Blame, Evidence, Start};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Question {
@@ -15,6 +15,8 @@ pub(crate) enum Question {
     Value(Path),
     /// The same, of a value that changed outside Terraform.
     Drift(Path),
+    /// What else is done to it, which its action would hide: the other edits to an instance that is replaced.
+    Rest,
 }
 
 pub(crate) struct Answer<'p> {
@@ -38,11 +40,13 @@ pub(crate) struct Link<'p> {
 }
 
 /// A place where a chain starts.
+#[derive(Clone)]
 pub(crate) struct Origin {
     pub instance: InstanceId,
     pub start: Start,
     pub evidence: Evidence,
     pub edit: Option<Box<FoundEdit>>,
+    pub blame: Blame,
 }
 
 pub(crate) struct Unexplained {
@@ -99,6 +103,7 @@ impl Origin {
             start,
             evidence,
             edit: None,
+            blame: Blame::NoBase,
         }
     }
 }

@@ -5,9 +5,12 @@ use tfcause_model::config::{Kind, Span};
 use tfcause_model::order::distinct;
 use tfcause_model::path::{self, Path};
 
+use tfcause_model::value::Value;
+
 use super::Inquiry;
 use crate::causes::{Edit, Feed};
 
+#[derive(Clone)]
 pub(crate) struct FoundEdit {
     pub edit: Edit,
     pub fed_by: Vec<Feed>,
@@ -18,6 +21,14 @@ pub(crate) struct FoundEdit {
 type Variable = (String, Vec<Span>);
 
 impl FoundEdit {
+    pub(crate) fn bare(edit: Edit) -> Box<Self> {
+        Box::new(Self {
+            edit,
+            fed_by: Vec::new(),
+            sources: Vec::new(),
+        })
+    }
+
     pub(super) fn of(inquiry: &Inquiry<'_, '_>) -> Box<Self> {
         let leaf = inquiry.leaf;
         let variables = feeding_variables(inquiry);
@@ -42,16 +53,30 @@ impl FoundEdit {
 /// Plan JSON cannot say which part of a map or list a variable feeds; there, the variable's value must show it.
 fn feeding_variables<'i>(inquiry: &'i Inquiry<'_, '_>) -> Vec<&'i Variable> {
     let catalog = inquiry.subject.catalog;
-    let new_texts = inquiry.leaf.after.texts();
+    let is_in =
+        |side: &Value<'_>, text: &str| !text.is_empty() && side.texts().iter().any(|whole| whole.contains(text));
+    let (before, after) = (inquiry.leaf.before, inquiry.leaf.after);
     let holds_new_value = |(name, _): &&Variable| {
-        let mut is_in_leaf = |text: &str| !text.is_empty() && new_texts.iter().any(|new| new.contains(text));
-        catalog.plan.variable(name).any_text(&mut is_in_leaf)
+        let mut is_new = |text: &str| is_in(after, text) && !is_in(before, text);
+        catalog.plan.variable(name).any_text(&mut is_new)
     };
-    let all = &inquiry.reads.variables;
-    let shown: Vec<_> = all.iter().filter(holds_new_value).collect();
+    // One that the old value holds as often, as it may a region, is not what changed.
+    let was_there_already = |(name, _): &&Variable| match (catalog.plan.variable(name), before.text(), after.text()) {
+        (Value::String(text), Some(old), Some(new)) => {
+            is_in(before, &text) && old.matches(&*text).count() >= new.matches(&*text).count() && new != text
+        }
+        _ => false,
+    };
+    let all: Vec<_> = inquiry
+        .reads
+        .variables
+        .iter()
+        .filter(|each| !was_there_already(each))
+        .collect();
+    let shown: Vec<_> = all.iter().copied().filter(holds_new_value).collect();
     let all_reach_the_leaf = inquiry.leaf.path.len() == 1 || catalog.has_sources();
     if shown.is_empty() && all_reach_the_leaf {
-        all.iter().collect()
+        all
     } else {
         shown
     }

@@ -4,12 +4,14 @@ mod answer;
 mod attribute;
 mod edit;
 mod inquiry;
+mod rest;
 
 use tfcause_model::path::{self, Path};
 
 pub(crate) use self::answer::{Answer, Link, Origin, Question, Unexplained};
 pub(crate) use self::edit::FoundEdit;
 pub(crate) use self::inquiry::{Inquiry, Lead, Siblings, Verdict};
+pub(crate) use self::rest::has_rest;
 use super::catalog::{Catalog, Group, Instance, InstanceId};
 use super::{CauseKind, Edit, Evidence, Gap, Start, rules};
 
@@ -34,6 +36,7 @@ pub(super) fn explain<'p>(catalog: &Catalog<'p>, id: InstanceId, question: &Ques
         Question::Action => subject.explain_action(&mut answer),
         Question::Value(path) => subject.explain_value(path, &mut answer),
         Question::Drift(path) => subject.explain_drift(path, &mut answer),
+        Question::Rest => subject.explain_rest(&mut answer),
     }
     answer
 }
@@ -80,16 +83,12 @@ impl<'p> Subject<'_, 'p> {
             return self.give_up(answer);
         };
         let [before, after] = drift.change.sides().map(|side| side.load().at(path).owned());
-        let found = FoundEdit {
-            edit: Edit {
-                instance: self.instance.entry_id,
-                path: path.clone(),
-                before,
-                after,
-            },
-            fed_by: Vec::new(),
-            sources: Vec::new(),
-        };
-        answer.starts_with_edit(Start::ChangedOutside, Evidence::Stated, found.into());
+        let found = FoundEdit::bare(Edit {
+            instance: self.instance.entry_id,
+            path: path.clone(),
+            before,
+            after,
+        });
+        answer.starts_with_edit(Start::ChangedOutside, Evidence::Stated, found);
     }
 }

@@ -2,13 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_language::{Doubt, Evaluator, Key, Literal, Pick, Role, Value};
-use tfcause_model::address::Address;
-use tfcause_model::config::Span;
 use tfcause_model::path::{self, Step};
 use tfcause_model::plan::Plan;
 
 use super::{Finder, Found, Support, likeliest, novelty, ranked};
 use crate::causes::catalog::InstanceId;
+use crate::causes::levels::{Level, levels, parse_key};
 use crate::diff::words;
 
 /// Earlier keys of one block that a new key is told apart from.
@@ -16,41 +15,6 @@ const MOST_COMPARED: usize = 2_000;
 
 /// The keys, as they are written, that each resource and module call had before the plan. By its address.
 pub(super) type EarlierKeys<'p> = FxHashMap<&'p str, FxHashSet<&'p str>>;
-
-/// One of the blocks on the way to an instance: a module call, or last the resource itself.
-#[derive(Clone, Copy)]
-struct Level<'a> {
-    /// The module instance that it lies in.
-    module: &'a str,
-    /// Its whole address, with no key.
-    address: &'a str,
-    name: &'a str,
-    is_call: bool,
-    key: &'a str,
-}
-
-fn levels(text: &str) -> Vec<Level<'_>> {
-    let (address, mut module) = (Address::split(text), "");
-    let mut levels = Vec::new();
-    for call in address.calls() {
-        levels.push(Level {
-            module,
-            address: call.without_key(),
-            name: call.name,
-            is_call: true,
-            key: call.key,
-        });
-        module = call.instance;
-    }
-    levels.push(Level {
-        module,
-        address: &text[..text.len() - address.key.len()],
-        name: address.resource,
-        is_call: false,
-        key: address.key,
-    });
-    levels
-}
 
 fn earlier_keys<'p>(plan: &'p Plan<'p>) -> EarlierKeys<'p> {
     let mut keys = EarlierKeys::default();
@@ -60,28 +24,6 @@ fn earlier_keys<'p>(plan: &'p Plan<'p>) -> EarlierKeys<'p> {
         }
     }
     keys
-}
-
-fn parse_key(written: &str) -> Key {
-    path::parse_key(written).map_or(Key::Single, Key::Is)
-}
-
-impl Level<'_> {
-    fn expansion(self, evaluator: &mut Evaluator<'_>) -> Option<Value> {
-        let scope = evaluator.scope(self.module)?;
-        Some(match self.is_call {
-            true => evaluator.call_expansion(scope, self.name),
-            false => evaluator.resource_expansion(scope, self.name),
-        })
-    }
-
-    fn header(self, evaluator: &mut Evaluator<'_>) -> Option<Span> {
-        let scope = evaluator.scope(self.module)?;
-        match self.is_call {
-            true => evaluator.module(scope).calls.get(self.name)?.block.header.clone(),
-            false => evaluator.module(scope).resources.get(self.name)?.header.clone(),
-        }
-    }
 }
 
 impl<'p> Finder<'_, 'p> {

@@ -3,6 +3,7 @@
 use tfcause_analysis::diff::{Element, embedded};
 use tfcause_model::order::Order;
 use tfcause_model::path::Step;
+use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 use tfcause_report::text::clip;
 use tfcause_report::{Edit, Mark, Shown, Verb, say};
@@ -10,7 +11,7 @@ use tfcause_report::{Edit, Mark, Shown, Verb, say};
 use super::text::{Compared, Runs};
 use super::{DiffOptions, Writer};
 use crate::masking::Mask;
-use crate::masking::token::spell;
+use crate::masking::token::{hides_something, spell};
 
 /// Edits told of one document or text.
 const MOST_TOLD: usize = 4;
@@ -64,6 +65,17 @@ impl Mask<'_> {
             }
         }
         gist
+    }
+
+    /// Whether any line that differs, in the diff of an object's part at `path`, has something masked.
+    pub fn hides_a_difference(&mut self, objects: [Stored<'_>; 2], path: &[Step]) -> bool {
+        self.learn(&objects, path);
+        let sides = objects.map(|object| object.load().at(path).owned());
+        let lines = self.diff(path, sides, DiffOptions::CHANGES_ONLY);
+        let differing = lines.iter().filter(|line| line.mark != Mark::Same);
+        differing
+            .flat_map(|line| &line.text)
+            .any(|(_, text)| hides_something(text))
     }
 
     fn edits_inside(&mut self, path: &[Step], sides: [&Value<'_>; 2]) -> Gist {

@@ -86,13 +86,17 @@ impl<'r, T> Groups<'r, T> {
         }
     }
 
-    /// A diff with no pattern stands alone.
-    pub fn add(&mut self, change: &'r Change, pattern: Option<Pattern>, diff: T) {
+    /// A diff with no pattern stands alone. Returns whether there was room for it.
+    pub fn add(&mut self, change: &'r Change, pattern: Option<Pattern>, diff: T) -> bool {
         let keyless = pattern
             .clone()
             .zip(key_of(&change.address))
             .map(|(pattern, key)| pattern.without_key(key));
-        if !self.join(change, pattern.as_ref(), keyless.as_ref()) && self.all.len() < self.most {
+        if self.join(change, pattern.as_ref(), keyless.as_ref()) {
+            return true;
+        }
+        let has_room = self.all.len() < self.most;
+        if has_room {
             self.by_pattern.extend(pattern.map(|pattern| (pattern, self.all.len())));
             self.by_keyless_pattern
                 .extend(keyless.map(|pattern| (pattern, self.all.len())));
@@ -102,6 +106,7 @@ impl<'r, T> Groups<'r, T> {
                 differs_by_key: false,
             });
         }
+        has_room
     }
 
     /// The instances of one group are all alike in the same way, so that one sentence is true of each.

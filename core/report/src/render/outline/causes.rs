@@ -1,92 +1,227 @@
 //! The numbered list of causes.
 
 use super::Outline;
-use crate::render::blocks::{Block, Span, Text, aside, code, faint, left_out, more, plain};
-use crate::text::{number, some_of};
-use crate::{Action, Cause, CauseKind, Edit, ListedCause, Shown};
+use super::edits::edit;
+use super::selection::{Row, Selection};
+use crate::render::blocks::{Block, Fold, Span, Text, aside, bullet, code, faint, left_out, more, plain};
+use crate::render::budget::ALL;
+use crate::text::{count, number, some_of};
+use crate::{Action, AddressParts, Cause, CauseKind, Effect, Evidence, ListedCause, Shown};
 
-impl Outline<'_> {
-    pub(super) fn causes(&mut self) {
-        let causes = self.report.causes(None);
-        let total = causes.len();
-        if total > 0 && (!self.budget.brief || self.has_several_plans()) {
-            self.heading("Causes");
+/// Edits that are named in the title of one cause, unless all is asked for.
+const MOST_IN_A_TITLE: usize = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Edits,
+    Undecided,
+    Unexplained,
+    Causes,
+}
+
+impl Section {
+    fn of(row: &Row<'_>) -> Self {
+        match &row.listed.cause {
+            cause if cause.is_from_edits() => Section::Edits,
+            cause if cause.unexplained => Section::Unexplained,
+            cause if cause.undecided => Section::Undecided,
+            _ => Section::Causes,
         }
-        let most_consequences = if self.budget.brief { 4 } else { 8 };
-        for (at, listed) in causes.take(self.budget.causes).enumerate() {
-            self.blocks.push(item(at + 1, &listed, most_consequences));
+    }
+
+    fn heading(self) -> &'static str {
+        match self {
+            Section::Edits => "Edits",
+            Section::Undecided => "Untraced: these may or may not come from the edits",
+            Section::Unexplained => "Not from these edits",
+            Section::Causes => "Causes",
         }
-        self.blocks.extend(more(total, self.budget.causes, "cause"));
-        if self
-            .report
-            .plans
-            .iter()
-            .flat_map(|plan| &plan.changes)
-            .any(|change| change.causes.len() > 1)
+    }
+}
+
+impl<'o> Outline<'o> {
+    pub(super) fn causes(&mut self, selection: &Selection<'o>) {
+        let follows_the_title = matches!(self.blocks.last(), Some(Block::Title(_) | Block::Link(_)));
+        for (at, rows) in selection
+            .rows
+            .chunk_by(|a, b| Section::of(a) == Section::of(b))
+            .enumerate()
         {
+            let section = Section::of(&rows[0]);
+            if at > 0 || !follows_the_title || !matches!(section, Section::Edits | Section::Causes) {
+                self.heading(section.heading());
+            }
+            rows.iter().for_each(|row| self.row(row));
+        }
+        self.blocks
+            .extend(more(selection.cause_count, selection.rows.len(), "cause"));
+        self.unexplained_beyond(selection);
+        if selection.items.iter().any(|(.., change)| change.causes.len() > 1) && selection.rows.len() > 1 {
             self.blocks
                 .push(aside("A change with several causes is counted under each."));
         }
     }
+
+    /// They are listed last, and must not go unmentioned for lack of room.
+    fn unexplained_beyond(&mut self, selection: &Selection<'o>) {
+        if self.layout.focus.is_none() && self.report.plans.iter().any(|plan| plan.has_base) {
+            let beyond = self.report.causes(None).skip(selection.rows.len());
+            let unexplained = beyond.filter(|listed| listed.cause.unexplained).count();
+            let sentence = format!("Among them: {} not from these edits.", count(unexplained, "cause"));
+            self.blocks
+                .extend((unexplained > 0).then(|| Block::Paragraph(vec![plain(sentence)])));
+        }
+    }
+
+    fn row(&mut self, row: &Row<'o>) {
+        let listed = &row.listed;
+        let (title, mut lines) = self.title_of(listed);
+        let mut summary = if listed.cause.effects.is_empty() {
+            counts(&listed.cause)
+        } else {
+            effects(row)
+        };
+        summary.extend(facts(listed));
+        let details = self.details_of(listed);
+        let mut inside = Vec::new();
+        if self.layout.folds {
+            inside.extend(details.into_iter().map(bullet));
+            inside.extend(self.gather(|outline| outline.changes_of_a_cause(&row.items)));
+        } else {
+            lines.push(summary);
+            lines.extend(details);
+            summary = lines.pop().unwrap_or_default();
+        }
+        self.blocks
+            .push(Block::Row(row.number, title, lines, Fold { summary, inside }));
+    }
+
+    /// The first line, and any more that are part of it.
+    fn title_of(&self, listed: &ListedCause) -> (Text, Vec<Text>) {
+        let cause = &listed.cause;
+        if cause.is_from_edits() {
+            let most = if self.budget.diffs == ALL { ALL } else { MOST_IN_A_TITLE };
+            let mut edits = cause
+                .origins
+                .iter()
+                .take(most)
+                .map(|origin| self.source_edit(listed.id.plan, origin));
+            let first = edits.next().unwrap_or_default();
+            let mut lines: Vec<Text> = edits
+                .map(|text| [faint("with ")].into_iter().chain(text).collect())
+                .collect();
+            if let (Some(last), true) = (lines.last_mut(), cause.origins.len() > most) {
+                last.push(faint(format!(
+                    ", and {}",
+                    count(cause.origins.len() - most, "more edit")
+                )));
+            }
+            return (first, lines);
+        }
+        let mut title = vec![code(&cause.subject), plain(": ")];
+        match cause.lone_edit() {
+            Some(only) => title.extend(edit(only)),
+            None => title.push(plain(&cause.summary)),
+        }
+        let is_told_inside = self.budget.diffs != ALL
+            && (self.layout.folds || !cause.effects.is_empty())
+            && cause.edits.len() > MOST_IN_A_TITLE + 1;
+        let shown = if is_told_inside {
+            &cause.edits[..MOST_IN_A_TITLE]
+        } else {
+            &cause.edits[..]
+        };
+        let mut lines: Vec<_> = shown.iter().filter(|_| cause.lone_edit().is_none()).map(edit).collect();
+        let untold = cause.more_edits.saturating_add(cause.edits.len() - shown.len());
+        lines.extend((untold > 0).then(|| vec![faint(format!("and {}", count(untold, "more edit")))]));
+        (title, lines)
+    }
+
+    /// What it comes to in each plan, and the way that it takes.
+    fn details_of(&self, listed: &ListedCause) -> Vec<Text> {
+        let (cause, most) = (&listed.cause, if self.budget.brief { 4 } else { 8 });
+        let mut lines = Vec::new();
+        for variant in listed.variants.iter().take(most) {
+            lines.push(vec![code(&variant.subject), faint(format!(": {}", variant.sentence()))]);
+        }
+        lines.extend(left_out(listed.variants.len(), most, "variant").map(|rest| vec![faint(rest)]));
+        if cause.is_from_edits() && self.budget.diffs != ALL {
+            return lines;
+        }
+        for step in cause.consequences.iter().take(most) {
+            lines.push(vec![
+                faint("through "),
+                code(&step.attribute),
+                faint(format!(": {}", step.sentence())),
+            ]);
+        }
+        lines.extend(
+            cause
+                .further_on(most)
+                .map(|rest| vec![faint(format!("further on: {rest}"))]),
+        );
+        lines
+    }
 }
 
-fn item(number: usize, listed: &ListedCause, most_consequences: usize) -> Block {
-    let cause = &listed.cause;
-    let mut title = vec![code(&cause.subject), plain(": ")];
-    let mut lines = Vec::new();
-    if let Some(only) = cause.lone_edit() {
-        title.extend(edit(only));
-    } else {
-        title.push(plain(&cause.summary));
-        lines.extend(cause.edits.iter().map(edit));
-        lines.extend(cause.further_edits().map(|rest| vec![faint(rest)]));
-    }
-    lines.push(facts(
-        cause,
-        if listed.variants.is_empty() { &listed.plans } else { &[] },
-    ));
-    for variant in listed.variants.iter().take(most_consequences) {
-        lines.push(vec![code(&variant.subject), faint(format!(": {}", variant.sentence()))]);
-    }
-    lines.extend(left_out(listed.variants.len(), most_consequences, "variant").map(|rest| vec![faint(rest)]));
-    for step in cause.consequences.iter().take(most_consequences) {
-        lines.push(vec![
-            faint("through "),
-            code(&step.attribute),
-            faint(format!(": {}", step.sentence())),
+fn counts(cause: &Cause) -> Text {
+    vec![Span::Action(
+        cause.counts.worst(),
+        cause.counts.sentence().unwrap_or_default(),
+    )]
+}
+
+/// "replaces aws_nat_gateway.this[0] (subnet_id); creates 2 aws_eip"
+fn effects(row: &Row<'_>) -> Text {
+    let mut text = Text::new();
+    for effect in &row.listed.cause.effects {
+        text.extend((!text.is_empty()).then(|| plain("; ")));
+        text.extend([
+            Span::Action(effect.action, verb(effect, &row.listed.cause).into()),
+            plain(" "),
         ]);
+        text.push(lone_address(effect, row).map_or_else(|| plain(effect.objects()), |address| code(&address)));
+        text.extend(effect.through().map(|attributes| faint(format!(" ({attributes})"))));
     }
-    if let Some(rest) = cause.further_on(most_consequences) {
-        lines.push(vec![faint(format!("further on: {rest}"))]);
-    }
-    Block::Item(Some(number), title, lines)
-}
-
-fn edit(edit: &Edit) -> Text {
-    let mut text = Text::from_iter(edit.verb.map(|verb| plain(format!("{} ", verb.name()))));
-    text.push(code(&edit.place()));
-    match edit.sides() {
-        [Some(before), Some(after)] => text.extend([plain(" "), code(before), plain(" → "), code(after)]),
-        [Some(only), None] | [None, Some(only)] => text.extend([plain(" "), code(only)]),
-        [None, None] => {}
-    }
-    text.extend(edit.note.as_ref().map(|note| faint(format!(" ({note})"))));
     text
 }
 
-fn facts(cause: &Cause, plans: &[Shown]) -> Text {
-    let mut facts = vec![Span::Action(
-        cause.counts.worst(),
-        cause.counts.sentence().unwrap_or_default(),
-    )];
+fn verb(effect: &Effect, cause: &Cause) -> &'static str {
+    match (effect.action, cause.counts.moved, cause.counts.imported) {
+        (Action::NoOp, _, 0) => "moves",
+        (Action::NoOp, 0, _) => "imports",
+        _ => effect.verb(),
+    }
+}
+
+/// One object is worth its name, unless the title has it.
+fn lone_address(effect: &Effect, row: &Row<'_>) -> Option<Shown> {
+    let [(resource_type, 1)] = &effect.types[..] else {
+        return None;
+    };
+    let changes = row.items.iter().map(|(.., change)| change);
+    let mut those = changes.filter(|change| {
+        change.action == effect.action && *AddressParts::of(&change.address).resource_type() == **resource_type
+    });
+    let only = those.next().filter(|_| those.next().is_none())?;
+    Some(only.title()).filter(|address| row.listed.cause.is_from_edits() || *address != row.listed.cause.subject)
+}
+
+fn facts(listed: &ListedCause) -> Text {
+    let (cause, mut facts) = (&listed.cause, Text::new());
     if cause.data_loss > 0 {
+        let lead = if cause.effects.is_empty() { "," } else { ";" };
         facts.push(Span::Action(
             Action::Delete,
-            format!(", {} with data loss", number(cause.data_loss)),
+            format!("{lead} {} with data loss", number(cause.data_loss)),
         ));
     }
-    if !plans.is_empty() {
-        facts.push(plain(format!(" in {}", some_of(plans, 3))));
+    if listed.variants.is_empty() && !listed.plans.is_empty() {
+        facts.push(plain(format!(" in {}", some_of(&listed.plans, 3))));
+    }
+    if cause.is_from_edits() {
+        facts.extend((cause.evidence == Evidence::Inferred).then(|| faint(format!("; {}", cause.evidence_summary()))));
+        return facts;
     }
     if !cause.fed_by.is_empty() {
         facts.push(plain(format!("; fed by {}", Shown::join(&cause.fed_by, ", "))));

@@ -1,82 +1,149 @@
-//! The lists of changes, and their diffs.
+//! The lists of changes.
 
 use super::Outline;
-use super::alike::{Alike, Groups, Pattern};
-use crate::render::blocks::{Block, Span, Text, bullet, code, diff, faint, left_out, more, plain};
+use super::selection::{Item, Selection, is_destructive};
+use crate::render::blocks::{Block, Span, Text, bullet, code, faint, left_out, more, plain};
 use crate::render::budget::ALL;
-use crate::text::number;
-use crate::{Action, AddressParts, Change, Detail, Hop, ItemId, ItemKind, LifecycleStep, Line, Shown, by_type, say};
+use crate::text::count;
+use crate::{Action, AddressParts, Change, ItemId, ItemKind, by_type};
 
 /// Destructive changes listed above the diffs, where each has a diff of its own further down.
 const MOST_ABOVE_DIFFS: usize = 50;
-const MOST_HOPS: usize = 5;
-/// Changes compared for each diff that there is room for. Those with a diff in common need no room of their own.
-const COMPARED_PER_DIFF: usize = 5;
+/// Changes that destroy nothing, listed under one cause in a comment that is kept short.
+const MOST_OF_A_CAUSE: usize = 10;
 
-type Item<'r> = (ItemId, ItemKind, &'r Change);
+/// Items in the order in which they are listed.
+#[derive(Default)]
+struct Sorted<'r> {
+    destructive: Vec<Item<'r>>,
+    invoked: Vec<Item<'r>>,
+    others: Vec<Item<'r>>,
+    stored: Vec<Item<'r>>,
+}
 
-impl Outline<'_> {
-    pub(super) fn changes(&mut self) {
-        let (stored, planned): (Vec<_>, Vec<_>) =
-            self.report.items().partition(|(_, kind, _)| *kind == ItemKind::Stored);
-        let is_destructive = |(_, kind, item): &Item<'_>| *kind == ItemKind::Resource && item.action.is_destructive();
-        let (mut destructive, mut others): (Vec<_>, Vec<_>) = planned.into_iter().partition(is_destructive);
-        let invoked: Vec<_> = others.extract_if(.., |(.., item)| item.invoked).collect();
-        destructive.sort_by_key(|(.., change)| (!change.data_loss, change.action));
-        others.sort_by_key(|(_, kind, change)| (*kind != ItemKind::Resource, change.action));
-
-        self.change_list(
-            "Destroyed or replaced",
-            "destructive change",
-            &destructive,
-            self.budget.destructive.min(self.most_above_diffs()),
-        );
-        self.change_list(
-            "Provider actions",
-            "provider action",
-            &invoked,
-            self.budget.destructive.min(self.most_above_diffs()),
-        );
-        let heading = if destructive.is_empty() && invoked.is_empty() {
-            "Changes"
-        } else {
-            "Other changes"
-        };
-        self.change_list(heading, "other change", &others, self.room_for_others(&others));
-
-        let mut all = [destructive, invoked, others].concat();
-        if self.budget.diffs == ALL {
-            all.extend(stored);
+impl<'r> Sorted<'r> {
+    fn new(items: &[Item<'r>]) -> Self {
+        let mut sorted = Self::default();
+        for &item in items {
+            let list = match item {
+                (_, ItemKind::Stored, _) => &mut sorted.stored,
+                _ if is_destructive(&item) => &mut sorted.destructive,
+                (.., change) if change.invoked => &mut sorted.invoked,
+                _ => &mut sorted.others,
+            };
+            list.push(item);
         }
-        self.diffs(&all);
+        sorted
+            .destructive
+            .sort_by_key(|(.., change)| (!change.data_loss, change.action));
+        sorted
+            .others
+            .sort_by_key(|(_, kind, change)| (*kind != ItemKind::Resource, change.action));
+        sorted
+    }
+}
+
+impl<'o> Outline<'o> {
+    /// Inside a fold each change is named once, with its diff if there is room.
+    pub(super) fn changes_of_a_cause(&mut self, items: &[Item<'o>]) {
+        let Sorted {
+            destructive,
+            invoked,
+            others,
+            ..
+        } = Sorted::new(items);
+        let most_diffs = self.budget.diffs_of_a_cause;
+        let grave = self.diffs(&[destructive, invoked].concat(), most_diffs);
+        self.left.destructive -= self.change_list("destructive change", &grave, self.left.destructive);
+        let others = self.diffs(&others, most_diffs);
+        let most = if most_diffs == ALL { ALL } else { MOST_OF_A_CAUSE };
+        self.left.others -= self.change_list("other change", &others, self.left.others.min(most));
     }
 
-    fn most_above_diffs(&self) -> usize {
-        if self.budget.diffs == ALL {
+    /// Those that no cause has folded.
+    pub(super) fn remaining_changes(&mut self, selection: &Selection<'o>) {
+        if !self.layout.folds || selection.rows.is_empty() {
+            return self.lists_and_diffs(Sorted::new(&selection.items));
+        }
+        let planned = || selection.loose.iter().filter(|(_, kind, _)| *kind != ItemKind::Stored);
+        let are_outputs = planned().all(|(_, kind, _)| *kind == ItemKind::Output);
+        let mut summary = vec![plain(count(
+            planned().count(),
+            if are_outputs { "changed output" } else { "other change" },
+        ))];
+        let destructive = planned().filter(|item| is_destructive(item)).count();
+        summary.extend(
+            (destructive > 0)
+                .then(|| Span::Action(Action::Delete, format!(", with {destructive} destroyed or replaced"))),
+        );
+        let inside = self.gather(|outline| outline.changes_of_a_cause(&selection.loose));
+        if !inside.is_empty() {
+            self.fold(summary, inside);
+        }
+    }
+
+    fn lists_and_diffs(&mut self, sorted: Sorted<'o>) {
+        let Sorted {
+            destructive,
+            invoked,
+            others,
+            stored,
+        } = sorted;
+        let has_all_diffs = self.budget.diffs == ALL;
+        let most_grave = if has_all_diffs {
             MOST_ABOVE_DIFFS
         } else {
-            ALL
+            self.budget.destructive
+        };
+        self.headed_list("Destroyed or replaced", "destructive change", &destructive, most_grave);
+        self.headed_list("Provider actions", "provider action", &invoked, most_grave);
+        // Where every change gets a diff, a list of them first would only push the diffs down.
+        if !has_all_diffs {
+            let heading = if destructive.is_empty() && invoked.is_empty() {
+                "Changes"
+            } else {
+                "Other changes"
+            };
+            let is_too_long = self.budget.brief && others.len() > self.budget.others;
+            let is_told_by_edits = is_too_long && self.report.plans.iter().all(|plan| plan.has_base);
+            let listed = if is_told_by_edits { &[] } else { &others[..] };
+            self.headed_list(
+                heading,
+                "other change",
+                listed,
+                if is_too_long { 0 } else { self.budget.others },
+            );
+        }
+        let all = [
+            destructive,
+            invoked,
+            others,
+            if has_all_diffs { stored } else { Vec::new() },
+        ]
+        .concat();
+        let mut left = Vec::new();
+        let diffs = self.gather(|outline| left = outline.diffs(&all, ALL));
+        if !diffs.is_empty() {
+            self.heading("Diffs");
+            self.blocks.extend(diffs);
+            self.blocks
+                .extend(more(all.len(), all.len() - left.len(), "diff").filter(|_| !has_all_diffs));
         }
     }
 
-    /// Where every change gets a diff, a list of them first would only push the diffs down.
-    fn room_for_others(&self, list: &[Item<'_>]) -> usize {
-        let is_too_long = self.budget.brief && list.len() > self.budget.others;
-        if self.budget.diffs == ALL || is_too_long {
-            0
-        } else {
-            self.budget.others
+    fn headed_list(&mut self, heading: &str, noun: &str, list: &[Item<'_>], most: usize) {
+        if !list.is_empty() {
+            self.heading(heading);
+            self.change_list(noun, list, most);
         }
     }
 
-    fn change_list(&mut self, heading: &str, noun: &str, list: &[Item<'_>], most: usize) {
-        let is_told_elsewhere = most == 0 && self.budget.diffs == ALL;
-        if list.is_empty() || is_told_elsewhere {
-            return;
-        }
-        self.heading(heading);
+    /// Returns how many it names.
+    fn change_list(&mut self, noun: &str, list: &[Item<'_>], most: usize) -> usize {
         for (id, _, change) in list.iter().take(most) {
-            self.blocks.push(bullet(self.title(*id, change)));
+            let mut text = self.title(*id, change);
+            text.extend(self.diffed.contains(id).then(|| faint(" (its diff is above)")));
+            self.blocks.push(bullet(text));
         }
         if let Some(sentence) = left_out(list.len(), most, noun) {
             let types = list[most..]
@@ -85,9 +152,10 @@ impl Outline<'_> {
             let types = format!(" By type: {}.", by_type(types, 12).clip(400));
             self.blocks.push(Block::Paragraph(vec![faint(sentence), faint(types)]));
         }
+        most.min(list.len())
     }
 
-    fn title(&self, id: ItemId, change: &Change) -> Text {
+    pub(super) fn title(&self, id: ItemId, change: &Change) -> Text {
         let badge = format!("{} {}", change.sign(), change.label());
         let mut title = vec![Span::Action(change.action, badge), plain(" "), code(&change.title())];
         if let Some(from) = &change.previous_address {
@@ -109,116 +177,5 @@ impl Outline<'_> {
             title.push(Span::Action(Action::Delete, " (data loss)".into()));
         }
         title
-    }
-
-    fn diffs(&mut self, items: &[Item<'_>]) {
-        if items.is_empty() || self.budget.brief {
-            return;
-        }
-        self.heading("Diffs");
-        let mut groups = Groups::new(self.budget.diffs);
-        for &item in items.iter().take(self.budget.diffs.saturating_mul(COMPARED_PER_DIFF)) {
-            let (id, _, change) = item;
-            let Some(detail) = self.view.detail(id, false) else {
-                continue;
-            };
-            let mut lines: Vec<_> = self.remarks(change, &detail).into_iter().map(Line::remark).collect();
-            lines.extend_from_slice(&detail.diff);
-            let generated = detail.generated_config.clone();
-            let pattern = Pattern::of(heading_of(item), &lines)
-                .filter(|_| generated.is_none() && change.previous_address.is_none());
-            groups.add(change, pattern, (item, lines, generated));
-        }
-        let mut shown = 0;
-        for group in groups.all {
-            shown += 1 + group.others.len();
-            let others = same_diff(&group);
-            let (item, lines, generated) = group.first;
-            self.detail(item, lines, group.others.len());
-            self.blocks
-                .extend(generated.map(|text| Block::Snippet("hcl", text.into())));
-            self.blocks.extend(others);
-        }
-        if items.len() > self.budget.diffs {
-            self.blocks.extend(more(items.len(), shown, "diff"));
-        }
-    }
-
-    /// `others` is how many more changes have this diff.
-    fn detail(&mut self, (id, kind, change): Item<'_>, mut lines: Vec<Line>, others: usize) {
-        let mut title = if kind == ItemKind::Stored {
-            vec![code(&change.title())]
-        } else {
-            self.title(id, change)
-        };
-        if others > 0 {
-            title.push(plain(format!(" and {} more", number(others))));
-        }
-        // These have nothing but unchanged values, which must not be folded away.
-        if kind == ItemKind::Stored || change.action == Action::Other {
-            lines.truncate(self.budget.diff_lines);
-            self.blocks.push(Block::Diff(title, lines));
-        } else {
-            self.blocks.extend(diff(title, &lines, self.budget));
-        }
-    }
-
-    fn remarks(&self, change: &Change, detail: &Detail) -> Vec<Shown> {
-        let mut remarks = vec![change.why.clone()];
-        remarks.extend(change.hops.iter().take(MOST_HOPS).map(hop));
-        if !detail.steps.is_empty() && self.budget.diffs == ALL {
-            remarks.push(say!(
-                "Steps: {steps}",
-                steps = Shown::join(detail.steps.iter().map(step), ", ")
-            ));
-        }
-        remarks.extend(detail.import_id.iter().map(|id| say!("Import id: {id}", id)));
-        remarks.extend(
-            detail
-                .import_identity
-                .iter()
-                .map(|identity| say!("Import identity: {identity}", identity)),
-        );
-        remarks
-    }
-}
-
-/// All that the title of a diff says, apart from the address.
-fn heading_of((id, kind, change): Item<'_>) -> String {
-    format!("{} {kind:?} {} {}", id.owner, change.label(), change.data_loss)
-}
-
-fn same_diff<T>(group: &Alike<'_, T>) -> Option<Block> {
-    let lead = if group.differs_by_key {
-        "The same changes, each with its own key: "
-    } else {
-        "The same changes: "
-    };
-    let mut text = vec![faint(lead)];
-    for (at, other) in group.others.iter().enumerate() {
-        text.extend((at > 0).then(|| plain(", ")));
-        text.push(code(&other.title()));
-    }
-    (!group.others.is_empty()).then_some(Block::Paragraph(text))
-}
-
-fn hop(hop: &Hop) -> Shown {
-    let place = hop
-        .sources
-        .first()
-        .map(|it| say!(", {file}:{line}", file = &it.file, line = Shown::digits(it.line as u64)));
-    say!(
-        "{attribute} follows {source} ({evidence}{place})",
-        attribute = &hop.attribute,
-        source = hop.source_name(),
-        evidence = hop.evidence.name(),
-        place = place.unwrap_or_default(),
-    )
-}
-
-fn step(step: &LifecycleStep) -> Shown {
-    match &step.timeout {
-        Some(timeout) => say!("{name} (timeout {timeout})", name = &step.name, timeout),
-        None => step.name.clone(),
     }
 }

@@ -19,11 +19,18 @@ impl Outline<'_> {
         }
     }
 
+    pub(super) fn drift_summary(&self) -> String {
+        let objects = self.report.plans.iter().map(|plan| plan.drift.len()).sum();
+        format!("Changed outside Terraform: {}", count(objects, "object"))
+    }
+
     fn outside_changes(&mut self) {
         let plans = self.report.plans.iter();
         let mut listed: Vec<_> = plans
             .flat_map(|plan| plan.drift.iter().map(move |drift| (plan, drift)))
             .collect();
+        // With a base, what the plan puts back has just been listed as not from the edits.
+        listed.retain(|(plan, drift)| !(self.budget.brief && plan.has_base && drift.outcome == Outcome::Reverted));
         let total = listed.len();
         // In the short form, drift that the plan leaves alone is only counted, unless there is nothing else to say.
         if self.budget.brief && self.report.counts() != Counts::default() {
@@ -57,7 +64,7 @@ impl Outline<'_> {
         let mut lines: Vec<_> = drift.values.iter().take(self.budget.findings).map(value).collect();
         let total = drift.values.len().saturating_add(drift.more_values);
         lines.extend(left_out(total, lines.len(), "value").map(|sentence| vec![faint(sentence)]));
-        Block::Item(None, title, lines)
+        Block::Item(title, lines)
     }
 }
 

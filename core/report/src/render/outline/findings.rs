@@ -4,20 +4,44 @@ use rustc_hash::FxHashSet;
 
 use super::Outline;
 use crate::render::blocks::{Block, Span, Text, aside, bullet, code, diff, faint, more, plain};
-use crate::text::{number, visible};
+use crate::text::{number, some_of, visible};
 use crate::{Finding, FindingGroup, Severity};
 
 const MOST_GROUPS: usize = 50;
+const MOST_IN_SUMMARY: usize = 5;
 /// A snippet is shorter than its finding, and of use only beside the others.
 const SNIPPETS_PER_FINDING: usize = 4;
 
-impl Outline<'_> {
-    pub(super) fn findings(&mut self) {
+impl<'o> Outline<'o> {
+    pub(super) fn groups_to_list(&self) -> Vec<FindingGroup<'o>> {
         let mut groups = self.report.finding_groups();
         // The section on drift says the same, and more.
         if self.report.plans.iter().any(|plan| !plan.drift.is_empty()) {
             groups.retain(|group| group.codes != ["refresh-drift"]);
         }
+        groups
+    }
+
+    /// These have a section of their own among the causes.
+    pub(super) fn is_told_by_causes(&self, group: &FindingGroup<'_>) -> bool {
+        group.codes == ["unexplained-change"]
+    }
+
+    pub(super) fn findings_summary(&self) -> String {
+        let groups = self.groups_to_list();
+        let listed = groups.iter().filter(|group| !self.is_told_by_causes(group));
+        let codes: Vec<_> = listed.map(|group| group.codes.join(", ")).collect();
+        format!("Findings, and what to do: {}", some_of(&codes, MOST_IN_SUMMARY))
+    }
+
+    pub(super) fn findings(&mut self, is_wanted: impl Fn(&Finding) -> bool) {
+        let mut groups = self.groups_to_list();
+        groups
+            .iter_mut()
+            .for_each(|group| group.findings.retain(|finding| is_wanted(finding)));
+        groups.retain(|group| {
+            !group.findings.is_empty() && !self.is_told_by_causes(group) && self.has_more_to_say(group)
+        });
         if !groups.is_empty() {
             self.heading("Findings");
         }
@@ -25,6 +49,20 @@ impl Outline<'_> {
             self.finding_group(group);
         }
         self.blocks.extend(more(groups.len(), MOST_GROUPS, "group"));
+    }
+
+    fn is_said(&self, finding: &Finding) -> bool {
+        !has_a_diff(finding) && self.said.iter().any(|said| std::ptr::eq(*said, finding))
+    }
+
+    /// In the short form, a kind of warning that was among the first comes again only with its fix.
+    fn has_more_to_say(&self, group: &FindingGroup<'_>) -> bool {
+        !self.is_introduced(group) || group.findings.iter().any(|finding| finding.fix.is_some())
+    }
+
+    fn is_introduced(&self, group: &FindingGroup<'_>) -> bool {
+        let needs_more = group.severity == Severity::Error || group.findings.iter().any(|finding| has_a_diff(finding));
+        self.budget.brief && !needs_more && self.said.iter().any(|said| std::ptr::eq(*said, group.findings[0]))
     }
 
     fn finding_group(&mut self, group: &FindingGroup<'_>) {
@@ -38,11 +76,16 @@ impl Outline<'_> {
         self.blocks.push(Block::Paragraph(title));
 
         let most = self.room_for(group);
-        for finding in group.findings.iter().take(most) {
+        let unsaid: Vec<_> = group
+            .findings
+            .iter()
+            .filter(|finding| !self.is_said(finding) && !self.is_introduced(group))
+            .collect();
+        for finding in unsaid.iter().take(most) {
             self.finding(finding);
         }
         if most > 0 {
-            self.blocks.extend(more(group.findings.len(), most, "finding"));
+            self.blocks.extend(more(unsaid.len(), most, "finding"));
             if let [code] = group.codes[..] {
                 self.blocks.extend(
                     self.report
@@ -64,7 +107,7 @@ impl Outline<'_> {
         }
     }
 
-    fn finding(&mut self, finding: &Finding) {
+    pub(super) fn finding_text(&self, finding: &Finding) -> Text {
         let mut text: Text = finding.address.iter().map(|address| code(address)).collect();
         if let Some(path) = &finding.path {
             text.extend([plain(" "), code(path)]);
@@ -72,9 +115,12 @@ impl Outline<'_> {
         text.extend(finding.plan.as_deref().and_then(|plan| self.in_plan(plan)));
         let separator = if text.is_empty() { "" } else { ": " };
         text.push(plain(format!("{separator}{}", finding.message)));
-        self.blocks.push(bullet(text));
-        // A diff of one line at a path only repeats the message.
-        if finding.diff.len() > 1 || finding.path.is_none() {
+        text
+    }
+
+    fn finding(&mut self, finding: &Finding) {
+        self.blocks.push(bullet(self.finding_text(finding)));
+        if has_a_diff(finding) {
             self.blocks.extend(diff(Vec::new(), &finding.diff, self.budget));
         }
     }
@@ -106,4 +152,9 @@ impl Outline<'_> {
             None => fix.into(),
         }
     }
+}
+
+/// A diff of one line at a path only repeats the message.
+fn has_a_diff(finding: &Finding) -> bool {
+    finding.diff.len() > usize::from(finding.path.is_some())
 }

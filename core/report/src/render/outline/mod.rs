@@ -1,51 +1,113 @@
-//! What a printed review says, and in what order: verdict, warnings about the plan, causes, findings, changes, diffs.
+//! What a printed review says, and in what order: warnings about the plan, verdict, what to check first, a row for each
+//! cause, and then the rest. Where the format folds, each cause holds its changes; elsewhere they follow in lists.
 
 mod alike;
 mod apply;
 mod causes;
 mod changes;
+mod diffs;
 mod drift;
+mod edits;
 mod findings;
+mod first;
 mod plans;
 mod preview;
+mod selection;
 
-use super::blocks::{Block, Span, aside, faint, more, problems};
+use rustc_hash::FxHashSet;
+
+use self::selection::Selection;
+use super::Focus;
+use super::blocks::{Block, Fold, Span, Text, aside, faint, more, plain, problems};
 use super::budget::Budget;
-use crate::{Notice, Plan, Report, Role, Severity, View, share};
+use crate::{Finding, ItemId, Notice, Plan, Report, Role, Severity, View, share};
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout<'l> {
+    pub folds: bool,
+    pub link: Option<&'l str>,
+    pub source_url: Option<&'l str>,
+    pub focus: Option<&'l Focus<'l>>,
+}
 
 struct Outline<'o> {
     view: View<'o>,
     report: &'o Report,
     budget: &'o Budget,
+    layout: Layout<'o>,
+    /// What the lists and diffs so far have left of the budget.
+    left: Budget,
+    /// The changes whose diffs have been given, and the findings that have been said.
+    diffed: FxHashSet<ItemId>,
+    said: Vec<&'o Finding>,
     blocks: Vec<Block>,
 }
 
-pub(super) fn blocks(view: View<'_>, budget: &Budget, link: Option<&str>) -> Vec<Block> {
+pub(super) fn blocks(view: View<'_>, budget: &Budget, layout: Layout<'_>) -> Vec<Block> {
     let mut outline = Outline {
         view,
         report: view.report,
         budget,
+        layout,
+        left: *budget,
+        diffed: FxHashSet::default(),
+        said: Vec::new(),
         blocks: Vec::new(),
     };
-    if let Some(preview) = &view.report.preview {
-        outline.preview(preview);
-        return outline.blocks;
+    match &view.report.preview {
+        Some(preview) => outline.preview(preview),
+        None => outline.review(&Selection::new(view.report, layout.focus, budget.causes)),
     }
-    outline.head();
-    outline
-        .blocks
-        .extend(link.map(|link| Block::Link(share::safe_url(link))));
-    outline.plans();
-    outline.causes();
-    outline.findings();
-    outline.drift();
-    outline.timelines();
-    outline.changes();
-    outline.foot();
     outline.blocks
 }
 
 impl<'o> Outline<'o> {
+    fn review(&mut self, selection: &Selection<'o>) {
+        self.head();
+        self.blocks
+            .extend(self.layout.link.map(|link| Block::Link(share::safe_url(link))));
+        if let Some(sentence) = selection.what_is_left_out() {
+            self.blocks.push(Block::Alert(Severity::Note, sentence));
+            self.causes(selection);
+            self.findings(|finding| selection.has(finding));
+            return self.remaining_changes(selection);
+        }
+        self.check_first(selection);
+        self.plans();
+        self.causes(selection);
+        self.idle_edits();
+        let is_below_a_plan = !self.report.plans.is_empty();
+        self.fold_if(is_below_a_plan, self.findings_summary(), |outline| {
+            outline.findings(|_| true)
+        });
+        self.fold_if(is_below_a_plan, self.drift_summary(), Self::drift);
+        self.timelines();
+        self.remaining_changes(selection);
+        self.foot();
+    }
+
+    /// What `write` adds, kept apart.
+    fn gather(&mut self, write: impl FnOnce(&mut Self)) -> Vec<Block> {
+        let first = self.blocks.len();
+        write(self);
+        self.blocks.split_off(first)
+    }
+
+    /// Folded, the summary stands for the heading that `write` begins with. A lone remark is not worth a fold.
+    fn fold_if(&mut self, is_wanted: bool, summary: String, write: impl FnOnce(&mut Self)) {
+        let mut inside = self.gather(write);
+        if is_wanted && self.layout.folds && matches!(inside.first(), Some(Block::Heading(_))) {
+            inside.remove(0);
+            self.fold(vec![plain(summary)], inside);
+        } else {
+            self.blocks.extend(inside);
+        }
+    }
+
+    fn fold(&mut self, summary: Text, inside: Vec<Block>) {
+        self.blocks.push(Block::Fold(Fold { summary, inside }));
+    }
+
     fn has_several_plans(&self) -> bool {
         self.report.plans.len() > 1
     }
@@ -98,7 +160,10 @@ impl<'o> Outline<'o> {
 
     fn foot(&mut self) {
         let report = self.report;
-        let files = report.files.iter().filter(|file| file.role != Role::Sources);
+        let files = report
+            .files
+            .iter()
+            .filter(|file| !matches!(file.role, Role::Sources | Role::Base));
         let about_files = files.filter_map(|file| Some((&file.name, file.note.as_ref()?)));
         let notes = self.notices().filter(|(_, notice)| notice.severity == Severity::Note);
         let about_plans = notes.map(|(plan, notice)| (&plan.name, &notice.text));
@@ -114,8 +179,14 @@ impl<'o> Outline<'o> {
         let has_more = report.items().next().is_some() || !report.findings.is_empty();
         if self.budget.brief && has_more {
             self.blocks.push(aside(
-                "Add --diffs to see every change, with its diff and its path from the root.",
+                "Add --diffs to see every change with its diff, or --cause N or --only PATTERN to see one part.",
             ));
+            let advice = self
+                .said
+                .first()
+                .map(|finding| format!("Run `tfcause explain {}` for what to do.", finding.code));
+            self.blocks
+                .extend(advice.filter(|_| self.said[0].severity == Severity::Warning).map(aside));
         }
     }
 }

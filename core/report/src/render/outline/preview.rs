@@ -19,7 +19,7 @@ impl Outline<'_> {
                 bullet(vec![plain(text.to_string())])
             });
         }
-        self.findings();
+        self.findings(|_| true);
         for (action, count) in &preview.counts {
             self.predictions(preview, *action, *count);
         }

@@ -154,6 +154,8 @@ impl Trimmer<'_> {
             name: plan.name.clone(),
             terraform_version: plan.terraform_version.clone(),
             notices: plan.notices.clone(),
+            repository_folder: plan.repository_folder.clone(),
+            idle_edits: first(&plan.idle_edits, self.left.findings),
             moves: first(&plan.moves, self.left.findings),
             drift: first(&plan.drift, self.left.background),
             causes,

@@ -25,6 +25,10 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
             fewer(|report| in_plans(report, |plan| plan.drift.len())),
             "outside change",
         ),
+        (
+            fewer(|report| in_plans(report, |plan| plan.idle_edits.len())),
+            "idle edit",
+        ),
         (fewer(|report| report.timelines.len()), "timeline"),
         (fewer(|report| report.problems.len()), "more unreadable file"),
         (fewer(|report| report.doubts.len()), "more warning"),

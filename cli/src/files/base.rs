@@ -1,0 +1,111 @@
+//! Reads `--base`, and the sources that it is to be held against.
+
+use std::path::{Path, PathBuf};
+
+use tfcause_core::internal::report::intake::{DATA_BYTES, PLAN_OPENING, is_source, worth_reading};
+use tfcause_core::{Error, Input, Role};
+
+use super::git::{self, Repository};
+use super::{Files, name};
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+}
+
+fn holds_a_module(folder: &Path) -> bool {
+    let mut names = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| name(&entry.path()));
+    names.any(|name| is_source(&name) && !name.contains(".tfvars"))
+}
+
+impl Files {
+    /// With no folder among the paths, the sources are beside the plans, or else in the working folder. Returns one
+    /// folder that stands for them.
+    pub(super) fn add_sources_if_missing(&mut self, paths: &[PathBuf]) -> Result<PathBuf, Error> {
+        let given: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
+        let inside_a_repository = given.iter().find(|folder| git::locate(folder).is_some());
+        if self.read.iter().any(|(_, name)| is_source(name)) && !given.is_empty() {
+            return Ok(inside_a_repository.unwrap_or(&given[0]).to_path_buf());
+        }
+        let mut folders: Vec<_> = paths
+            .iter()
+            .map(|path| folder_of(path))
+            .filter(|folder| holds_a_module(folder))
+            .collect();
+        folders.dedup();
+        if folders.is_empty() && holds_a_module(Path::new(".")) {
+            folders.push(Path::new("."));
+        }
+        for folder in &folders {
+            self.add_checkout(folder, Some(Role::Sources))?;
+        }
+        Ok(folders.first().map_or(".".into(), PathBuf::from))
+    }
+
+    /// `home` is a folder of the sources as they are now.
+    pub fn add_base(&mut self, base: &Path, home: &Path) -> Result<(), Error> {
+        if base.is_dir() {
+            return self.add_checkout(base, Some(Role::Base));
+        }
+        let revision = name(base);
+        if base.is_file() || base == "-" {
+            self.add(base, Some(Role::Base));
+            return Ok(());
+        }
+        let repository = Repository::around(home, &revision)?;
+        let mut diff = repository.diff_from_merge_base()?;
+        for path in repository.untracked()? {
+            diff.extend(Self::as_new_file(&repository.top, &path).unwrap_or_default().bytes());
+        }
+        self.add_surroundings(home)?;
+        self.inputs.push(Input::new(revision, diff).with_role(Role::Base));
+        Ok(())
+    }
+
+    /// Modules and data that the sources reach through `../` may have been edited too.
+    fn add_surroundings(&mut self, home: &Path) -> Result<(), Error> {
+        let depth = git::locate(home).map_or(0, |(_, below)| below.components().count());
+        if depth == 0 || !self.reaches_upwards {
+            return Ok(());
+        }
+        self.add_checkout(&home.join("../".repeat(depth)), Some(Role::Sources))
+    }
+
+    /// A file that is not yet added to git is an edit like any other. Not so a variable file, since pipelines write those.
+    fn as_new_file(top: &Path, path: &str) -> Option<String> {
+        let file = top.join(path);
+        let is_wanted = worth_reading(path)
+            && !path.contains(".tfvars")
+            && !path.contains(".terraform")
+            && !path.contains(char::is_control);
+        if !is_wanted
+            || !file
+                .metadata()
+                .is_ok_and(|about| about.is_file() && about.len() <= DATA_BYTES)
+        {
+            return None;
+        }
+        let text = std::fs::read_to_string(file)
+            .ok()
+            .filter(|text| !text.as_bytes().starts_with(PLAN_OPENING))?;
+        let lines: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
+        Some(format!(
+            "diff --git a/{path} b/{path}\n--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{} @@\n{lines}",
+            text.lines().count()
+        ))
+    }
+
+    /// Tells a source file where in its repository it lies.
+    pub(super) fn placed(&mut self, input: Input, path: &Path) -> Input {
+        if !is_source(&name(path)) {
+            return input;
+        }
+        let place = self.places.entry(folder_of(path).into());
+        let place = place.or_insert_with_key(|folder| git::locate(folder).map(|(_, below)| name(&below)));
+        place.clone().into_iter().fold(input, Input::in_repository_folder)
+    }
+}

@@ -1,0 +1,125 @@
+//! Asks git what the working tree has that a revision lacks. It checks nothing out, and fetches nothing.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tfcause_core::{Error, ErrorKind};
+
+/// Nothing in a user's settings may change the shape of the diff, or run a program.
+const PLAIN_DIFF: [&str; 10] = [
+    "diff",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-relative",
+    "--ignore-submodules",
+    "--find-renames",
+    "--unified=3",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+];
+
+/// The top of the repository that a folder lies in, and the names that lead from there down to the folder.
+pub(super) fn locate(folder: &Path) -> Option<(PathBuf, PathBuf)> {
+    let folder = Path::new(".").join(folder).canonicalize().ok()?;
+    let top = folder.ancestors().find(|above| above.join(".git").exists())?;
+    Some((top.into(), folder.strip_prefix(top).ok()?.into()))
+}
+
+pub(super) struct Repository<'r> {
+    pub top: PathBuf,
+    /// As the user wrote it.
+    revision: &'r str,
+}
+
+impl<'r> Repository<'r> {
+    pub fn around(folder: &Path, revision: &'r str) -> Result<Self, Error> {
+        let cause = "there is no such folder, and the sources are in no git repository";
+        let next = "Give the folder of the sources before the edits, or run tfcause in a checkout.";
+        let (top, _) = locate(folder).ok_or_else(|| refusal(revision, cause, next))?;
+        Ok(Self { top, revision })
+    }
+
+    /// From where the revision and `HEAD` part, so that what was merged since is not taken for an edit.
+    pub fn diff_from_merge_base(&self) -> Result<Vec<u8>, Error> {
+        let named = format!("{}^{{commit}}", self.revision);
+        let commit = self
+            .line(&["rev-parse", "--verify", "--end-of-options", &named])?
+            .map_err(|said| self.unknown(&said))?;
+        let fork = self.line(&["merge-base", &commit, "HEAD"])?.map_err(|_| {
+            let next = "Fetch more history with `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
+            refusal(
+                self.revision,
+                "this clone has no commit that it and HEAD have in common",
+                next,
+            )
+        })?;
+        self.needed(&[&PLAIN_DIFF[..], &[&fork, "--"]].concat())
+    }
+
+    /// The files that git neither tracks nor ignores, from the top.
+    pub fn untracked(&self) -> Result<Vec<String>, Error> {
+        let listed = self.needed(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+        Ok(String::from_utf8_lossy(&listed)
+            .split_terminator('\0')
+            .map(String::from)
+            .collect())
+    }
+
+    fn unknown(&self, said: &str) -> Error {
+        if !said.contains("Needed a single revision") {
+            return self.failed(said);
+        }
+        let next = "Fetch it first, as with `git fetch origin main:refs/remotes/origin/main`, and give origin/main.";
+        refusal(
+            self.revision,
+            "it is no folder, and this clone has no such revision",
+            next,
+        )
+    }
+
+    fn failed(&self, said: &str) -> Error {
+        let cause = format!("git could not read it: {}", said.lines().next().unwrap_or_default());
+        refusal(
+            self.revision,
+            &cause,
+            "Check that `git diff` works here, or give the base as a folder or a diff.",
+        )
+    }
+
+    fn needed(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
+        self.run(arguments)?.map_err(|said| self.failed(&said))
+    }
+
+    fn line(&self, arguments: &[&str]) -> Result<Result<String, String>, Error> {
+        Ok(self
+            .run(arguments)?
+            .map(|out| String::from_utf8_lossy(&out).trim().into()))
+    }
+
+    /// What git printed, or else what it complained of.
+    fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Result<Vec<u8>, String>, Error> {
+        let mut git = Command::new("git");
+        git.args(["-c", "core.quotePath=false", "-c", "core.fsmonitor=false"])
+            .args(arguments);
+        git.current_dir(&self.top)
+            .envs([("LC_ALL", "C"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1")]);
+        let output = git.output().map_err(|error| {
+            let cause = format!("it is no folder, and git cannot be run: {error}");
+            refusal(
+                self.revision,
+                &cause,
+                "Install git, or give the base as a folder or a diff.",
+            )
+        })?;
+        Ok(match output.status.success() {
+            true => Ok(output.stdout),
+            false => Err(String::from_utf8_lossy(&output.stderr).into()),
+        })
+    }
+}
+
+fn refusal(revision: &str, cause: &str, next: &str) -> Error {
+    Error::new(ErrorKind::Usage, &format!("--base {revision}"), cause, next)
+}

@@ -1,0 +1,145 @@
+//! The parts of HCL that an edit can add, remove or change, in one shape.
+
+use std::mem::discriminant;
+
+use tfcause_model::config::{Accessor, Expr, Kind, Span};
+
+use crate::syntax::{Block, Body};
+
+#[derive(Clone)]
+pub(super) struct Item<'s> {
+    /// Empty for an element of a list.
+    pub name: String,
+    /// All of it, its name included.
+    pub span: Span,
+    pub content: Content<'s>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Content<'s> {
+    Block(&'s Block),
+    Value(&'s Expr),
+}
+
+pub(super) fn of_body(body: &Body) -> Vec<Item<'_>> {
+    let arguments = body.attributes.iter().filter_map(|(name, value)| {
+        Some(Item {
+            name: name.clone(),
+            span: value.span()?.clone(),
+            content: Content::Value(value.bare()),
+        })
+    });
+    let blocks = body.blocks.iter().map(|block| Item {
+        name: name_of(block),
+        span: block.whole.clone(),
+        content: Content::Block(block),
+    });
+    arguments.chain(blocks).collect()
+}
+
+/// The top level of a configuration file. Each local stands by itself, whichever block holds it.
+pub(super) fn of_file(body: &Body) -> Vec<Item<'_>> {
+    let mut items = Vec::new();
+    for item in of_body(body) {
+        match item.content {
+            Content::Block(block) if block.kind == "locals" => {
+                items.extend(of_body(&block.body).into_iter().map(|local| Item {
+                    name: format!("local.{}", local.name),
+                    ..local
+                }));
+            }
+            _ => items.push(item),
+        }
+    }
+    items
+}
+
+/// As the configuration refers to it.
+fn name_of(block: &Block) -> String {
+    let kind = match block.kind.as_str() {
+        "resource" | "dynamic" => None,
+        "variable" => Some("var"),
+        other => Some(other),
+    };
+    let parts: Vec<_> = kind
+        .into_iter()
+        .chain(block.labels.iter().map(String::as_str))
+        .collect();
+    parts.join(".")
+}
+
+/// The entries of an object or the elements of a list; nothing for any other expression.
+pub(super) fn of_collection(expr: &Expr) -> Option<Vec<Item<'_>>> {
+    let item = |name: String, first: &Expr, value| {
+        let (start, end) = (first.span()?, Expr::span(value)?);
+        Some(Item {
+            name,
+            span: Span::new(&start.file, start.range().start..end.range().end),
+            content: Content::Value(value),
+        })
+    };
+    match expr.kind() {
+        Kind::Tuple(elements) => elements.iter().map(|each| item(String::new(), each, each)).collect(),
+        Kind::Object(entries) => {
+            let name = |key: &Expr| Some(key.span()?.text().trim_matches('"').to_owned());
+            entries
+                .iter()
+                .map(|(key, value)| item(name(key)?, key, value))
+                .collect()
+        }
+        _ => None,
+    }
+}
+
+impl Item<'_> {
+    pub fn is_same_as(&self, other: &Item<'_>) -> bool {
+        self.name == other.name && self.has_content_of(other)
+    }
+
+    pub fn has_content_of(&self, other: &Item<'_>) -> bool {
+        match (self.content, other.content) {
+            (Content::Value(own), Content::Value(other)) => is_same(own, other),
+            (Content::Block(own), Content::Block(other)) => {
+                let (own, other) = (of_body(&own.body), of_body(&other.body));
+                own.len() == other.len() && own.iter().zip(&other).all(|(a, b)| a.is_same_as(b))
+            }
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn is_same(a: &Expr, b: &Expr) -> bool {
+    has_same_shape(a, b) && a.parts().into_iter().zip(b.parts()).all(|(a, b)| is_same(a, b))
+}
+
+/// Whether two expressions differ only in the expressions inside them, if at all.
+pub(super) fn has_same_shape(a: &Expr, b: &Expr) -> bool {
+    let is_alike = match (a.kind(), b.kind()) {
+        (Kind::Constant(a), Kind::Constant(b)) => a == b,
+        (Kind::Name(a), Kind::Name(b)) => a == b,
+        (Kind::Traversal(_, a), Kind::Traversal(_, b)) => a.iter().map(step).eq(b.iter().map(step)),
+        (
+            Kind::Call { name, expands_last, .. },
+            Kind::Call {
+                name: other,
+                expands_last: expands,
+                ..
+            },
+        ) => name == other && expands_last == expands,
+        (Kind::Operations(_, a), Kind::Operations(_, b)) => a.iter().map(|each| each.0).eq(b.iter().map(|each| each.0)),
+        (Kind::For(a), Kind::For(b)) => {
+            (&a.key_name, &a.value_name, a.groups, a.key.is_some())
+                == (&b.key_name, &b.value_name, b.groups, b.key.is_some())
+        }
+        (a, b) => discriminant(a) == discriminant(b),
+    };
+    is_alike && a.parts().len() == b.parts().len()
+}
+
+fn step(accessor: &Accessor) -> &str {
+    match accessor {
+        Accessor::Attribute(name) => name,
+        Accessor::Index(_) => "[]",
+        Accessor::Splat => "*",
+    }
+}

@@ -1,0 +1,142 @@
+//! Finds the edits between two versions of a template, a data file or a heredoc, line by line.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, DiffTag};
+use tfcause_model::config::Span;
+
+use super::{Edit, EditKind};
+
+/// Pairs of lines beyond which two texts, less what they begin and end with, are one edit.
+const MOST_COMPARED: usize = 25_000_000;
+
+pub(super) fn steps<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let tail = old[head..]
+        .iter()
+        .rev()
+        .zip(new[head..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
+    if old_len.saturating_mul(new_len) <= MOST_COMPARED {
+        return similar::capture_diff_slices(Algorithm::Myers, old, new);
+    }
+    let equal = |old_index, new_index, len| DiffOp::Equal {
+        old_index,
+        new_index,
+        len,
+    };
+    let middle = DiffOp::Replace {
+        old_index: head,
+        old_len,
+        new_index: head,
+        new_len,
+    };
+    vec![equal(0, 0, head), middle, equal(head + old_len, head + new_len, tail)]
+}
+
+/// A line of HCL or YAML up to its comment, trimmed.
+pub(super) fn without_comment(line: &str) -> &str {
+    let (mut is_quoted, mut previous) = (false, ' ');
+    for (at, c) in line.char_indices() {
+        is_quoted ^= c == '"' && previous != '\\';
+        if !is_quoted && previous.is_whitespace() && (c == '#' || line[at..].starts_with("//")) {
+            return line[..at].trim();
+        }
+        previous = c;
+    }
+    line.trim()
+}
+
+struct Lines<'s> {
+    span: &'s Span,
+    all: Vec<&'s str>,
+    /// Where each begins in its file, and then where the last ends.
+    starts: Vec<usize>,
+}
+
+impl<'s> Lines<'s> {
+    fn of(span: &'s Span) -> Self {
+        let all: Vec<_> = span.text().split_inclusive('\n').collect();
+        let mut starts = vec![span.range().start];
+        for line in &all {
+            starts.push(starts[starts.len() - 1] + line.len());
+        }
+        Self { span, all, starts }
+    }
+
+    /// A checkout on another system may end its lines in another way.
+    fn bare(&self) -> Vec<&'s str> {
+        self.all
+            .iter()
+            .map(|line| line.trim_end_matches(['\r', '\n']))
+            .collect()
+    }
+
+    fn span(&self, lines: &Range<usize>) -> Span {
+        Span::new(&self.span.file, self.starts[lines.start]..self.starts[lines.end])
+    }
+}
+
+pub(super) fn between(before: &Span, after: &Span, names: &[String]) -> Vec<Edit> {
+    let (old, new) = (Lines::of(before), Lines::of(after));
+    let mut edits = Vec::new();
+    for step in steps(&old.bare(), &new.bare())
+        .into_iter()
+        .filter(|step| step.tag() != DiffTag::Equal)
+    {
+        for (removed, added) in split(&old.all, &new.all, step) {
+            edits.push(edit(&old.span(&removed), &new.span(&added), names));
+        }
+    }
+    edits
+}
+
+/// Neighbouring lines that each set their own key are separate edits.
+fn split(old: &[&str], new: &[&str], step: DiffOp) -> Vec<(Range<usize>, Range<usize>)> {
+    let (mut removed, mut added) = (step.old_range(), step.new_range());
+    let is_one_setting = |a: usize, b: usize| {
+        let keys = setting(old[a]).zip(setting(new[b]));
+        keys.is_some_and(|((own, before), (other, after))| own == other && before != after)
+    };
+    let mut parts = Vec::new();
+    while !removed.is_empty() && !added.is_empty() && is_one_setting(removed.start, added.start) {
+        parts.push((removed.start..removed.start + 1, added.start..added.start + 1));
+        (removed.start, added.start) = (removed.start + 1, added.start + 1);
+    }
+    while !removed.is_empty() && !added.is_empty() && is_one_setting(removed.end - 1, added.end - 1) {
+        parts.push((removed.end - 1..removed.end, added.end - 1..added.end));
+        (removed.end, added.end) = (removed.end - 1, added.end - 1);
+    }
+    parts.extend((!removed.is_empty() || !added.is_empty()).then_some((removed, added)));
+    parts
+}
+
+/// The two halves of `key: value`, `"key": value,` or `key = value`.
+fn setting(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(": ").or(line.split_once('='))?;
+    let key = key.trim().trim_start_matches("- ").trim_matches('"');
+    let is_name = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+    is_name.then(|| (key, value.trim().trim_end_matches(',')))
+}
+
+fn edit(old: &Span, new: &Span, names: &[String]) -> Edit {
+    let is_yaml = new.file.name.ends_with(".yaml") || new.file.name.ends_with(".yml");
+    let code = |span: &Span| span.text().lines().map(without_comment).collect::<String>();
+    let mut edit = match (old.text(), new.text()) {
+        ("", added) => Edit::at(EditKind::Added, new, names).showing([None, Some(added)]),
+        (removed, "") => Edit::at(EditKind::Removed, old, names).showing([Some(removed), None]),
+        (removed, added) => Edit::at(EditKind::Changed, new, names).showing([Some(removed), Some(added)]),
+    };
+    let sides = edit.sides.clone();
+    if let [Some((key, before)), Some((other, after))] = sides.each_ref().map(|side| setting(side.as_deref()?))
+        && key == other
+    {
+        edit.names.push(key.into());
+        edit = edit.showing([Some(before), Some(after)]);
+    }
+    // It is still tried, since a YAML text may hold a script with comments of its own.
+    edit.is_own = !is_yaml || code(old) != code(new);
+    edit.undone_by(&new.file.name, new.range(), old.text())
+}

@@ -1,0 +1,193 @@
+//! The edits between a base and the sources, each in a form that can be undone alone.
+//!
+//! An edit is a difference in syntax: an argument, an element, a block, or a line of a template or a data file.
+//! Comments and layout are none. `items` and `tree` find them in HCL, and `lines` in any other text.
+
+mod items;
+mod lines;
+mod survey;
+mod tree;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use tfcause_model::base::Base;
+use tfcause_model::config::{Sources, Span};
+use tfcause_model::order::Order;
+
+use crate::load::{paths, revise_all};
+
+/// From the end of one block to the start of its neighbour: a blank line and a comment may lie between.
+const MOST_APART: usize = 3;
+
+index_vec::define_index_type! {
+    pub struct EditId = usize;
+}
+
+pub struct Edit {
+    pub kind: EditKind,
+    /// Relative to the root module.
+    pub file: String,
+    /// The first and the last. For what is removed they are the base's.
+    pub lines: [usize; 2],
+    /// The blocks and keys that lead to it, outermost first, such as `module.db` and `size`.
+    pub names: Vec<String>,
+    /// What it was and what it is, as written. Nothing for a side that has none, or that runs over several lines.
+    pub sides: [Option<String>; 2],
+    /// Whether what comes or goes is an element of the list that `names` leads to.
+    pub is_element: bool,
+    /// Whether it lies in a file that this root module is likely to read.
+    pub is_own: bool,
+    undo: Vec<Undo>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EditKind {
+    Changed,
+    Added,
+    Removed,
+    /// A block's labels.
+    Renamed,
+    FileAdded,
+    FileRemoved,
+    /// So many edits in one module's folder that it is a new version.
+    Module(usize),
+    /// Its file is not at hand.
+    Unreachable,
+}
+
+enum Undo {
+    Splice {
+        file: String,
+        range: Range<usize>,
+        text: String,
+    },
+    File(String, Option<Rc<[u8]>>),
+}
+
+/// The edits of one root module.
+pub struct Edits {
+    pub all: index_vec::IndexVec<EditId, Edit>,
+    /// The modules that only the base has. They are put back in every version, for the calls that undoing restores.
+    lost_modules: BTreeMap<String, Option<Rc<[u8]>>>,
+}
+
+impl Edit {
+    fn at(kind: EditKind, span: &Span, names: &[String]) -> Self {
+        Self::in_file(kind, &span.file.name, [span.line(), span.last_line()], names)
+    }
+
+    fn in_file(kind: EditKind, file: &str, lines: [usize; 2], names: &[String]) -> Self {
+        Self {
+            kind,
+            file: file.into(),
+            lines,
+            names: names.into(),
+            sides: [None, None],
+            is_element: false,
+            is_own: true,
+            undo: Vec::new(),
+        }
+    }
+
+    fn showing(mut self, sides: [Option<&str>; 2]) -> Self {
+        self.sides = sides.map(|side| {
+            side.map(str::trim)
+                .filter(|text| !text.contains('\n'))
+                .map(String::from)
+        });
+        self
+    }
+
+    fn undone_by(mut self, file: &str, range: Range<usize>, text: impl Into<String>) -> Self {
+        let (file, text) = (file.into(), text.into());
+        self.undo.push(Undo::Splice { file, range, text });
+        self
+    }
+
+    /// Whether its lines are the base's.
+    pub fn is_removal(&self) -> bool {
+        matches!(self.kind, EditKind::Removed | EditKind::FileRemoved)
+    }
+
+    /// The variable that it sets, or whose block it lies in.
+    pub fn variable(&self) -> Option<&str> {
+        let first = self.names.first()?;
+        first
+            .strip_prefix("var.")
+            .or(self.file.contains(".tfvars").then_some(first))
+    }
+
+    /// Its names, less the address of a resource or a call, which says nothing of one value.
+    pub fn keys(&self) -> &[String] {
+        &self.names[usize::from(self.is_in_a_block() && self.names.len() > 1)..]
+    }
+
+    /// How many of its names say which variable, local or argument it is in. The rest lead into the value.
+    pub fn own_name_length(&self) -> usize {
+        self.names.len().min(1 + usize::from(self.is_in_a_block()))
+    }
+
+    fn is_in_a_block(&self) -> bool {
+        let is_a_value = |name: &String| ["var.", "local.", "output."].iter().any(|kind| name.starts_with(kind));
+        paths::is_configuration(&self.file) && self.names.first().is_some_and(|first| !is_a_value(first))
+    }
+
+    pub fn folder(&self) -> &str {
+        paths::split(&self.file).0
+    }
+}
+
+impl Edits {
+    pub fn between(base: &Base, sources: &Sources) -> Self {
+        survey::find(base, sources)
+    }
+
+    /// For each edit, the first of its run. Blocks that are added side by side, or removed so, are one piece of work.
+    pub fn runs(&self) -> index_vec::IndexVec<EditId, EditId> {
+        let is_whole_block = |edit: &Edit| {
+            let is_block =
+                matches!(&edit.names[..], [only] if !only.starts_with("local.")) && paths::is_configuration(&edit.file);
+            is_block && matches!(edit.kind, EditKind::Added | EditKind::Removed)
+        };
+        let mut runs = index_vec::IndexVec::<EditId, EditId>::new();
+        for (id, edit) in self.all.iter_enumerated() {
+            let follows = |last: &Edit| {
+                (last.kind, &last.file) == (edit.kind, &edit.file) && edit.lines[0] <= last.lines[1] + MOST_APART
+            };
+            let last = id
+                .index()
+                .checked_sub(1)
+                .filter(|&last| is_whole_block(edit) && is_whole_block(&self.all[last]) && follows(&self.all[last]));
+            runs.push(last.map_or(id, |last| runs[last]));
+        }
+        runs
+    }
+
+    /// The sources with these edits undone.
+    pub fn undo(&self, sources: &Sources, chosen: impl IntoIterator<Item = EditId>) -> Sources {
+        let mut files = self.lost_modules.clone();
+        let mut splices = BTreeMap::<&str, Vec<_>>::new();
+        for undo in chosen.into_iter().flat_map(|id| &self.all[id].undo) {
+            match undo {
+                Undo::Splice { file, range, text } => splices.entry(file).or_default().push((range, text)),
+                Undo::File(name, content) => drop(files.insert(name.clone(), content.clone())),
+            }
+        }
+        for (name, mut splices) in splices {
+            let mut text = survey::text_of(paths::read(&sources.files, name).as_deref().unwrap_or_default());
+            // From the end, so that the earlier ranges stay true. Insertions at one place keep their order.
+            splices.reverse();
+            splices.order_by_key(|(range, _)| Reverse((range.start, range.end)));
+            for (range, old) in splices {
+                if text.get(range.clone()).is_some() {
+                    text.replace_range(range.clone(), old);
+                }
+            }
+            files.insert(name.into(), Some(text.as_bytes().into()));
+        }
+        revise_all(sources, files)
+    }
+}

@@ -1,0 +1,279 @@
+//! Finds the edits between two versions of some HCL.
+
+use rustc_hash::FxHashMap;
+use tfcause_model::config::{Expr, Kind, Span};
+
+use super::items::{self, Content, Item};
+use super::{Edit, EditKind, lines};
+use crate::syntax::Block;
+
+/// Pairs of items that are held against each other in one list. Past it, what has no namesake is added or removed.
+const MOST_COMPARED: usize = 250_000;
+
+/// Where an item that was removed is put back.
+#[derive(Clone, Copy)]
+pub(super) enum Home<'h> {
+    /// At the end of the file that it was in. The function gives that file's new length.
+    File(&'h dyn Fn(&str) -> usize),
+    /// Among the items of this block, object or list.
+    Inside(&'h Span, Container),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Container {
+    Block,
+    Collection,
+}
+
+#[derive(Default)]
+pub(super) struct Differ {
+    pub edits: Vec<Edit>,
+    names: Vec<String>,
+}
+
+impl Differ {
+    pub fn items(&mut self, old: &[Item<'_>], new: &[Item<'_>], home: Home<'_>) {
+        let partners = partners(old, new, matches!(home, Home::File(_)));
+        let mut is_kept = vec![false; new.len()];
+        // Where the next item that stays begins. One that was removed goes back before it.
+        let mut next_starts = vec![None; old.len()];
+        for at in (0..old.len().saturating_sub(1)).rev() {
+            next_starts[at] = partners[at + 1]
+                .map(|next| new[next].span.range().start)
+                .or(next_starts[at + 1]);
+        }
+        for (at, item) in old.iter().enumerate() {
+            match partners[at] {
+                Some(partner) => {
+                    is_kept[partner] = true;
+                    self.within(&new[partner].name, |differ| differ.item(item, &new[partner]));
+                }
+                None => self.within(&item.name, |differ| differ.removed(item, home, next_starts[at])),
+            }
+        }
+        for (item, _) in new.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
+            self.within(&item.name, |differ| differ.added(item));
+        }
+    }
+
+    fn within(&mut self, name: &str, work: impl FnOnce(&mut Self)) {
+        let depth = self.names.len();
+        self.names.extend((!name.is_empty()).then(|| name.into()));
+        work(self);
+        self.names.truncate(depth);
+    }
+
+    fn item(&mut self, old: &Item<'_>, new: &Item<'_>) {
+        match (old.content, new.content) {
+            (Content::Value(before), Content::Value(after)) => self.value(before, after),
+            (Content::Block(before), Content::Block(after)) => {
+                if old.name != new.name {
+                    let edit = Edit::at(EditKind::Renamed, &after.header, &self.names)
+                        .showing([Some(&old.name), Some(&new.name)]);
+                    self.edits.push(undone(edit, &after.header, before.header.text()));
+                }
+                self.block(before, after);
+            }
+            _ => self.edits.push(undone(
+                Edit::at(EditKind::Changed, &new.span, &self.names),
+                &new.span,
+                old.span.text(),
+            )),
+        }
+    }
+
+    /// A block on one line has no room for what undoing would put back, so it is undone as a whole.
+    fn block(&mut self, old: &Block, new: &Block) {
+        let first = self.edits.len();
+        self.items(
+            &items::of_body(&old.body),
+            &items::of_body(&new.body),
+            Home::Inside(&new.whole, Container::Block),
+        );
+        let has_only_changes = self.edits[first..].iter().all(|edit| edit.kind == EditKind::Changed);
+        if is_one_line(&new.whole) && !has_only_changes {
+            self.edits.truncate(first);
+            let body = |block: &Block| Span::new(&block.whole.file, block.header.range().end..block.whole.range().end);
+            self.edits.push(undone(
+                Edit::at(EditKind::Changed, &new.whole, &self.names),
+                &body(new),
+                body(old).text(),
+            ));
+        }
+    }
+
+    fn value(&mut self, old: &Expr, new: &Expr) {
+        let Some((before, after)) = old.span().zip(new.span()).filter(|_| !items::is_same(old, new)) else {
+            return;
+        };
+        let is_text = |expr: &Expr| matches!(expr.kind(), Kind::Template(_) | Kind::Constant(_) | Kind::Joined(_));
+        let is_same_kind = std::mem::discriminant(old.kind()) == std::mem::discriminant(new.kind());
+        match items::of_collection(old).zip(items::of_collection(new)) {
+            _ if is_one_line(after) => {}
+            Some((old, new)) if is_same_kind => {
+                return self.items(&old, &new, Home::Inside(after, Container::Collection));
+            }
+            _ if is_text(old) && is_text(new) && !is_one_line(before) => {
+                return self.edits.extend(lines::between(before, after, &self.names));
+            }
+            _ if items::has_same_shape(old, new) && !is_text(new) => {
+                return old
+                    .parts()
+                    .into_iter()
+                    .zip(new.parts())
+                    .for_each(|(old, new)| self.value(old, new));
+            }
+            _ => {}
+        }
+        let edit = Edit::at(EditKind::Changed, after, &self.names).showing([Some(before.text()), Some(after.text())]);
+        self.edits.push(undone(edit, after, &whole_lines(before)));
+    }
+
+    fn added(&mut self, item: &Item<'_>) {
+        let (file, range) = (&item.span.file, item.span.range());
+        let rest = file.text.get(range.end..).unwrap_or_default();
+        let comma = rest.trim_start_matches([' ', '\t']).strip_prefix(',');
+        let end = range.end + comma.map_or(0, |after| rest.len() - after.len());
+        let mut edit = Edit::at(EditKind::Added, &item.span, &self.names).showing([None, written_value(item)]);
+        edit.is_element = item.name.is_empty();
+        self.edits.push(edit.undone_by(&file.name, range.start..end, ""));
+    }
+
+    fn removed(&mut self, item: &Item<'_>, home: Home<'_>, next_start: Option<usize>) {
+        let mut edit = Edit::at(EditKind::Removed, &item.span, &self.names).showing([written_value(item), None]);
+        edit.is_element = item.name.is_empty();
+        let text = whole_lines(&item.span);
+        let (file, at, text) = match home {
+            Home::File(length_of) => {
+                let file = &item.span.file.name;
+                let is_local = item.name.starts_with("local.");
+                (
+                    file,
+                    length_of(file),
+                    if is_local {
+                        format!("\nlocals {{\n{text}\n}}\n")
+                    } else {
+                        format!("\n{text}\n")
+                    },
+                )
+            }
+            Home::Inside(span, container) => {
+                let end = span.range().end.saturating_sub(1);
+                let text = match (container, next_start) {
+                    (Container::Block, _) => format!("{text}\n"),
+                    (Container::Collection, Some(_)) => format!("{text},\n"),
+                    (Container::Collection, None) => format!("{}{text},\n", comma_before_end(span, item)),
+                };
+                (&span.file.name, next_start.unwrap_or(end), text)
+            }
+        };
+        self.edits.push(edit.undone_by(file, at..at, text));
+    }
+}
+
+/// A list's last element may have no comma after it. An object's entries need none.
+fn comma_before_end(list: &Span, removed: &Item<'_>) -> &'static str {
+    let inside = list
+        .text()
+        .get(1..list.text().len().saturating_sub(1))
+        .unwrap_or_default();
+    let code = inside
+        .lines()
+        .rev()
+        .map(lines::without_comment)
+        .find(|line| !line.is_empty());
+    match code {
+        _ if !removed.name.is_empty() => "\n",
+        Some(last) if !last.ends_with(',') => ",",
+        _ => "",
+    }
+}
+
+fn undone(edit: Edit, span: &Span, text: &str) -> Edit {
+    edit.undone_by(&span.file.name, span.range(), text)
+}
+
+fn is_one_line(span: &Span) -> bool {
+    span.line() == span.last_line()
+}
+
+/// A heredoc's closing mark must end its line.
+fn whole_lines(span: &Span) -> String {
+    let ends_in_heredoc =
+        span.text().contains("<<") && !is_one_line(span) && span.text().ends_with(char::is_alphanumeric);
+    [span.text(), if ends_in_heredoc { "\n" } else { "" }].concat()
+}
+
+fn written_value<'s>(item: &Item<'s>) -> Option<&'s str> {
+    match item.content {
+        Content::Value(value) => value.span().map(Span::text),
+        Content::Block(_) => None,
+    }
+}
+
+/// For each old item, the new one that it became.
+fn partners(old: &[Item<'_>], new: &[Item<'_>], may_be_renamed: bool) -> Vec<Option<usize>> {
+    let mut namesakes = FxHashMap::<&str, (Vec<usize>, Vec<usize>)>::default();
+    for (at, item) in old.iter().enumerate() {
+        namesakes.entry(&item.name).or_default().0.push(at);
+    }
+    for (at, item) in new.iter().enumerate() {
+        namesakes.entry(&item.name).or_default().1.push(at);
+    }
+    let mut partners = vec![None; old.len()];
+    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    for (olds, news) in namesakes.into_values() {
+        match (&olds[..], news.len()) {
+            (&[only], 1) => partners[only] = news.first().copied(),
+            (&[only], 0) => gone.push(only),
+            ([], 1) => come.extend(news),
+            _ => align(old, new, &olds, &news, &mut partners),
+        }
+    }
+    if may_be_renamed && gone.len() * come.len() <= MOST_COMPARED {
+        gone.sort_unstable();
+        come.sort_unstable();
+        for at in gone {
+            let found = come.iter().position(|&other| is_renamed(&old[at], &new[other]));
+            partners[at] = found.map(|position| come.remove(position));
+        }
+    }
+    partners
+}
+
+/// Items of one name, such as a list's elements, are matched in order. One that takes another's place is that one, changed.
+fn align(old: &[Item<'_>], new: &[Item<'_>], olds: &[usize], news: &[usize], partners: &mut [Option<usize>]) {
+    let texts = |items: &[Item<'_>], chosen: &[usize]| -> Vec<String> {
+        let code = |at: &usize| {
+            items[*at]
+                .span
+                .text()
+                .lines()
+                .map(lines::without_comment)
+                .collect::<String>()
+        };
+        chosen.iter().map(|at| code(at).split_whitespace().collect()).collect()
+    };
+    for step in lines::steps(&texts(old, olds), &texts(new, news)) {
+        for (before, after) in step.old_range().zip(step.new_range()) {
+            partners[olds[before]] = Some(news[after]);
+        }
+    }
+}
+
+/// A block of the same kind and type, of which more than half is as it was.
+fn is_renamed(old: &Item<'_>, new: &Item<'_>) -> bool {
+    let (Content::Block(before), Content::Block(after)) = (old.content, new.content) else {
+        return false;
+    };
+    let type_of = |block: &'_ Block| block.labels.split_last().map(|(_, rest)| rest.to_vec());
+    if before.kind != after.kind
+        || type_of(before) != type_of(after)
+        || !matches!(&*after.kind, "resource" | "module" | "data")
+    {
+        return false;
+    }
+    let (own, other) = (items::of_body(&before.body), items::of_body(&after.body));
+    let kept = own.iter().filter(|item| other.iter().any(|each| each.is_same_as(item)));
+    2 * kept.count() > own.len().max(other.len()) || (own.is_empty() && other.is_empty())
+}

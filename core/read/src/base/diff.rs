@@ -1,0 +1,168 @@
+//! A unified diff, as `git diff`, `git format-patch` and `diff -ru` write it.
+
+use tfcause_model::quoted;
+
+pub(crate) struct Diff {
+    pub patches: Vec<Patch>,
+    /// Whether git wrote it, so that its paths start at the top of the repository.
+    pub is_from_git: bool,
+    /// The files and folders that `diff -r` found on one side only, and says no more about without `-N`.
+    pub one_sided: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Patch {
+    /// The file's path before and after; nothing where it does not exist.
+    pub paths: [Option<String>; 2],
+    pub hunks: Vec<Hunk>,
+}
+
+pub(crate) struct Hunk {
+    /// How many lines of the new file come before it.
+    pub start: usize,
+    pub lines: Vec<(Sign, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sign {
+    Kept,
+    Removed,
+    Added,
+}
+
+/// A log may quote a diff, so one must begin near the top.
+pub(crate) fn is_diff(text: &str) -> bool {
+    let opens = ["diff ", "--- ", "From ", "commit ", "Index: ", "Only in "]
+        .iter()
+        .any(|word| text.starts_with(word));
+    opens
+        && (text.contains("diff --git ")
+            || text.starts_with("Only in ")
+            || (text.contains("\n+++ ") && text.contains("\n@@ -")))
+}
+
+/// Nothing if a hunk is cut short or malformed.
+pub(crate) fn read(text: &str) -> Option<Diff> {
+    let (mut patches, mut one_sided) = (Vec::<Patch>::new(), Vec::new());
+    let (mut is_announced, mut has_prefixes) = (false, false);
+    let mut lines = text.lines();
+    while let Some(line) = lines.next() {
+        if line.starts_with("diff --git ") || (line.starts_with("--- ") && !is_announced) {
+            patches.push(Patch::default());
+        }
+        let only_in = line.strip_prefix("Only in ").and_then(|rest| rest.split_once(": "));
+        one_sided.extend(only_in.map(|(folder, name)| format!("{folder}/{name}")));
+        let Some(patch) = patches.last_mut() else { continue };
+        if let Some(paths) = line.strip_prefix("diff --git ") {
+            (is_announced, has_prefixes) = (true, marks_its_sides(paths));
+        } else if let Some(path) = line.strip_prefix("--- ") {
+            patch.paths[0] = file_name(path, has_prefixes);
+        } else if let Some(path) = line.strip_prefix("+++ ") {
+            (patch.paths[1], is_announced) = (file_name(path, has_prefixes), false);
+        } else if let Some(path) = line.strip_prefix("rename from ") {
+            patch.paths[0] = file_name(path, false);
+        } else if let Some(path) = line.strip_prefix("rename to ") {
+            patch.paths[1] = file_name(path, false);
+        } else if let Some(header) = line.strip_prefix("@@ -") {
+            patch.hunks.push(hunk(header, &mut lines)?);
+        }
+    }
+    patches.retain(|patch| patch.paths != [None, None]);
+    Some(Diff {
+        patches,
+        one_sided,
+        is_from_git: text.contains("diff --git "),
+    })
+}
+
+/// Git puts a letter before each side: `a/` and `b/`, others with `diff.mnemonicPrefix`, none with `diff.noprefix`.
+fn marks_its_sides(paths: &str) -> bool {
+    let letter = |path: &str| match path.trim_start_matches('"').as_bytes() {
+        [letter, b'/', ..] => Some(*letter),
+        _ => None,
+    };
+    let mut letters = paths.split(' ').map(letter);
+    letters
+        .next()
+        .flatten()
+        .is_some_and(|first| letters.flatten().any(|second| second != first))
+}
+
+/// `diff -N` marks a file that is not there with the time of the epoch.
+fn file_name(written: &str, has_prefix: bool) -> Option<String> {
+    let (name, time) = written.split_once('\t').unwrap_or((written, ""));
+    let is_absent = name == "/dev/null" || time.starts_with("1970-01-01") || time.starts_with("1969-12-31");
+    let name = match name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) => quoted::unescape(inner).to_string(),
+        None => name.into(),
+    };
+    let bare = name
+        .split_once('/')
+        .filter(|_| has_prefix)
+        .map_or(&*name, |(_, rest)| rest);
+    (!is_absent).then(|| bare.into())
+}
+
+/// `header` is what follows `@@ -` in `@@ -10,2 +10,3 @@`.
+fn hunk<'t>(header: &str, lines: &mut impl Iterator<Item = &'t str>) -> Option<Hunk> {
+    let extent = |text: &str| {
+        let (first, count) = text.split_once(',').unwrap_or((text, "1"));
+        Some((first.parse::<usize>().ok()?, count.parse::<usize>().ok()?))
+    };
+    let (old, rest) = header.split_once(" +")?;
+    let ((_, mut old_left), (first, mut new_left)) = (extent(old)?, extent(rest.split(' ').next()?)?);
+    let mut hunk = Hunk {
+        start: if new_left == 0 { first } else { first.checked_sub(1)? },
+        lines: Vec::new(),
+    };
+    while old_left > 0 || new_left > 0 {
+        let line = lines.next()?;
+        let sign = match line.chars().next() {
+            Some('\\') => continue,
+            Some('-') => Sign::Removed,
+            Some('+') => Sign::Added,
+            // An editor may have trimmed the space of an empty line.
+            Some(' ') | None => Sign::Kept,
+            Some(_) => return None,
+        };
+        old_left = old_left.checked_sub(usize::from(sign != Sign::Added))?;
+        new_left = new_left.checked_sub(usize::from(sign != Sign::Removed))?;
+        hunk.lines.push((sign, line.get(1..).unwrap_or_default().into()));
+    }
+    Some(hunk)
+}
+
+impl Hunk {
+    /// Its lines in the file that lacks those with this sign.
+    pub fn without(&self, sign: Sign) -> impl Iterator<Item = &str> {
+        self.lines
+            .iter()
+            .filter(move |(own, _)| *own != sign)
+            .map(|(_, text)| text.as_str())
+    }
+}
+
+impl Patch {
+    /// The text before the patch; nothing if `text` is not what the patch gives.
+    pub fn reversed(&self, text: &str) -> Option<String> {
+        let new: Vec<_> = text.lines().collect();
+        let (mut old, mut taken) = (Vec::new(), 0);
+        for hunk in &self.hunks {
+            old.extend(new.get(taken..hunk.start)?);
+            taken = hunk.start + hunk.without(Sign::Removed).count();
+            let bare = |line: &str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
+            if !new
+                .get(hunk.start..taken)?
+                .iter()
+                .copied()
+                .map(bare)
+                .eq(hunk.without(Sign::Removed).map(bare))
+            {
+                return None;
+            }
+            old.extend(hunk.without(Sign::Added));
+        }
+        old.extend(&new[taken..]);
+        Some(old.iter().flat_map(|line| [*line, "\n"]).collect())
+    }
+}

@@ -1,0 +1,189 @@
+//! A base from a diff, by applying it backwards to the sources.
+
+use std::cmp::Reverse;
+
+use tfcause_language::{parse_expression, paths, revise};
+use tfcause_model::base::{Base, UnreachableEdit};
+use tfcause_model::config::Sources;
+use tfcause_model::order::distinct;
+
+use super::diff::{Diff, Patch, Sign};
+use super::is_relevant;
+use crate::{Fault, names};
+
+/// Folders that are tried as the root module's, where nothing says which it is.
+const MOST_TRIED: usize = 200;
+/// Lines of a variable file that is known only from a diff.
+const MOST_LINES: usize = 100_000;
+
+/// `known_root` is the root module's folder in its repository.
+pub(crate) fn base(diff: &Diff, sources: &mut Sources, known_root: Option<&str>) -> Result<Base, Fault> {
+    if let Some(path) = diff.one_sided.iter().find(|path| may_hold_sources(path)) {
+        return Err(Fault::DiffLacksAFile { path: path.clone() });
+    }
+    let root = match known_root.filter(|_| diff.is_from_git) {
+        Some(root) => root.into(),
+        None => likeliest_root(diff, sources),
+    };
+    let mut base = Base::default();
+    for patch in &diff.patches {
+        let [old_name, new_name] = names_below(patch, &root, diff.is_from_git);
+        let current = new_name.as_ref().and_then(|name| text_at(sources, name));
+        match (old_name, new_name, current) {
+            (old, new, _) if !old.iter().chain(&new).any(|name| is_relevant(name)) => {}
+            (old, Some(name), Some(text)) => {
+                let earlier = patch
+                    .reversed(&text)
+                    .ok_or_else(|| Fault::DiffDoesNotApply { file: name.clone() })?;
+                base.files.insert(name, None);
+                base.files.extend(old.map(|old| (old, Some(earlier.as_bytes().into()))));
+            }
+            (Some(name), None, _) => {
+                let earlier = patch
+                    .reversed("")
+                    .ok_or_else(|| Fault::DiffDoesNotApply { file: name.clone() })?;
+                if text_at(sources, &name).is_some() {
+                    return Err(Fault::DiffDoesNotApply { file: name });
+                }
+                base.files.insert(name, Some(earlier.as_bytes().into()));
+            }
+            (_, Some(name), None) => add_without_file(&mut base, sources, name, patch),
+            (None, None, _) => {}
+        }
+    }
+    Ok(base)
+}
+
+/// Plans and what `init` installs lie on the new side only, and are no edits. A name with no extension may be a folder.
+fn may_hold_sources(path: &str) -> bool {
+    let name = names::file(path);
+    let is_written_by_a_run = name.starts_with('.') || (name.contains("plan") && !paths::is_configuration(name));
+    !is_written_by_a_run && (is_relevant(path) || !name.contains('.'))
+}
+
+/// `diff -r old new` writes each side under its own folder.
+fn names_below(patch: &Patch, root: &str, is_from_git: bool) -> [Option<String>; 2] {
+    let name = |path: &String| names::relative(&names::resolve("", path), root);
+    match &patch.paths {
+        [Some(_), Some(new)] if !is_from_git => [Some(name(new)), Some(name(new))],
+        [Some(old), None] if !is_from_git => {
+            let parts = root.split('/').filter(|part| !part.is_empty()).count();
+            [
+                names::resolve("", old).splitn(parts + 1, '/').last().map(String::from),
+                None,
+            ]
+        }
+        paths => paths.each_ref().map(|path| path.as_ref().map(name)),
+    }
+}
+
+fn text_at(sources: &Sources, name: &str) -> Option<String> {
+    paths::read(&sources.files, name).map(|bytes| String::from_utf8_lossy(&bytes).into())
+}
+
+/// The folder, among the diff's paths, under which most of it fits the sources.
+fn likeliest_root(diff: &Diff, sources: &Sources) -> String {
+    let paths = diff
+        .patches
+        .iter()
+        .filter_map(|patch| patch.paths[1].as_ref().or(patch.paths[0].as_ref()));
+    let paths: Vec<_> = paths
+        .filter(|path| is_relevant(path))
+        .map(|path| names::resolve("", path))
+        .collect();
+    let above = paths.iter().flat_map(|path| {
+        std::iter::successors(Some(names::folder(path)), |at| {
+            (!at.is_empty()).then(|| names::folder(at))
+        })
+    });
+    let mut candidates: Vec<String> = distinct(above).into_iter().take(MOST_TRIED).map(String::from).collect();
+    // The diff may touch only a module that lies beside the root module.
+    let own = names::file(&sources.files.root);
+    let beside = candidates.iter().flat_map(|folder| {
+        [1, 2].map(|depth| {
+            names::resolve(
+                folder,
+                &vec![if own.is_empty() { "root" } else { own }; depth].join("/"),
+            )
+        })
+    });
+    candidates.extend(beside.collect::<Vec<_>>());
+
+    let standing = |root: &String| {
+        let (fitting, contradicting) = fit(diff, sources, root);
+        let holds_variables = paths
+            .iter()
+            .any(|path| path.ends_with(".tfvars") && names::folder(path) == root);
+        let is_above_all = paths.iter().all(|path| names::is_within(path, root));
+        // A folder where the diff is contradicted beats one where it names nothing, so that the mismatch is reported.
+        let by_content = (fitting, fitting + contradicting > 0, Reverse(contradicting));
+        (
+            by_content,
+            holds_variables,
+            is_above_all,
+            names::shared_ending(root, &sources.files.root),
+            Reverse(root.len()),
+        )
+    };
+    candidates.into_iter().max_by_key(standing).unwrap_or_default()
+}
+
+/// How many patches fit the files that they name under this root, and how many do not.
+fn fit(diff: &Diff, sources: &Sources, root: &str) -> (usize, usize) {
+    let (mut fitting, mut contradicting) = (0, 0);
+    for patch in &diff.patches {
+        let [_, name] = names_below(patch, root, diff.is_from_git);
+        match name
+            .and_then(|name| text_at(sources, &name))
+            .map(|text| patch.reversed(&text))
+        {
+            Some(Some(_)) => fitting += 1,
+            Some(None) => contradicting += 1,
+            None => {}
+        }
+    }
+    (fitting, contradicting)
+}
+
+/// A saved plan has no variable or data files. A variable that is set on one line can be read from the diff itself.
+fn add_without_file(base: &mut Base, sources: &mut Sources, name: String, patch: &Patch) {
+    let is_in_view = sources.files.is_whole && !name.starts_with("..");
+    if is_in_view || paths::is_configuration(&name) {
+        return;
+    }
+    let is_setting = |line: &str| {
+        let value = line
+            .split_once('=')
+            .filter(|(key, _)| key.starts_with(char::is_alphabetic));
+        name.ends_with(".tfvars")
+            && !name.starts_with("..")
+            && value.is_some_and(|(_, value)| parse_expression(value.trim()).is_ok())
+    };
+    let (mut old, mut new) = (String::new(), Vec::<&str>::new());
+    for hunk in &patch.hunks {
+        let mut line = hunk.start;
+        for run in hunk.lines.chunk_by(|a, b| (a.0 == Sign::Kept) == (b.0 == Sign::Kept)) {
+            let side = |sign| {
+                run.iter()
+                    .filter(move |(own, _)| *own == sign)
+                    .map(|(_, text)| text.as_str())
+            };
+            if run[0].0 != Sign::Kept && run.iter().all(|(_, text)| is_setting(text)) && line < MOST_LINES {
+                old.extend(side(Sign::Removed).flat_map(|text| [text, "\n"]));
+                new.resize(line.max(new.len()), "");
+                new.extend(side(Sign::Added));
+            } else if run[0].0 != Sign::Kept {
+                base.unreachable.push(UnreachableEdit {
+                    file: name.clone(),
+                    line: line.saturating_add(1),
+                    sides: [Sign::Removed, Sign::Added].map(|sign| side(sign).collect::<Vec<_>>().join("\n")),
+                });
+            }
+            line = line.saturating_add(run.len() - side(Sign::Removed).count());
+        }
+    }
+    if !old.is_empty() || !new.is_empty() {
+        *sources = revise(sources, &name, Some(&(new.join("\n") + "\n")));
+        base.files.insert(name, Some(old.as_bytes().into()));
+    }
+}

@@ -1,0 +1,67 @@
+//! Gives each plan the earlier version of its sources, from a folder or from a diff.
+
+pub(crate) mod diff;
+pub(crate) mod from_diff;
+mod from_folder;
+
+use tfcause_language::paths;
+use tfcause_model::config::Basis;
+use tfcause_model::estate::Workspace;
+
+use self::diff::Diff;
+use crate::sources::Tree;
+use crate::{Fault, FileId, Problem};
+
+#[derive(Default)]
+pub(crate) struct Earlier {
+    /// The first file of the folder, to name if it cannot be used, and all of them.
+    pub folder: Option<(FileId, Tree)>,
+    pub diffs: Vec<(FileId, Diff)>,
+}
+
+impl Earlier {
+    /// `current` holds the sources that came as files.
+    pub fn attach(&self, workspaces: &mut [Workspace<'_>], current: &Tree) -> Vec<Problem> {
+        let given = self
+            .folder
+            .iter()
+            .map(|(id, _)| *id)
+            .chain(self.diffs.iter().map(|(id, _)| *id));
+        let given: Vec<_> = given.collect();
+        let problem = |file, fault| vec![Problem { file, fault }];
+        let first = match given[..] {
+            [] => return Vec::new(),
+            [only] => only,
+            [_, second, ..] => return problem(second, Fault::SecondBase),
+        };
+        let mut faults = Vec::new();
+        for workspace in workspaces.iter_mut().filter(|workspace| workspace.plan.is_some()) {
+            faults.extend(self.attach_to(workspace, current).err());
+        }
+        faults
+            .into_iter()
+            .next()
+            .map_or(Vec::new(), |fault| problem(first, fault))
+    }
+
+    fn attach_to(&self, workspace: &mut Workspace<'_>, current: &Tree) -> Result<(), Fault> {
+        let usable = workspace
+            .sources
+            .as_mut()
+            .filter(|sources| sources.root.basis == Basis::Sources);
+        let sources = usable.ok_or(Fault::BaseWithoutSources)?;
+        workspace.base = Some(match (&self.folder, self.diffs.first()) {
+            (Some((_, folder)), _) => from_folder::base(folder, current, sources)?,
+            (_, Some((_, diff))) => from_diff::base(diff, sources, workspace.repository_folder.as_deref())?,
+            _ => return Ok(()),
+        });
+        Ok(())
+    }
+}
+
+/// Whether an edit to a file can matter. What `init` installs is not edited.
+fn is_relevant(name: &str) -> bool {
+    (paths::is_configuration(name) || paths::is_data(name))
+        && !name.contains(".terraform/")
+        && !name.contains(".terragrunt-cache/")
+}

@@ -1,0 +1,155 @@
+//! The diffs of changes. One that several have is given once.
+
+use super::Outline;
+use super::alike::{Alike, Groups, Pattern};
+use super::selection::Item;
+use crate::render::blocks::{Block, code, diff, faint, plain};
+use crate::render::budget::{ALL, Budget};
+use crate::text::number;
+use crate::{Action, Change, Detail, Hop, ItemKind, LifecycleStep, Line, Shown, say};
+
+const MOST_HOPS: usize = 5;
+/// Changes compared for each diff that there is room for. Those with a diff in common need no room of their own.
+const COMPARED_PER_DIFF: usize = 10;
+
+fn is_whole_object((_, kind, change): &Item<'_>) -> bool {
+    *kind == ItemKind::Resource
+        && matches!(
+            change.action,
+            Action::Create | Action::Delete | Action::Read | Action::NoOp
+        )
+        && !change.imported
+}
+
+impl<'o> Outline<'o> {
+    /// Writes at most so many diffs that have not been given yet, and returns the items that it does not name.
+    pub(super) fn diffs(&mut self, items: &[Item<'o>], most: usize) -> Vec<Item<'o>> {
+        let most = most.min(self.left.diffs);
+        let is_wanted = |item: &&Item<'_>| {
+            !self.diffed.contains(&item.0) && (self.budget.whole_object_lines > 0 || !is_whole_object(item))
+        };
+        let mut groups = Groups::new(most);
+        let mut named = rustc_hash::FxHashSet::default();
+        for &item in items
+            .iter()
+            .filter(is_wanted)
+            .take(most.saturating_mul(COMPARED_PER_DIFF))
+        {
+            let (id, _, change) = item;
+            let Some(detail) = self.view.detail(id, false) else {
+                continue;
+            };
+            let mut lines: Vec<_> = self.remarks(change, &detail).into_iter().map(Line::remark).collect();
+            lines.extend_from_slice(&detail.diff);
+            let generated = detail.generated_config.clone();
+            let pattern = Pattern::of(heading_of(item), &lines)
+                .filter(|_| generated.is_none() && change.previous_address.is_none());
+            if groups.add(change, pattern, (item, lines, generated)) {
+                named.insert(id);
+            }
+        }
+        if self.left.diffs != ALL {
+            self.left.diffs -= groups.all.len();
+        }
+        for group in groups.all {
+            let others = same_diff(&group);
+            let (item, lines, generated) = group.first;
+            self.detail(item, lines, group.others.len());
+            self.blocks
+                .extend(generated.map(|text| Block::Snippet("hcl", text.into())));
+            self.blocks.extend(others);
+        }
+        self.diffed.extend(&named);
+        items.iter().filter(|(id, ..)| !named.contains(id)).copied().collect()
+    }
+
+    /// `others` is how many more changes have this diff.
+    fn detail(&mut self, (id, kind, change): Item<'_>, mut lines: Vec<Line>, others: usize) {
+        let mut title = if kind == ItemKind::Stored {
+            vec![code(&change.title())]
+        } else {
+            self.title(id, change)
+        };
+        if others > 0 {
+            title.push(plain(format!(" and {} more", number(others))));
+        }
+        // These have nothing but unchanged values, which must not be folded away.
+        if kind == ItemKind::Stored || change.action == Action::Other {
+            lines.truncate(self.budget.diff_lines);
+            self.blocks.push(Block::Diff(title, lines));
+        } else {
+            let diff_lines = if is_whole_object(&(id, kind, change)) {
+                self.budget.whole_object_lines
+            } else {
+                self.budget.diff_lines
+            };
+            self.blocks.extend(diff(
+                title,
+                &lines,
+                &Budget {
+                    diff_lines,
+                    ..*self.budget
+                },
+            ));
+        }
+    }
+
+    fn remarks(&self, change: &Change, detail: &Detail) -> Vec<Shown> {
+        let mut remarks = vec![change.why.clone()];
+        remarks.extend(change.hops.iter().take(MOST_HOPS).map(hop));
+        if !detail.steps.is_empty() && self.budget.diffs == ALL {
+            remarks.push(say!(
+                "Steps: {steps}",
+                steps = Shown::join(detail.steps.iter().map(step), ", ")
+            ));
+        }
+        remarks.extend(detail.import_id.iter().map(|id| say!("Import id: {id}", id)));
+        remarks.extend(
+            detail
+                .import_identity
+                .iter()
+                .map(|identity| say!("Import identity: {identity}", identity)),
+        );
+        remarks
+    }
+}
+
+/// All that the title of a diff says, apart from the address.
+fn heading_of((id, kind, change): Item<'_>) -> String {
+    format!("{} {kind:?} {} {}", id.owner, change.label(), change.data_loss)
+}
+
+fn same_diff<T>(group: &Alike<'_, T>) -> Option<Block> {
+    let lead = if group.differs_by_key {
+        "The same changes, each with its own key: "
+    } else {
+        "The same changes: "
+    };
+    let mut text = vec![faint(lead)];
+    for (at, other) in group.others.iter().enumerate() {
+        text.extend((at > 0).then(|| plain(", ")));
+        text.push(code(&other.title()));
+    }
+    (!group.others.is_empty()).then_some(Block::Paragraph(text))
+}
+
+fn hop(hop: &Hop) -> Shown {
+    let place = hop
+        .sources
+        .first()
+        .map(|it| say!(", {file}:{line}", file = &it.file, line = Shown::digits(it.line as u64)));
+    say!(
+        "{attribute} follows {source} ({evidence}{place})",
+        attribute = &hop.attribute,
+        source = hop.source_name(),
+        evidence = hop.evidence.name(),
+        place = place.unwrap_or_default(),
+    )
+}
+
+fn step(step: &LifecycleStep) -> Shown {
+    match &step.timeout {
+        Some(timeout) => say!("{name} (timeout {timeout})", name = &step.name, timeout),
+        None => step.name.clone(),
+    }
+}

@@ -1,0 +1,115 @@
+//! Edits to the sources, as titles and as the list of those that are no cause.
+
+use rustc_hash::FxHashSet;
+
+use super::Outline;
+use crate::render::blocks::{Block, Span, Text, bullet, code, faint, plain};
+use crate::text::count;
+use crate::{Edit, IdleEdit, Origin, Plan, Word, share};
+
+/// Edits that change nothing and are named before the rest is folded or counted.
+const MOST_IDLE: usize = 3;
+
+pub(super) fn edit(edit: &Edit) -> Text {
+    let span = |word| match word {
+        Word::Plain(text) => plain(text),
+        Word::Place(text) | Word::Old(text) | Word::New(text) => code(&text),
+        Word::Note(text) => faint(text),
+    };
+    edit.words()
+        .into_iter()
+        .flat_map(|word| [plain(" "), span(word)])
+        .skip(1)
+        .collect()
+}
+
+/// A module's file is the same for all the plans that call it.
+fn identity<'o>(plan: usize, origin: &'o Origin) -> (Option<usize>, &'o str, usize) {
+    (
+        (!origin.file.starts_with("..")).then_some(plan),
+        &origin.file,
+        origin.line,
+    )
+}
+
+impl<'o> Outline<'o> {
+    pub(super) fn source_edit(&self, plan: usize, origin: &Origin) -> Text {
+        let mut text = vec![self.place(self.report.plans.get(plan), origin)];
+        if let Some(told) = &origin.edit {
+            text.push(plain(" "));
+            text.extend(edit(told));
+        }
+        text
+    }
+
+    /// Lines that are gone have no address in this version.
+    fn place(&self, plan: Option<&Plan>, origin: &Origin) -> Span {
+        let folder = plan.and_then(|plan| plan.repository_folder.as_deref());
+        let address = self.layout.source_url.zip(folder).filter(|_| !origin.deleted);
+        match address.and_then(|(repository, folder)| share::source_line(repository, folder, &origin.file, origin.line))
+        {
+            Some(url) => Span::Link(origin.place(), url),
+            None => code(&origin.place()),
+        }
+    }
+
+    /// Each once, and none that does something in another plan.
+    fn all_idle(&self) -> Vec<(usize, &'o IdleEdit)> {
+        let plans = || self.report.plans.iter().enumerate();
+        let mut seen = FxHashSet::default();
+        for (at, plan) in plans() {
+            let acting = plan
+                .causes
+                .iter()
+                .flat_map(|cause| &cause.origins)
+                .filter(|origin| origin.edited);
+            seen.extend(acting.map(|origin| identity(at, origin)));
+        }
+        let mut all: Vec<_> = plans()
+            .flat_map(|(at, plan)| plan.idle_edits.iter().map(move |idle| (at, idle)))
+            .collect();
+        all.sort_by_key(|(_, idle)| (!idle.supports, !idle.in_doubt, idle.why.is_none()));
+        all.retain(|(at, idle)| seen.insert(identity(*at, &idle.origin)));
+        all
+    }
+
+    pub(super) fn idle_edits(&mut self) {
+        let (supporting, idle): (Vec<_>, Vec<_>) = self.all_idle().into_iter().partition(|(_, idle)| idle.supports);
+        let (in_doubt, idle): (Vec<_>, Vec<_>) = idle.into_iter().partition(|(_, idle)| idle.in_doubt);
+        let verb = |edits: &[_], one, several| if edits.len() == 1 { one } else { several };
+        let summary = format!("{} may be behind what is untraced", count(in_doubt.len(), "edit"));
+        self.edit_list(summary, &in_doubt, in_doubt.len() > MOST_IDLE);
+        let summary = format!(
+            "{} {} no resource",
+            count(idle.len(), "edit"),
+            verb(&idle, "changes", "change")
+        );
+        self.edit_list(summary, &idle, idle.len() > MOST_IDLE);
+        let summary = format!(
+            "{} {} part in the changes above",
+            count(supporting.len(), "more edit"),
+            verb(&supporting, "takes", "take")
+        );
+        self.edit_list(summary, &supporting, true);
+    }
+
+    fn edit_list(&mut self, summary: String, edits: &[(usize, &IdleEdit)], is_folded: bool) {
+        let most = if self.budget.brief {
+            MOST_IDLE
+        } else {
+            self.budget.findings
+        };
+        if edits.is_empty() || most == 0 {
+            return;
+        }
+        self.fold_if(is_folded, summary.clone(), |outline| {
+            outline.blocks.push(Block::Heading(summary));
+            outline.list(edits, most, "edit", |outline, (plan, idle)| {
+                let mut text = outline.source_edit(*plan, &idle.origin);
+                text.extend(outline.in_plan(&outline.report.plans[*plan].name));
+                text.extend(idle.why.as_ref().map(|why| faint(format!(": {why}"))));
+                bullet(text)
+            });
+        });
+    }
+}

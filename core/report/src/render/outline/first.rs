@@ -1,0 +1,104 @@
+//! What to check first: the errors and warnings, each with the edit that it comes from.
+
+use super::Outline;
+use super::selection::Selection;
+use crate::render::blocks::{Span, Text, aside, bullet, code, faint, plain};
+use crate::text::{number, some_of};
+use crate::{Action, CauseId, Finding, FindingGroup, Severity};
+
+/// Findings that are said in full. Every kind has at least one, while there is room.
+const MOST_SAID: usize = 6;
+/// Further addresses, or causes, named beside one finding.
+const MOST_NAMED: usize = 3;
+
+impl<'o> Outline<'o> {
+    pub(super) fn check_first(&mut self, selection: &Selection<'o>) {
+        let mut groups = self.groups_to_list();
+        groups.retain(|group| group.severity != Severity::Note && !self.is_told_by_causes(group));
+        let room = self.budget.findings.saturating_add(1).min(MOST_SAID);
+        if groups.is_empty() || self.report.plans.is_empty() || self.budget.findings == 0 {
+            return;
+        }
+        self.heading("Check first");
+        for (group, most) in groups.iter().zip(shares(&groups, room)).take(room) {
+            let (said, rest) = group.findings.split_at(most);
+            for (at, finding) in said.iter().enumerate() {
+                let mut text = self.finding_with_cause(finding, selection);
+                text.extend(others_like_it(if at + 1 == most { rest } else { &[] }));
+                self.blocks.push(bullet(text));
+                self.said.push(finding);
+            }
+        }
+        let unsaid: Vec<_> = groups.iter().skip(room).map(|group| group.codes.join(", ")).collect();
+        if !unsaid.is_empty() {
+            self.blocks.push(aside(format!(
+                "Among the findings below: {}.",
+                some_of(&unsaid, MOST_SAID)
+            )));
+        }
+    }
+
+    fn finding_with_cause(&self, finding: &Finding, selection: &Selection<'o>) -> Text {
+        let mut text = match finding.severity {
+            Severity::Error => vec![Span::Severity(Severity::Error), plain(" ")],
+            _ => Vec::new(),
+        };
+        text.extend([Span::Action(Action::Delete, finding.code.to_string()), plain(" ")]);
+        text.extend(self.finding_text(finding));
+        text.extend(
+            self.causes_of(finding, selection)
+                .map(|causes| faint(format!(" ({causes})"))),
+        );
+        text
+    }
+
+    /// Such as "edit 1" or "causes 2, 4".
+    fn causes_of(&self, finding: &Finding, selection: &Selection<'o>) -> Option<String> {
+        let plan = self
+            .report
+            .plans
+            .iter()
+            .position(|plan| Some(&plan.name) == finding.plan.as_ref())?;
+        let ids = || finding.causes.iter().map(|&position| CauseId { plan, position });
+        let numbers: Vec<_> = ids().filter_map(|id| selection.number(id)).map(number).collect();
+        let are_edits = ids()
+            .filter_map(|id| self.report.cause(id))
+            .all(|cause| cause.is_from_edits());
+        let noun = if are_edits { "edit" } else { "cause" };
+        let plural = if numbers.len() > 1 { "s" } else { "" };
+        (!numbers.is_empty()).then(|| format!("{noun}{plural} {}", some_of(&numbers, MOST_NAMED)))
+    }
+}
+
+/// How many findings of each group are said: one each, and then another in turn while there is room.
+fn shares(groups: &[FindingGroup<'_>], room: usize) -> Vec<usize> {
+    let mut shares = vec![1; groups.len()];
+    let mut left = room.saturating_sub(groups.len());
+    for round in 1..MOST_NAMED {
+        let longer = groups
+            .iter()
+            .zip(&mut shares)
+            .filter(|(group, _)| group.findings.len() > round);
+        for (_, share) in longer.take(left) {
+            *share += 1;
+            left -= 1;
+        }
+    }
+    shares
+}
+
+fn others_like_it(rest: &[&Finding]) -> Text {
+    let mut text = Text::new();
+    if !rest.is_empty() {
+        text.push(plain(format!(" And {} more", number(rest.len()))));
+        let addresses = rest
+            .iter()
+            .filter_map(|finding| finding.address.as_ref())
+            .take(MOST_NAMED);
+        for (at, address) in addresses.enumerate() {
+            text.extend([plain(if at == 0 { ": " } else { ", " }), code(address)]);
+        }
+        text.push(plain(if rest.len() > MOST_NAMED { ", …" } else { "." }));
+    }
+    text
+}

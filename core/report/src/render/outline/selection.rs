@@ -1,0 +1,134 @@
+//! The causes and changes that a review prints: all of them, or the part that was asked for.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::render::Focus;
+use crate::text::{count, number};
+use crate::{CauseId, Change, ChangeId, Finding, ItemId, ItemKind, ListedCause, Report};
+
+pub(super) type Item<'r> = (ItemId, ItemKind, &'r Change);
+
+pub(super) struct Row<'r> {
+    pub number: usize,
+    pub listed: ListedCause,
+    pub items: Vec<Item<'r>>,
+}
+
+pub(super) struct Selection<'r> {
+    report: &'r Report,
+    pub items: Vec<Item<'r>>,
+    /// Those of the selected causes that there is room for.
+    pub rows: Vec<Row<'r>>,
+    pub cause_count: usize,
+    /// The items that are in no row.
+    pub loose: Vec<Item<'r>>,
+    /// Causes that several plans share have one number.
+    shared_numbers: FxHashMap<CauseId, usize>,
+    /// Nothing if all is selected.
+    focused: Option<FxHashSet<ChangeId>>,
+}
+
+pub(super) fn is_destructive((_, kind, item): &Item<'_>) -> bool {
+    *kind == ItemKind::Resource && item.action.is_destructive()
+}
+
+impl<'r> Selection<'r> {
+    pub fn new(report: &'r Report, focus: Option<&Focus<'_>>, most_rows: usize) -> Self {
+        let shared = report.across.causes.iter().zip(1..);
+        let mut selection = Self {
+            report,
+            items: report.items().collect(),
+            rows: Vec::new(),
+            cause_count: report.causes(None).len(),
+            loose: Vec::new(),
+            shared_numbers: shared
+                .flat_map(|(cause, number)| cause.members.iter().map(move |&id| (id, number)))
+                .collect(),
+            focused: None,
+        };
+        let wanted = focus.map(|focus| selection.narrow(focus));
+        let is_wanted = |number: &usize| wanted.as_ref().is_none_or(|wanted| wanted.contains(number));
+        let numbered = (1..).zip(report.causes(None)).filter(|(number, _)| is_wanted(number));
+        let rows = numbered.take(most_rows).map(|(number, listed)| Row {
+            number,
+            listed,
+            items: Vec::new(),
+        });
+        selection.rows = rows.collect();
+        selection.deal_items();
+        selection
+    }
+
+    /// Returns the numbers of the causes that are left.
+    fn narrow(&mut self, focus: &Focus<'_>) -> FxHashSet<usize> {
+        let mut items = std::mem::take(&mut self.items);
+        items.retain(|item| {
+            let is_of_the_cause = focus
+                .cause
+                .is_none_or(|wanted| self.numbers_of(item).any(|number| number == wanted));
+            is_of_the_cause && (focus.has_address)(&item.2.address)
+        });
+        let mut numbers: FxHashSet<_> = items.iter().flat_map(|item| self.numbers_of(item)).collect();
+        numbers.retain(|number| focus.cause.is_none_or(|wanted| *number == wanted));
+        self.focused = Some(items.iter().filter_map(|(.., change)| change.id).collect());
+        (self.items, self.cause_count) = (items, numbers.len());
+        numbers
+    }
+
+    fn deal_items(&mut self) {
+        let mut rows = std::mem::take(&mut self.rows);
+        let mut loose = Vec::new();
+        for item in &self.items {
+            let places = self
+                .numbers_of(item)
+                .filter_map(|number| rows.binary_search_by_key(&number, |row| row.number).ok());
+            let places: Vec<_> = places.collect();
+            places.iter().for_each(|&at| rows[at].items.push(*item));
+            loose.extend(places.is_empty().then_some(*item));
+        }
+        (self.rows, self.loose) = (rows, loose);
+    }
+
+    pub fn number(&self, id: CauseId) -> Option<usize> {
+        match self.report.plans.len() {
+            1 => id.position.checked_add(1),
+            _ => self.shared_numbers.get(&id).copied(),
+        }
+    }
+
+    fn numbers_of(&self, (id, _, change): &Item<'r>) -> impl Iterator<Item = usize> {
+        change.causes.iter().filter_map(|&position| {
+            self.number(CauseId {
+                plan: id.owner,
+                position,
+            })
+        })
+    }
+
+    pub fn has(&self, finding: &Finding) -> bool {
+        self.focused
+            .as_ref()
+            .is_none_or(|changes| finding.change.is_some_and(|id| changes.contains(&id)))
+    }
+
+    /// Nothing unless a part was asked for.
+    pub fn what_is_left_out(&self) -> Option<String> {
+        self.focused.as_ref()?;
+        let others = self.report.items().count() - self.items.len();
+        let destructive = self.report.items().filter(is_destructive).count()
+            - self.items.iter().filter(|it| is_destructive(it)).count();
+        let shown = match self.items.len() {
+            0 => "Nothing matches".into(),
+            shown => format!("This shows {}", count(shown, "change")),
+        };
+        Some(match (others, destructive) {
+            (0, _) => format!("{shown}."),
+            (_, 0) => format!("{shown}, and leaves out {}.", number(others)),
+            _ => format!(
+                "{shown}, and leaves out {}, with {} destroyed or replaced.",
+                number(others),
+                number(destructive)
+            ),
+        })
+    }
+}

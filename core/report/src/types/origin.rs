@@ -1,0 +1,136 @@
+//! Places in the sources, the edits made there, and what they do.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Edit, by_type, is_default};
+use crate::Shown;
+use crate::text::{number, some_of};
+
+/// Resource types, or attributes, named for one action.
+const MOST_NAMED: usize = 3;
+
+/// Lines of a source, variable, template or data file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Origin {
+    /// Relative to the root module.
+    pub file: Shown,
+    pub line: usize,
+    pub last_line: usize,
+    /// A base shows that these lines were edited.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edited: bool,
+    /// The lines are the base's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deleted: bool,
+    /// What was done to them. A side is empty if it is long, or may be secret.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub edit: Option<Edit>,
+}
+
+impl Origin {
+    /// Such as `terraform.tfvars:11` or `locals.tf:4-9`.
+    pub fn place(&self) -> String {
+        if self.last_line > self.line {
+            format!("{}:{}-{}", self.file, self.line, self.last_line)
+        } else {
+            format!("{}:{}", self.file, self.line)
+        }
+    }
+}
+
+/// An edit that is no cause.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct IdleEdit {
+    pub origin: Origin,
+    /// It shapes what another edit changes or creates, so it does have an effect.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub supports: bool,
+    /// It may be behind a change that is untraced.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_doubt: bool,
+    /// Why it changes no resource, if that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub why: Option<Shown>,
+}
+
+/// What a cause does to the changes of one action.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Effect {
+    pub action: Action,
+    pub types: Vec<(Shown, usize)>,
+    /// The top-level attributes that it acts on, the commonest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attributes: Vec<Shown>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub only_retags: bool,
+}
+
+impl Effect {
+    pub fn total(&self) -> usize {
+        self.types
+            .iter()
+            .map(|(_, count)| *count)
+            .fold(0, usize::saturating_add)
+    }
+
+    pub fn verb(&self) -> &'static str {
+        match self.action {
+            _ if self.only_retags => "retags",
+            Action::Delete => "destroys",
+            Action::Replace => "replaces",
+            Action::Other => "does something unknown to",
+            Action::Forget => "forgets",
+            Action::Update => "updates",
+            Action::Create => "creates",
+            Action::Read => "reads at apply",
+            Action::NoOp => "moves or imports",
+        }
+    }
+
+    /// "4 aws_route", or "9: 6 aws_subnet, 3 aws_route_table".
+    pub fn objects(&self) -> String {
+        let most = if self.action.is_destructive() {
+            2 * MOST_NAMED
+        } else {
+            MOST_NAMED
+        };
+        let types = by_type(self.types.iter().cloned(), most);
+        // After a total, a type that occurs once needs no count.
+        let bare = |phrase| str::strip_prefix(phrase, "1 ").unwrap_or(phrase);
+        match self.types.iter().all(|(name, _)| *name == self.types[0].0) {
+            true => types.into(),
+            false if self.only_retags => number(self.total()),
+            false => format!(
+                "{}: {}",
+                number(self.total()),
+                types.split(", ").map(bare).collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+
+    /// The attributes, where they add something.
+    pub fn through(&self) -> Option<String> {
+        (!self.attributes.is_empty() && !self.only_retags).then(|| some_of(&self.attributes, MOST_NAMED))
+    }
+
+    /// Adds what the same cause does in another plan.
+    pub(super) fn absorb(effects: &mut Vec<Effect>, more: &Effect) {
+        let Some(own) = effects.iter_mut().find(|own| own.action == more.action) else {
+            effects.push(more.clone());
+            return effects.sort_by_key(|effect| effect.action);
+        };
+        own.types.extend(more.types.iter().cloned());
+        own.only_retags &= more.only_retags;
+        for name in &more.attributes {
+            if !own.attributes.contains(name) {
+                own.attributes.push(name.clone());
+            }
+        }
+    }
+}
