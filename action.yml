@@ -11,6 +11,11 @@ inputs:
   name:
     description: Tells this plan's comment from those of other plans in the same pull request. Defaults to the path.
     default: ""
+  base:
+    description: >-
+      What to explain the plan's edits against. "auto" is the pull request's base, which is fetched if the clone is shallow.
+      Otherwise a revision, a folder or a diff, or "none".
+    default: auto
   site:
     description: The address of your hosted dashboard. With it, the comment links to the full review.
     default: ""
@@ -59,6 +64,7 @@ runs:
       env:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_NAME: ${{ inputs.name }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_SITE: ${{ inputs.site }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ALLOW: ${{ inputs.allow }}

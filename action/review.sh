@@ -9,7 +9,7 @@ if [ -z "$tfcause" ]; then
   tfcause=$work/bin/tfcause
 fi
 
-paths=(--) gate=() site=()
+paths=(--) gate=() site=() lines=()
 while IFS= read -r line; do [ -z "$line" ] || paths+=("$line"); done <<< "$INPUT_PATH"
 [ -z "$INPUT_SITE" ] || site=("--site=$INPUT_SITE")
 if [ -n "$INPUT_FAIL_ON" ]; then
@@ -17,16 +17,54 @@ if [ -n "$INPUT_FAIL_ON" ]; then
   while IFS= read -r line; do [ -z "$line" ] || gate+=("--allow=$line"); done <<< "$INPUT_ALLOW"
 fi
 
+# Fetches the pull request's base branch, and as much history as it takes to reach the commit where the two part.
+fetch_base() {
+  local branch="+refs/heads/$GITHUB_BASE_REF:$BASE_REF" head depth
+  head=$(git rev-parse HEAD) || return
+  if [ "$(git rev-parse --is-shallow-repository)" = false ]; then
+    git update-ref "$BASE_REF" "refs/remotes/origin/$GITHUB_BASE_REF" || git fetch --quiet --no-tags origin "$branch"
+    return
+  fi
+  for depth in 50 500 2147483647; do
+    git fetch --quiet --no-tags --depth="$depth" origin "$branch" "$head" || return
+    ! git merge-base "$BASE_REF" HEAD > /dev/null || return 0
+  done
+}
+
+# A base that was only guessed at must not fail a step that works without one. The comment then says why it has none.
+find_base() {
+  fetch_base 2> "$work/git" || true
+  if "$tfcause" review "--base=$BASE_REF" "${paths[@]}" > /dev/null 2> "$work/without-base"; then
+    paths=("--base=$BASE_REF" "${paths[@]}")
+  elif "$tfcause" review "${paths[@]}" > /dev/null 2>&1; then
+    echo "::warning::tfcause could not use the pull request's base. The review says why."
+    cat "$work/git" >&2
+    no_base="tfcause: reviewed without the pull request's base. Check the repository out in this job, with fetch-depth: 0 if it has no credentials, or set base: none.
+$(cat "$work/without-base")"
+  fi
+}
+
+BASE_REF=refs/tfcause/base no_base=""
+case ${INPUT_BASE:-auto} in
+  none) ;;
+  auto) [ -z "${GITHUB_BASE_REF:-}" ] || find_base ;;
+  *) paths=("--base=$INPUT_BASE" "${paths[@]}") ;;
+esac
+if [ -n "${GITHUB_SERVER_URL:-}" ] && commit=$(git rev-parse HEAD 2> /dev/null); then
+  lines=("--source-url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$commit")
+fi
+
 status=0
 "$tfcause" review --format json --out "$work/review.json" "${gate[@]}" "${paths[@]}" 2> "$work/said" || status=$?
+[ -z "$no_base" ] || echo "$no_base" >> "$work/said"
 cat "$work/said" >&2
 
 # Writes the review as Markdown of at most $1 bytes, then what tfcause complained of. With nothing to review, the
 # complaint still replaces the last comment, which would otherwise pass for a review of this commit.
 markdown() {
-  "$tfcause" review --format markdown --limit "$1" "${site[@]}" "${paths[@]}" 2> /dev/null || true
+  "$tfcause" review --format markdown --limit "$1" "${site[@]}" "${lines[@]}" "${paths[@]}" 2> /dev/null || true
   [ -s "$work/review.json" ] || echo "### The plan could not be reviewed"
-  [ ! -s "$work/said" ] || { printf '\n---\n\n'; jq -Rrs '.[:500]' "$work/said" | sed 's/^/    /'; }
+  [ ! -s "$work/said" ] || { printf '\n---\n\n'; jq -Rrs '.[:800]' "$work/said" | sed 's/^/    /'; }
 }
 markdown 1000000 >> "$GITHUB_STEP_SUMMARY"
 

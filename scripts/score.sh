@@ -14,6 +14,7 @@ for kind in gates statements inputs secrets diffs drift sources; do
 done
 score sources "$shared/pull-requests"
 score origins "$shared/pull-requests" --at-least 92
+score edits "$shared/pull-requests" --at-least 98
 score preview "$shared/pull-requests"
 MODULES=$(cd "$shared/modules" && pwd) cargo test -q -p tfcause-language public_modules -- --ignored --nocapture | grep '^modules:'
 cases=$(cd "$shared" && pwd)

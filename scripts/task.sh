@@ -58,6 +58,10 @@ case $task in
     ;;
   generate)
     build_cli
+    if [ "${1:-}" = edits ]; then
+      shift
+      exec node tests/generator/edits.ts "$@"
+    fi
     exec node tests/generator/main.ts "$@"
     ;;
   bench)

@@ -6,4 +6,5 @@ cargo test -p tfcause-language agrees_with_the_console -- --ignored
 cd tests
 node --test --test-reporter=spec 'system/*.test.ts'
 node generator/main.ts --seeds 6
+node generator/edits.ts --seeds 3
 npx playwright test

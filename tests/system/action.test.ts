@@ -1,13 +1,13 @@
 /** The action's script, with the real `gh`, against a mock of GitHub's issue-comment API on loopback. */
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { after, beforeEach, test } from "node:test";
-import { binary, corpus, root, scratch } from "../support/tfcause.ts";
+import { binary, corpus, pullRequest, root, scratch } from "../support/tfcause.ts";
 
 interface Comment {
   id: number;
@@ -57,8 +57,7 @@ beforeEach(() => {
   [comments, readOnly] = [[], false];
 });
 
-async function act(inputs: Record<string, string>) {
-  const folder = scratch();
+async function act(inputs: Record<string, string>, folder = scratch(), event = {}) {
   const [summary, output] = [join(folder, "summary"), join(folder, "output")];
   for (const path of [summary, output]) writeFileSync(path, "");
   const defaults = {
@@ -79,7 +78,7 @@ async function act(inputs: Record<string, string>) {
       GITHUB_STEP_SUMMARY: summary,
       GITHUB_OUTPUT: output,
     },
-    ...{ GITHUB_API_URL: api(), GITHUB_REPOSITORY: "acme/infra", PULL_REQUEST: "7" },
+    ...{ GITHUB_API_URL: api(), GITHUB_REPOSITORY: "acme/infra", PULL_REQUEST: "7", ...event },
     ...{
       GH_HOST: new URL(api()).host,
       GH_ENTERPRISE_TOKEN: "mock",
@@ -149,4 +148,42 @@ test("an unreadable plan replaces the last review, and its name is never run", a
   const { code, folder } = await act({ PATH: "$(touch ran) --help" });
   assert.deepEqual([code, comments.length, existsSync(join(folder, "ran"))], [2, 1, false]);
   assert.match(comments[0]?.body ?? "", /could not be reviewed/);
+});
+
+const EVENT = { GITHUB_BASE_REF: "main", GITHUB_SERVER_URL: "https://github.example" };
+
+/** A clone of one commit of a branch that is sixty commits long, and whose base has moved on. */
+function shallowClone(): string {
+  const home = scratch();
+  const script = `
+    git init -q -b main origin && cd origin && git config user.name t && git config user.email t@example.com
+    git config uploadpack.allowAnySHA1InWant true
+    cp -R "$CASE/before" prod && git add -A && git commit -qm base
+    git checkout -qb edit && cp -R "$CASE/after/." prod && git commit -qam edit
+    for n in $(seq 60); do git commit -q --allow-empty -m "$n"; done
+    git checkout -q main && echo 'locals { later = 1 }' > prod/later.tf && git add -A && git commit -qm later
+    git clone -q --depth 1 --branch edit "file://$PWD" ../clone && cp "$CASE/plan.json" ../clone/prod`;
+  execFileSync("sh", ["-ec", script], { cwd: home, env: { ...process.env, CASE: pullRequest("app-release") } });
+  return join(home, "clone");
+}
+
+test("finds the pull request's base in a shallow clone, and links each edit to its line", async () => {
+  const { code, log } = await act({ PATH: "prod/plan.json" }, shallowClone(), EVENT);
+  assert.equal(code, 0, log);
+  assert.match(comments[0]?.body ?? "", /from 3 edits\n/);
+  assert.match(comments[0]?.body ?? "", /github.example\/acme\/infra\/blob\/\w{40}\/prod\/terraform.tfvars#L2\)/);
+  assert.doesNotMatch(comments[0]?.body ?? "", /later/);
+});
+
+test("with no checkout it says that it has no base, and a gate that needs one trips", async () => {
+  const { code } = await act({}, scratch(), EVENT);
+  assert.equal(code, 0);
+  assert.match(comments[0]?.body ?? "", /31 replaced[^]*reviewed without the pull request's base/);
+  assert.equal((await act({ FAIL_ON: "unexplained-change" }, scratch(), EVENT)).code, 1);
+});
+
+test("a base that was named and cannot be read fails the step", async () => {
+  const { code } = await act({ PATH: "prod/plan.json", BASE: "origin/gone" }, shallowClone(), EVENT);
+  assert.equal(code, 2);
+  assert.match(comments[0]?.body ?? "", /could not be reviewed[^]*git fetch/);
 });
