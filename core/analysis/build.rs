@@ -1,6 +1,6 @@
 //! Checks the provider files and packs them into one JSON list, without their comments and sources.
 
-#[path = "src/providers/file.rs"]
+#[path = "src/providers/file/mod.rs"]
 mod file;
 
 use std::error::Error;

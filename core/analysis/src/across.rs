@@ -112,7 +112,14 @@ fn shared_causes(plans: &Plans<'_>) -> Vec<SharedCause> {
             shared[at].counts.add_all(&cause.counts);
         }
     }
-    shared.order_by_key(|cause| (cause.counts.danger(), Reverse(cause.members.len())));
+    let tier = |shared: &SharedCause| {
+        shared
+            .members
+            .iter()
+            .map(|&(plan, cause)| plans[plan].tiers[cause])
+            .min()
+    };
+    shared.order_by_key(|cause| (tier(cause), cause.counts.danger(), Reverse(cause.members.len())));
     shared
 }
 

@@ -23,6 +23,7 @@ pub mod renames;
 mod scene;
 pub mod scope;
 mod settle;
+mod stakes;
 pub mod standing;
 mod state_match;
 pub mod timeline;
@@ -61,7 +62,7 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
     for (workspace_id, workspace) in estate.workspaces.iter_enumerated() {
         let mut plan = plan::analyse(workspace_id, workspace);
         let applies = timeline::of_workspace(workspace);
-        let found = checks::run(&Context {
+        let mut found = checks::run(&Context {
             workspace_id,
             workspace,
             schemas: &estate.schemas,
@@ -70,6 +71,7 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
         });
         if let Some(plan) = &mut plan {
             plan.standings = standing::of(workspace, &found);
+            stakes::rank_causes(plan, &mut found);
         }
         findings.extend(found);
         plans.extend(plan);

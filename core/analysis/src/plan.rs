@@ -15,6 +15,7 @@ use crate::drift::{self, OutsideChanges};
 use crate::providers;
 use crate::renames::{self, Rename};
 use crate::scope::{self, Scope};
+use crate::stakes::Tier;
 use crate::standing::Standing;
 
 index_vec::define_index_type! {
@@ -33,6 +34,8 @@ pub struct PlanAnalysis<'e> {
     pub changes: Vec<ListedChange>,
     /// The worst first. Every change belongs to at least one.
     pub causes: IndexVec<CauseId, Cause<'e>>,
+    /// What each cause puts at stake, once the checks have run.
+    pub(crate) tiers: IndexVec<CauseId, Tier>,
     /// That of each provider action. One that is deferred has none.
     pub invocation_causes: Vec<Option<CauseId>>,
     pub renames: Vec<Rename>,
@@ -82,7 +85,9 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
     let mut counts = Counts::default();
     let mut changes = Vec::new();
     for (id, entry) in plan.listed() {
-        let loses_data = providers::facts().data_lost_by(entry).is_some();
+        let loses_data = providers::facts()
+            .data_lost_by(entry)
+            .is_some_and(|loss| loss.is_known());
         counts.add(entry, loses_data);
         changes.push(ListedChange {
             entry: id,
@@ -104,6 +109,7 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         counts,
         changes,
         causes: traced.causes,
+        tiers: IndexVec::new(),
         invocation_causes,
         renames,
         deferrals: traced.deferrals,

@@ -48,6 +48,7 @@ pub(crate) fn present<'e>(
         plan: plan.map(|name| secrets.name(name)),
         address: finding.subject.map(|subject| secrets.address(subject.address)),
         change: finding.subject.and_then(|subject| ids.of(listed.workspace, subject)),
+        causes: listed.causes.iter().map(|id| id.index()).collect(),
         message: writer.statement(&finding.statement),
         path: (!finding.path.is_empty()).then(|| writer.mask.path(&finding.path)),
         diff: finding
@@ -103,6 +104,14 @@ impl<'w> Writer<'w> {
             Fact::Name(name) => self.secrets.name(name),
             Fact::Value(value) => self.mask.brief(self.path, value).text,
             Fact::Text(text) => self.mask.text(text).clip(LONGEST_TEXT),
+            Fact::Telling(places, clause, instead) => {
+                let is_secret = |&(address, name): &(&str, &str)| self.secrets.mask(address).covers(&[name.into()]);
+                if places.iter().any(is_secret) {
+                    Shown::from(*instead)
+                } else {
+                    self.statement(clause)
+                }
+            }
             Fact::Message(message) => self.message(message),
         }
     }

@@ -28,6 +28,10 @@ pub fn matches(inputs: &[Input], search: &str) -> usize {
     page.items.iter().filter(|row| matches!(row, Row::Item { .. })).count()
 }
 
+pub fn causes(inputs: &[Input]) -> Vec<ListedCause> {
+    ask::<Page<ListedCause>>(inputs, Request::Causes(None, Window { from: 0, count: 100 })).items
+}
+
 #[test]
 fn a_graph_of_5000_consequences_stays_small_and_counts_them_all() {
     let address = |n: usize| format!("type_{}.r{n}", n % 40);
@@ -287,7 +291,7 @@ fn twins() -> Value {
             &format!("aws_db_instance.db[\"{key}\"]"),
             "delete,create",
             before,
-            json!({"key": key}),
+            json!({"key": key, "deletion_protection": protected}),
             more,
         )
     };

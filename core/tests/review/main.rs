@@ -1,5 +1,7 @@
 //! Tests that go from files to what a reader sees. They share one binary, which keeps the build quick.
 
+mod access;
+mod access_by_cloud;
 mod canary;
 mod causes;
 mod compare;
@@ -15,11 +17,13 @@ mod lifecycle;
 mod many_plans;
 mod origins;
 mod preview;
+mod provider_facts;
 mod recorded;
 mod secrets;
 mod secrets_by_structure;
 mod share;
 mod sources;
+mod stakes;
 mod statements;
 mod summaries;
 mod support;

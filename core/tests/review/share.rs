@@ -30,7 +30,11 @@ fn keeps(now: &Value, then: &Value) -> bool {
 /// These files are never to be written again: they stand for the links and reports that people hold.
 #[test]
 fn frozen_links_and_reports_open_whole() {
-    let then: Value = serde_json::from_slice(&frozen("v1.json")).unwrap();
+    let mut then: Value = serde_json::from_slice(&frozen("v1.json")).unwrap();
+    // A link holds a finding's code. What the code means is told by the release that opens it.
+    for explanation in then["explanations"].as_array_mut().unwrap() {
+        *explanation = json!({"code": explanation["code"]});
+    }
     let (plain, sealed) = (
         [Input::new("r", frozen("v1.tfcause"))],
         [Input::new("r", frozen("v1-encrypted.tfcause")).with_key(String::from_utf8(frozen("v1.key")).unwrap())],

@@ -198,3 +198,36 @@ pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
+
+/// The findings with one code, as `severity: message`.
+pub fn said(inputs: &[Input], code: &str) -> Vec<String> {
+    let report = report(inputs);
+    let findings = list(&report["findings"]).iter().filter(|it| it["code"] == code);
+    let text = |finding: &Value, key: &str| finding[key].as_str().unwrap().to_owned();
+    findings
+        .map(|it| format!("{}: {}", text(it, "severity"), text(it, "message")))
+        .collect()
+}
+
+/// An entry whose action follows from its sides: null before a create, and after a delete.
+pub fn changed(address: &str, before: Value, after: Value) -> Value {
+    let action = match (&before, &after) {
+        (Value::Null, _) => "create",
+        (_, Value::Null) => "delete",
+        _ if before == after => "no-op",
+        _ => "update",
+    };
+    entry(address, action, before, after, json!({}))
+}
+
+/// An object with some members set otherwise.
+pub fn with(object: &Value, members: Value) -> Value {
+    let mut object = object.clone();
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(members.as_object().unwrap().clone());
+    object
+}
+
+pub const NOTHING: [&str; 0] = [];

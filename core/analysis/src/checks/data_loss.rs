@@ -1,34 +1,63 @@
-use crate::providers::{self, Effect};
+use tfcause_model::plan::Entry;
+
+use crate::providers::{self, Effect, Loss};
 use super::statement::statement;
-use super::{Check, Context, Fact, Finding};
+use super::{Check, Context, Fact, Finding, Statement};
 
 pub(super) const CHECK: Check = Check {
     code: "data-loss",
     title: "Stored data is destroyed",
-    meaning: "The plan destroys or replaces an object of a type that holds data or keys. A replacement starts empty.",
+    meaning: "The plan destroys or replaces an object of a type that holds data or keys, or drops a column. A replacement starts empty. For a type that is not known, the finding is inferred from its name, and says so.",
     operator: "Confirm that the data is backed up or no longer needed. Otherwise undo the edit that forces this, add a moved block if it is only a rename, or use a removed block with destroy = false. Guard such objects with prevent_destroy.",
     author: None,
     run,
 };
 
+/// Dropped columns that are named.
+const MOST_NAMED: usize = 5;
+
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
-    let facts = providers::facts();
     for entry in cx.changes() {
-        let Some(holds) = facts.data_lost_by(entry) else { continue };
-        let effects = facts.destroy_effects(entry.change.before);
-        let remark = match effects.iter().map(|(effect, _)| effect).min() {
-            Some(Effect::NoFinalSnapshot) => " No final snapshot is taken.",
-            Some(Effect::FinalSnapshot) => " A final snapshot is taken first.",
-            Some(Effect::EmptiedFirst) => " force_destroy is set, so this succeeds even if it is not empty.",
-            Some(Effect::RefusedUnlessEmpty) => " force_destroy is off, so the apply fails here unless it is empty.",
-            _ => "",
+        let finding = match providers::facts().data_lost_by(entry) {
+            None => continue,
+            Some(Loss::Object(holds)) => Finding::warning(lost_object(entry, holds)),
+            Some(Loss::Inferred(word)) => Finding::warning(statement!(
+                "It is {action}, and may hold data (inferred from \"{word}\" in the name of its type).",
+                action = Fact::Action(entry.action()),
+                word = Fact::Words(word),
+            )),
+            Some(Loss::Columns(attribute, names)) => dropped_columns(entry, attribute, names),
         };
-        let statement = statement!(
-            "It is {action}, and {holds} will be lost.{remark}",
-            action = Fact::Action(entry.action()),
-            holds = Fact::Words(holds),
-            remark = Fact::Words(remark),
-        );
-        findings.push(Finding::warning(statement).on(entry.key()));
+        findings.push(finding.on(entry.key()));
     }
+}
+
+fn lost_object<'e>(entry: &Entry<'_>, holds: &'static str) -> Statement<'e> {
+    let effects = providers::facts().destroy_effects(entry.parts().resource_type(), entry.change.before);
+    let fate = match effects.into_iter().min() {
+        Some((Effect::NoFinalSnapshot, _)) => statement!("will be lost, with no final snapshot"),
+        Some((Effect::FinalSnapshot, _)) => statement!("will be lost; a final snapshot is taken first"),
+        Some((Effect::UnnamedSnapshot, _)) => {
+            statement!("would be lost, but the apply fails here: the old object has neither skip_final_snapshot nor a final_snapshot_identifier")
+        }
+        Some((Effect::EmptiedFirst, setting)) => {
+            statement!("will be lost; {setting} is set, so this succeeds even if it is not empty", setting = Fact::Words(setting))
+        }
+        Some((Effect::RefusedUnlessEmpty, setting)) => {
+            statement!("will be lost; {setting} is off, so the apply fails here unless it is empty", setting = Fact::Words(setting))
+        }
+        _ => statement!("will be lost"),
+    };
+    statement!("It is {action}, and {holds} {fate}.", action = Fact::Action(entry.action()), holds = Fact::Words(holds), fate = Fact::Clause(fate))
+}
+
+fn dropped_columns<'e>(entry: &'e Entry<'e>, attribute: &'static str, names: Vec<String>) -> Finding<'e> {
+    let names = names.into_iter().map(|name| statement!("{name}", name = Fact::Text(name)));
+    let named = statement!("{names}", names = Fact::Clauses(names.collect(), MOST_NAMED));
+    let statement = statement!(
+        "The update drops {columns} from its {attribute}, and the data stored there will be lost.",
+        columns = Fact::Telling(vec![(entry.address(), attribute)], named, "columns"),
+        attribute = Fact::Words(attribute),
+    );
+    Finding::warning(statement).at(vec![attribute.into()]).within(&entry.change.sides())
 }

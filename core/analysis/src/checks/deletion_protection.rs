@@ -13,13 +13,13 @@ pub(super) const CHECK: Check = Check {
 
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     for entry in cx.changes().filter(|entry| entry.destroys()) {
-        let effects = providers::facts().destroy_effects(entry.change.before);
+        let effects = providers::facts().destroy_effects(entry.parts().resource_type(), entry.change.before);
         let Some(&(_, setting)) = effects.iter().find(|(effect, _)| *effect == Effect::Protected) else { continue };
         let statement = statement!(
             "It is {action} while {setting} is on.",
             action = Fact::Action(entry.action()),
             setting = Fact::Words(setting),
         );
-        findings.push(Finding::error(statement).on(entry.key()).at(vec![setting.into()]));
+        findings.push(Finding::error(statement).on(entry.key()).at(vec![providers::attribute_of(setting).into()]));
     }
 }

@@ -1,9 +1,11 @@
 //! The checks. Each has a file that holds its explanation and its logic, and a line in the list below.
 
+mod access_wording;
 mod context;
 mod finding;
 mod outcomes;
 mod statement;
+mod switch_wording;
 
 use std::collections::hash_map::Entry;
 
@@ -15,6 +17,7 @@ use tfcause_model::state::ObjectKey;
 pub(crate) use self::context::Context;
 pub use self::finding::{Contrast, Finding, Fix, Provider, Severity};
 pub use self::statement::{Fact, Progress, Statement};
+use crate::causes::CauseId;
 
 /// Findings of one check that keep their diff.
 const MOST_DIFFS: usize = 500;
@@ -34,6 +37,10 @@ checks! {
     prevent_destroy,
     deletion_protection,
     data_loss,
+    outage,
+    access_widened,
+    authoritative_grant,
+    safeguard_removed,
     import_destroyed,
     missing_moved,
     index_shift,
@@ -87,6 +94,8 @@ pub struct ListedFinding<'e> {
     pub check: CheckId,
     pub workspace: WorkspaceId,
     pub finding: Finding<'e>,
+    /// The causes behind it, if it says what is at stake.
+    pub causes: Vec<CauseId>,
 }
 
 pub(crate) fn run<'e>(cx: &Context<'_, 'e>) -> Vec<ListedFinding<'e>> {
@@ -102,6 +111,7 @@ pub(crate) fn run<'e>(cx: &Context<'_, 'e>) -> Vec<ListedFinding<'e>> {
                 check,
                 workspace: cx.workspace_id,
                 finding,
+                causes: Vec::new(),
             });
         }
     }

@@ -16,6 +16,9 @@ pub(super) const CHECK: Check = Check {
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     let facts = providers::facts();
     for entry in cx.changes().filter(|entry| entry.creates_first()) {
+        if facts.stakes.upsert_identity(entry.parts().resource_type()).is_some() {
+            continue;
+        }
         let [old, new] = entry.change.sides().map(|side| facts.unique_name_of(entry.parts().resource_type(), side));
         let Some(name) = old.filter(|old| new.as_ref() == Some(old)) else { continue };
         let mut forcing = entry.change.replace_paths.iter().flatten().filter_map(Step::name);

@@ -40,6 +40,8 @@ pub enum Fact<'e> {
     Value(Value<'static>),
     /// Free text, such as the message of a failed condition.
     Text(String),
+    /// A clause that tells of these attributes of these addresses, and what to say instead if any is sensitive.
+    Telling(Vec<(&'e str, &'static str)>, Statement<'e>, &'static str),
     /// What Terraform said.
     Message(&'e Message),
 }

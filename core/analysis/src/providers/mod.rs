@@ -1,22 +1,30 @@
 //! What we know about providers' types. The facts are data, in `providers/*.toml`; this only looks them up.
 
+mod data;
 mod file;
+#[cfg(test)]
+mod schema_test;
 mod secrets;
+mod stakes;
+mod values;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use tfcause_language::{Evaluator, Instance};
-use tfcause_model::plan::Entry;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
+pub(crate) use self::data::Loss;
+pub(crate) use self::file::stakes::{Access, Firewall, Form, Grant, Safe, Switch};
 use self::file::{
     Attributes, DestroySetting, Passes, PlainValue, ProviderFile, Restatement, Setting, Spellings, Tags, UniqueNames,
 };
 pub(crate) use self::file::{Child, Part};
 pub use self::file::{Effect, SecretDocument};
+pub(crate) use self::stakes::Stakes;
+pub(crate) use self::values::{attribute_of, holds_any, is_one_of, values_at};
 
 static FACTS: LazyLock<Facts> = LazyLock::new(|| {
     let packed = include_str!(concat!(env!("OUT_DIR"), "/providers.json"));
@@ -43,6 +51,7 @@ pub struct Facts {
     plain_values: Vec<PlainValue>,
     children: Vec<Child>,
     element_labels: Vec<String>,
+    pub(crate) stakes: Stakes,
 }
 
 /// What an object is called in its cloud.
@@ -56,7 +65,8 @@ impl Facts {
     fn new(files: Vec<ProviderFile>) -> Self {
         let attributes = |lists: Vec<Attributes>| lists.into_iter().flat_map(|list| list.attributes);
         let mut facts = Self::default();
-        for file in files {
+        for mut file in files {
+            facts.stakes.take_from(&mut file);
             for stores in file.stores {
                 facts
                     .holds
@@ -78,37 +88,6 @@ impl Facts {
             facts.plain_values.extend(file.plain_values);
         }
         facts
-    }
-
-    /// What is lost, if the change destroys something that holds data.
-    pub(crate) fn data_lost_by(&self, entry: &Entry<'_>) -> Option<&str> {
-        if !entry.destroys() {
-            return None;
-        }
-        self.data_held_by(entry.parts().resource_type(), entry.change.before)
-    }
-
-    /// What would be lost if the object were destroyed.
-    pub(crate) fn data_held_by(&self, resource_type: &str, object: Stored<'_>) -> Option<&str> {
-        let holds = self.holds.get(resource_type)?;
-        let effects = self.destroy_effects(object);
-        let is_spared = effects.iter().any(|(effect, _)| *effect == Effect::Spared);
-        (!is_spared).then_some(holds)
-    }
-
-    /// What an object's settings do to its delete, each with the attribute that says so.
-    pub(crate) fn destroy_effects(&self, object: Stored<'_>) -> Vec<(Effect, &str)> {
-        let mut effects = Vec::new();
-        for (name, value) in object.members() {
-            for setting in &self.destroy_settings {
-                if let Some(attribute) = setting.attributes.iter().find(|attribute| **attribute == name)
-                    && setting.values.iter().any(|wanted| is_set_to(value, wanted))
-                {
-                    effects.push((setting.effect, attribute.as_str()));
-                }
-            }
-        }
-        effects
     }
 
     pub(crate) fn name_of<'v>(&'static self, object: Stored<'v>) -> Option<CloudName<'v>> {

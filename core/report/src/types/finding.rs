@@ -45,6 +45,10 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "is_implied")]
     #[cfg_attr(test, ts(skip))]
     pub change: Option<ChangeId>,
+    /// Positions in its plan's `causes`, if it says what is at stake: those of its change's that bear on it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub causes: Vec<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub path: Option<Shown>,
     /// The evidence, in a sentence.

@@ -2,9 +2,13 @@
 //!
 //! A fact about an attribute holds for the types of every provider, since providers copy each other's names.
 
+pub mod stakes;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+
+use self::stakes::{Access, AnyOf, Authority, Carriers, Columns, Holder, Roles, Switch, Types, Upserts, Words};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,6 +31,26 @@ pub struct ProviderFile {
     pub children: Vec<Child>,
     /// Members that say what an element of a list does, to be shown beside its key.
     pub element_labels: Vec<Attributes>,
+    /// Types that hold no data, though their names suggest it.
+    pub stateless: Vec<Types>,
+    pub columns: Vec<Columns>,
+    pub holders: Vec<Holder>,
+    /// Attributes by which one object refers to another.
+    pub identifiers: Vec<Attributes>,
+    pub safeguards: Vec<Switch>,
+    /// Switches that widen access when they turn unsafe.
+    pub exposures: Vec<Switch>,
+    pub access: Vec<Access>,
+    pub roles: Vec<Roles>,
+    /// Principals that anyone can be.
+    pub everyone: Vec<Words>,
+    /// Keys of conditions that narrow "anyone" down to known callers.
+    pub confining_conditions: Vec<Words>,
+    /// Patterns, in lower case, for actions that mostly take no resource, so that `*` is the only way to grant them.
+    pub unscoped_actions: Vec<Words>,
+    pub authorities: Vec<Authority>,
+    pub carriers: Vec<Carriers>,
+    pub upserts: Vec<Upserts>,
 }
 
 /// Where a fact can be checked. Every fact must have one, and none is packed into the program.
@@ -60,8 +84,19 @@ pub struct Stores {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DestroySetting {
+    /// Without them it holds for any type.
+    #[serde(default)]
+    pub types: Vec<String>,
+    /// Each may be a path with dots.
     pub attributes: Vec<String>,
+    /// Without them, any value that is not empty.
+    #[serde(default)]
     pub values: Vec<Setting>,
+    /// Other settings, one of which it needs, and those that cancel it.
+    #[serde(default)]
+    pub when: AnyOf,
+    #[serde(default)]
+    pub unless: AnyOf,
     pub effect: Effect,
     source: Source,
 }
@@ -79,12 +114,16 @@ pub enum Setting {
 pub enum Effect {
     NoFinalSnapshot,
     FinalSnapshot,
+    /// The delete fails, since it is to take a snapshot that has no name.
+    UnnamedSnapshot,
     EmptiedFirst,
     RefusedUnlessEmpty,
     /// The delete fails.
     Protected,
     /// The provider only drops the object from the state.
     Spared,
+    /// Its data is a copy of another object's.
+    Copy,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,178 @@
+//! Says who can now do what.
+
+use tfcause_model::plan::EntryId;
+
+use super::statement::statement;
+use super::{Fact, Statement};
+use crate::plan::PlanAnalysis;
+use crate::stakes::access::{Gain, Kind, Nuance, Reach, Shape, Term};
+
+/// Terms named in one list.
+const MOST_TERMS: usize = 3;
+
+/// `has_unknown` says that the holder also gets rules that are not known yet.
+pub(super) fn sentence<'e>(
+    gains: &[Gain],
+    has_unknown: bool,
+    holder: Option<EntryId>,
+    analysis: &PlanAnalysis<'e>,
+) -> Statement<'e> {
+    let holder = holder.map(|id| analysis.entry(id).address());
+    let told = |gain: &Gain| {
+        let places = gain
+            .read_from
+            .iter()
+            .map(|&(id, attribute)| (analysis.entry(id).address(), attribute));
+        let (clause, instead) = if gain.lifts_a_denial {
+            (
+                lifted(gain, holder, has_unknown),
+                "lifts a denial, in a value that is sensitive",
+            )
+        } else {
+            (allowed(gain, holder), "allows more, in a value that is sensitive")
+        };
+        Fact::Telling(places.collect(), clause, instead)
+    };
+    let second = gains
+        .get(1)
+        .map(|gain| statement!("; it also {clause}", clause = told(gain)));
+    let more = gains.len().checked_sub(2).filter(|more| *more > 0);
+    statement!(
+        "It {first}{second}{rest}.",
+        first = gains.first().map_or(Fact::Words(""), told),
+        second = Fact::optional(second),
+        rest =
+            Fact::optional(more.map(|more| statement!("; and {more}", more = Fact::Count(more, "more such change")))),
+    )
+}
+
+fn allowed<'e>(gain: &Gain, holder: Option<&'e str>) -> Statement<'e> {
+    let [who, what, on] = facts(gain, holder);
+    let is_sure = gain.nuance != Nuance::Uncertain;
+    let lets = Fact::Words(if is_sure { "now lets" } else { "may now let" });
+    let gives = Fact::Words(if is_sure { "now gives" } else { "may now give" });
+    let clause = match gain.kind {
+        Kind::Held | Kind::Actions => statement!(
+            "{lets} {who} do {what}{on}",
+            lets = lets,
+            who = who,
+            what = what,
+            on = on
+        ),
+        Kind::Traffic => statement!(
+            "{lets} {who} reach {what}{on}",
+            lets = lets,
+            who = who,
+            what = what,
+            on = on
+        ),
+        Kind::Role | Kind::Attachment => statement!(
+            "{gives} {who} {what}{on}",
+            gives = gives,
+            who = who,
+            what = what,
+            on = on
+        ),
+    };
+    let nuance = match &gain.nuance {
+        Nuance::Conditional => Some(statement!(", under a condition")),
+        Nuance::ConditionOnOneSide(key) => Some(statement!(" without the {condition}", condition = condition(key))),
+        Nuance::ConditionChanged(key) => Some(statement!(" under a changed {condition}", condition = condition(key))),
+        _ => None,
+    };
+    let reach = match gain.reach {
+        Reach::OtherAccount => ", which reaches another account",
+        Reach::UnplacedAccount => ", which may reach another account",
+        _ => "",
+    };
+    statement!(
+        "{clause}{nuance}{reach}",
+        clause = Fact::Clause(clause),
+        nuance = Fact::optional(nuance),
+        reach = Fact::Words(reach)
+    )
+}
+
+fn lifted<'e>(gain: &Gain, holder: Option<&'e str>, has_unknown: bool) -> Statement<'e> {
+    let [who, what, on] = facts(gain, holder);
+    let denies = match gain.nuance {
+        Nuance::Uncertain => "may no longer deny",
+        Nuance::InPart => "no longer fully denies",
+        Nuance::ConditionOnOneSide(_) | Nuance::ConditionChanged(_) => "no longer always denies",
+        Nuance::None | Nuance::Conditional => "no longer denies",
+    };
+    let to = match gain.kind {
+        Kind::Held if holder.is_none() => None,
+        _ => Some(statement!(" to {who}", who = who)),
+    };
+    let nuance = match &gain.nuance {
+        Nuance::Conditional => Some(statement!(" under a condition")),
+        Nuance::ConditionOnOneSide(key) => Some(statement!(", given a new {condition}", condition = condition(key))),
+        Nuance::ConditionChanged(key) => Some(statement!(", given a changed {condition}", condition = condition(key))),
+        _ => None,
+    };
+    statement!(
+        "{denies} {what}{on}{to}{nuance}{unless}",
+        denies = Fact::Words(denies),
+        what = what,
+        on = on,
+        to = Fact::optional(to),
+        nuance = Fact::optional(nuance),
+        unless = Fact::Words(if has_unknown {
+            ", unless rules that are not known until apply do"
+        } else {
+            ""
+        }),
+    )
+}
+
+fn condition<'e>(key: &str) -> Fact<'e> {
+    if key.is_empty() {
+        return Fact::Words("condition");
+    }
+    Fact::Clause(statement!("condition on {key}", key = Fact::Text(key.into())))
+}
+
+/// Who, what, and " on" what.
+fn facts<'e>(gain: &Gain, holder: Option<&'e str>) -> [Fact<'e>; 3] {
+    let [who, what, on] = &gain.terms;
+    let who = match gain.kind {
+        Kind::Held | Kind::Attachment => holder.map_or(Fact::Words("its holder"), Fact::Address),
+        Kind::Traffic => list(who, "anyone", "a source"),
+        Kind::Actions | Kind::Role => list(who, "anyone", "a principal"),
+    };
+    let what = match gain.kind {
+        Kind::Held | Kind::Actions => list(what, "anything", "an action"),
+        Kind::Traffic => list(what, "it", "a port"),
+        Kind::Role => list(what, "every role", "a role"),
+        Kind::Attachment => list(what, "every policy", "a policy"),
+    };
+    // Where nothing narrows it, there is nothing to say, unless a policy spells out `*`.
+    let is_implied = |term: &Term| term.shape == Shape::Any && (gain.kind != Kind::Held || term.written.is_empty());
+    let on = (!on.iter().all(is_implied)).then(|| statement!(" on {on}", on = list(on, "any resource", "something")));
+    [who, what, Fact::optional(on)]
+}
+
+fn list<'e>(terms: &[Term], any: &'static str, unknown: &'static str) -> Fact<'e> {
+    Fact::Clauses(terms.iter().map(|each| term(each, any, unknown)).collect(), MOST_TERMS)
+}
+
+fn term<'e>(named: &Term, any: &'static str, unknown: &'static str) -> Statement<'e> {
+    let text = Fact::Text(named.written.clone());
+    match &named.shape {
+        Shape::Any if !named.written.starts_with("every") => statement!("{any}", any = Fact::Words(any)),
+        Shape::Unknown => statement!("{thing} that is not known until apply", thing = Fact::Words(unknown)),
+        Shape::Account(_) => statement!("account {text}", text = text),
+        Shape::Role(..) if named.written.starts_with("arn:") => statement!("the policy {text}", text = text),
+        Shape::Role(..) => statement!("the role {text}", text = text),
+        Shape::Span(..) if named.reach == Reach::World => statement!("the internet ({text})", text = text),
+        Shape::Except(base, excepted) if named.written.is_empty() => {
+            statement!(
+                "{base} but {excepted}",
+                base = Fact::Clause(term(base, any, unknown)),
+                excepted = list(excepted, any, unknown)
+            )
+        }
+        _ => statement!("{text}", text = text),
+    }
+}

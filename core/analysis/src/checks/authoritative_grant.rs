@@ -1,0 +1,42 @@
+use crate::providers;
+use crate::stakes::holders::{Holders, Side};
+use super::statement::statement;
+use super::{Check, Context, Fact, Finding};
+
+pub(super) const CHECK: Check = Check {
+    code: "authoritative-grant",
+    title: "A grant removes members that it does not list",
+    meaning: "The plan starts to manage a role or a whole policy with an authoritative resource, on an object that it does not create. The apply removes every member that the resource does not list. The plan cannot show who they are.",
+    operator: "Import the resource first, so that the plan shows who would lose access, or use a resource that adds one member, such as google_project_iam_member.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let Some(analysis) = cx.analysis else { return };
+    let holders = Holders::new(analysis);
+    for (id, entry) in analysis.entries().filter(|(_, entry)| entry.action().writes()) {
+        let Some(authority) = providers::facts().stakes.authority_of(entry.parts().resource_type()) else { continue };
+        let role = authority.role.as_deref();
+        let objects = [analysis.entry(holders.earlier(id)).change.before, entry.change.after.known];
+        let [old_role, new_role] = objects.map(|object| object.get(role?).string());
+        let holder = holders.of(id, Side::After);
+        let keeps_its_role = new_role.is_none() || old_role == new_role;
+        let had_it_before = !objects[0].is_null() && keeps_its_role && holders.of(id, Side::Before) == holder;
+        // A role that is not known until apply is a new one, which nobody has yet.
+        if had_it_before || holders.is_new(&holder) || (role.is_some() && new_role.is_none()) {
+            continue;
+        }
+        let statement = match role.zip(new_role) {
+            Some((attribute, name)) => {
+                let named = statement!("{name}", name = Fact::Text(name.into()));
+                statement!(
+                    "It is authoritative: any member that has {role} now and is not listed here loses it.",
+                    role = Fact::Telling(vec![(entry.address(), attribute)], named, "its role"),
+                )
+            }
+            None => statement!("It is authoritative: it replaces the whole policy, so any member that is not listed here loses its roles."),
+        };
+        findings.push(Finding::warning(statement).on(entry.key()));
+    }
+}

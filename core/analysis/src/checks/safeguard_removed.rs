@@ -1,0 +1,17 @@
+use crate::providers;
+use crate::stakes::switches;
+use super::{Check, Context, Finding, switch_wording};
+
+pub(super) const CHECK: Check = Check {
+    code: "safeguard-removed",
+    title: "A safeguard is removed",
+    meaning: "Deletion protection, encryption, backups, versioning or logging was on and is switched off, or data is kept for less time. A shorter retention can delete old data as soon as it is applied.",
+    operator: "Confirm that this is intended, and not a default that came with a new module or a removed argument. If it prepares a destroy, review that destroy now.",
+    author: None,
+    run,
+};
+
+fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
+    let Some(analysis) = cx.analysis else { return };
+    findings.extend(switches::flips(analysis, &providers::facts().stakes.safeguards).iter().map(switch_wording::finding));
+}

@@ -1,0 +1,162 @@
+//! What data a change loses.
+
+use std::collections::BTreeSet;
+
+use tfcause_model::action::Action;
+use tfcause_model::plan::Entry;
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use super::file::DestroySetting;
+use super::file::stakes::Columns;
+use super::values::{fit_any, holds, holds_any, is_for, values_at};
+use super::{Effect, Facts, attribute_of};
+use crate::diff::embedded;
+
+const STORES: [&str; 5] = ["database", "db", "cluster", "bucket", "volume"];
+/// Words that can follow "database" in the name of one.
+const KINDS_OF_DATABASE: [&str; 8] = [
+    "instance",
+    "server",
+    "system",
+    "mysql",
+    "postgres",
+    "postgresql",
+    "mongodb",
+    "redis",
+];
+
+pub(crate) enum Loss<'f> {
+    /// The object, which holds this.
+    Object(&'f str),
+    /// An object of a type that we do not know, whose name has this word.
+    Inferred(&'static str),
+    /// These columns of this attribute.
+    Columns(&'f str, Vec<String>),
+}
+
+impl Loss<'_> {
+    pub(crate) fn is_known(&self) -> bool {
+        !matches!(self, Loss::Inferred(_))
+    }
+}
+
+impl Facts {
+    pub(crate) fn data_lost_by(&self, entry: &Entry<'_>) -> Option<Loss<'_>> {
+        let resource_type = entry.parts().resource_type();
+        if entry.action() == Action::Update {
+            let columns = self
+                .stakes
+                .columns
+                .iter()
+                .find(|each| each.resource_type == resource_type)?;
+            let dropped = dropped_columns(columns, entry);
+            return (!dropped.is_empty()).then(|| Loss::Columns(&columns.attribute, dropped));
+        }
+        if !entry.destroys() {
+            return None;
+        }
+        let loss = match self.holds.get(resource_type) {
+            Some(holds) => Loss::Object(holds),
+            None => Loss::Inferred(self.store_in_name(resource_type)?),
+        };
+        (!self.data_outlives(resource_type, entry.change.before)).then_some(loss)
+    }
+
+    /// What would be lost if the object were destroyed.
+    pub(crate) fn data_held_by(&self, resource_type: &str, object: Stored<'_>) -> Option<&str> {
+        let holds = self.holds.get(resource_type)?;
+        (!self.data_outlives(resource_type, object)).then_some(holds)
+    }
+
+    /// If a replica's source goes too, the loss is told of the source.
+    fn data_outlives(&self, resource_type: &str, object: Stored<'_>) -> bool {
+        let effects = self.destroy_effects(resource_type, object);
+        effects
+            .iter()
+            .any(|(effect, _)| matches!(effect, Effect::Spared | Effect::Copy))
+    }
+
+    /// Only the end of a name says what the thing is: a `bucket_policy` is no bucket.
+    pub(super) fn store_in_name(&self, resource_type: &str) -> Option<&'static str> {
+        let is_version = |word: &&str| word.strip_prefix('v').is_some_and(|rest| rest.parse::<u8>().is_ok());
+        let mut words = resource_type.split_once('_')?.1.rsplit('_').skip_while(is_version);
+        let mut last = words.next()?;
+        if KINDS_OF_DATABASE.contains(&last) {
+            last = words.next().filter(|word| ["database", "db"].contains(word))?;
+        }
+        let store = STORES.into_iter().find(|store| *store == last)?;
+        fit_any(&self.stakes.stateless, resource_type)
+            .is_none()
+            .then_some(store)
+    }
+
+    /// What an object's settings do to its delete, each with the attribute that says so.
+    pub(crate) fn destroy_effects(&self, resource_type: &str, object: Stored<'_>) -> Vec<(Effect, &str)> {
+        let settings = self
+            .destroy_settings
+            .iter()
+            .filter(|setting| is_for(&setting.types, resource_type));
+        let paths: Vec<_> = settings
+            .flat_map(|setting| setting.attributes.iter().map(move |path| (setting, path.as_str())))
+            .collect();
+        let mut effects = Vec::new();
+        for (name, value) in object.members() {
+            for &(setting, path) in paths.iter().filter(|(_, path)| attribute_of(path) == name) {
+                let part = Value::Object(vec![(name.clone(), value.load())]);
+                if holds(&part, path, &setting.values) && setting.is_in_force(object) {
+                    effects.push((setting.effect, path));
+                }
+            }
+        }
+        effects
+    }
+}
+
+impl DestroySetting {
+    fn is_in_force(&self, object: Stored<'_>) -> bool {
+        if self.when.is_empty() && self.unless.is_empty() {
+            return true;
+        }
+        let object = object.load();
+        (self.when.is_empty() || holds_any(&object, &self.when)) && !holds_any(&object, &self.unless)
+    }
+}
+
+fn dropped_columns(columns: &Columns, entry: &Entry<'_>) -> Vec<String> {
+    let (before, after) = (entry.change.before.load(), entry.change.after.load());
+    if columns
+        .unless_set
+        .iter()
+        .any(|path| !values_at(&before, path).is_empty())
+    {
+        return Vec::new();
+    }
+    let [old, new] = [&before, &after].map(|object| column_names(columns, object.member(&columns.attribute)?));
+    let (Some(old), Some(new)) = (old, new) else {
+        return Vec::new();
+    };
+    let kept: BTreeSet<_> = new.iter().map(|name| name.to_lowercase()).collect();
+    let is_kept = |name: &str| kept.contains(&name.to_lowercase());
+    let has_its_parent = |name: &str| name.rsplit_once('.').is_none_or(|(parent, _)| is_kept(parent));
+    old.into_iter()
+        .filter(|name| !is_kept(name) && has_its_parent(name))
+        .collect()
+}
+
+/// Nothing unless all of them are known.
+fn column_names(columns: &Columns, value: &Value<'_>) -> Option<Vec<String>> {
+    let decoded = value.text().and_then(embedded::json);
+    let Value::Array(list) = decoded.as_ref().unwrap_or(value) else {
+        return None;
+    };
+    let mut names = Vec::new();
+    for column in list {
+        let name = column.member(&columns.name)?.text()?;
+        names.push(name.to_owned());
+        let nested = columns.nested.as_ref().and_then(|member| column.member(member));
+        let inner = nested.and_then(|nested| column_names(columns, nested));
+        names.extend(inner.iter().flatten().map(|inner| format!("{name}.{inner}")));
+    }
+    Some(names)
+}

@@ -1,0 +1,69 @@
+//! Holds the paths, values and patterns of a fact against an object.
+
+use tfcause_model::value::Value;
+
+use super::file::Setting;
+use super::file::stakes::AnyOf;
+
+/// The top-level attribute of a path with dots.
+pub(crate) fn attribute_of(path: &str) -> &str {
+    path.split_once('.').map_or(path, |(attribute, _)| attribute)
+}
+
+/// What is set at a path with dots, with each list spread out. An unknown on the way is among the results.
+pub(crate) fn values_at<'v, 'a>(object: &'v Value<'a>, path: &str) -> Vec<&'v Value<'a>> {
+    let mut found = vec![object];
+    for name in path.split('.') {
+        let mut below = Vec::new();
+        for value in found {
+            match value.member(name) {
+                Some(Value::Array(elements)) => below.extend(elements),
+                Some(member) => below.push(member),
+                None if *value == Value::Unknown => below.push(value),
+                None => {}
+            }
+        }
+        found = below;
+    }
+    found.retain(|value| matches!(value, Value::Object(_)) || !value.is_empty());
+    found
+}
+
+pub(crate) fn is_one_of(value: &Value<'_>, settings: &[Setting]) -> bool {
+    settings.iter().any(|setting| match setting {
+        // Some providers keep a flag as text.
+        Setting::Flag(flag) => {
+            *value == Value::Bool(*flag) || value.text().is_some_and(|text| text.parse() == Ok(*flag))
+        }
+        Setting::Word(word) => value.text().is_some_and(|text| text.eq_ignore_ascii_case(word)),
+    })
+}
+
+pub(crate) fn holds_any(object: &Value<'_>, wanted: &AnyOf) -> bool {
+    wanted.iter().any(|(path, settings)| holds(object, path, settings))
+}
+
+/// With no settings, any value will do.
+pub(super) fn holds(object: &Value<'_>, path: &str, settings: &[Setting]) -> bool {
+    let values = values_at(object, path);
+    values
+        .iter()
+        .any(|value| settings.is_empty() || is_one_of(value, settings))
+}
+
+/// What the pattern's `*` stands for, if the name fits it. Empty for a pattern that has none.
+pub(super) fn fit<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
+        None => (pattern == name).then_some(""),
+    }
+}
+
+pub(super) fn fit_any<'n>(patterns: &[String], name: &'n str) -> Option<&'n str> {
+    patterns.iter().find_map(|pattern| fit(pattern, name))
+}
+
+/// A fact that names no types holds for all.
+pub(super) fn is_for(types: &[String], resource_type: &str) -> bool {
+    types.is_empty() || fit_any(types, resource_type).is_some()
+}

@@ -1,0 +1,113 @@
+//! Compares who may do what, by meaning.
+//!
+//! `read` turns each cloud's policies, bindings and firewalls into rules. All the rules of one holder are pooled,
+//! whichever resources set them. `compare` finds what the pool newly allows or no longer denies, `reach` says how far
+//! that goes, and `gains` gathers it into clauses.
+
+mod compare;
+mod gains;
+mod pools;
+mod reach;
+mod read;
+mod rule;
+mod term;
+
+use std::cell::LazyCell;
+
+use tfcause_model::plan::EntryId;
+
+use self::compare::{Budget, OverBudget};
+pub(crate) use self::gains::{Gain, Nuance};
+use self::pools::{Member, Pool};
+use self::reach::OwnAccounts;
+use self::read::Gap;
+pub(crate) use self::rule::Kind;
+use self::rule::Rule;
+pub(crate) use self::term::{Reach, Shape, Term};
+use super::holders::{Holder, Holders, Side};
+use crate::plan::PlanAnalysis;
+
+/// Comparisons for one plan, about half a second's worth, and more for each term so that time stays linear.
+const BUDGET: usize = 50_000_000;
+const BUDGET_FOR_A_TERM: usize = 1_000;
+
+pub(crate) struct Widening {
+    pub entry: EntryId,
+    pub attribute: &'static str,
+    /// The object that its rules belong to, if that is another one in the plan.
+    pub holder: Option<EntryId>,
+    pub outcome: Outcome,
+}
+
+pub(crate) enum Outcome {
+    /// Never empty, and the gravest first. The flag says that the holder also gets rules that are not known yet.
+    Gains(Vec<Gain>, bool),
+    UnknownUntilApply,
+    Unreadable,
+    TooLarge,
+}
+
+pub(crate) fn widenings(analysis: &PlanAnalysis<'_>) -> Vec<Widening> {
+    let holders = Holders::new(analysis);
+    let of_plan = LazyCell::new(|| OwnAccounts::of(analysis.plan));
+    let mut budget = Budget(BUDGET);
+    let mut found = Vec::new();
+    for pool in pools::of(analysis, &holders) {
+        budget.0 = budget.0.saturating_add(pool.weight().saturating_mul(BUDGET_FOR_A_TERM));
+        let holder = if let Holder::InPlan(id) = pool.holder {
+            Some(id)
+        } else {
+            None
+        };
+        let of_holder = holder.and_then(|id| OwnAccounts::of_object(analysis.entry(id).change.before));
+        let own = of_holder.as_ref().unwrap_or_else(|| &of_plan);
+        let (is_new, goes) = (holders.is_new(&pool.holder), holders.goes(&pool.holder));
+        for member in &pool.changing {
+            // What goes with its holder protects nothing, and a new object that starts open can only be narrowed.
+            if (goes && !member.access.applies_itself) || (is_new && member.access.starts_open) {
+                continue;
+            }
+            let Some(outcome) = outcome_of(member, &pool, is_new, own, &mut budget) else {
+                continue;
+            };
+            let holder = holder.filter(|id| *id != holders.earlier(member.entry) && !holders.is_renamed(*id));
+            found.push(Widening {
+                entry: member.entry,
+                attribute: member.attribute,
+                holder,
+                outcome,
+            });
+        }
+    }
+    found
+}
+
+fn outcome_of(member: &Member, pool: &Pool, is_new: bool, own: &OwnAccounts, budget: &mut Budget) -> Option<Outcome> {
+    match member.gap {
+        Some(Gap::Unknown) => return Some(Outcome::UnknownUntilApply),
+        Some(Gap::Unreadable) => return Some(Outcome::Unreadable),
+        None => {}
+    }
+    let Ok(mut gains) = gains_of(member, pool, own, budget) else {
+        return Some(Outcome::TooLarge);
+    };
+    // Everything about a new holder is new, so only what goes far is worth a word.
+    gains.retain(|gain| !is_new || gain.stands_out());
+    (!gains.is_empty()).then(|| Outcome::Gains(gains::gathered(gains), pool.has_unknown))
+}
+
+fn gains_of(member: &Member, pool: &Pool, own: &OwnAccounts, budget: &mut Budget) -> Result<Vec<Gain>, OverBudget> {
+    let mut gains = Vec::new();
+    let is_allowing = |rule: &&Rule| !rule.denies;
+    for rule in member.rules(pool, Side::After).iter().filter(is_allowing) {
+        for excess in compare::excess(rule, &pool.before, &pool.denials, budget)? {
+            gains.push(Gain::new(rule, &excess, reach::of(rule, &excess, own)));
+        }
+    }
+    for rule in member.rules(pool, Side::Before).iter().filter(|rule| rule.denies) {
+        for excess in compare::excess(rule, &pool.after, &[], budget)? {
+            gains.push(Gain::new(rule, &excess, Reach::Ordinary));
+        }
+    }
+    Ok(gains)
+}

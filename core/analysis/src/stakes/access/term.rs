@@ -1,0 +1,257 @@
+//! One principal, action, resource, network or range of ports, and whether one takes in another.
+
+use std::net::IpAddr;
+
+use crate::providers;
+
+/// A longer pattern is compared as plain text, since matching takes the product of two lengths. No ARN is longer.
+const LONGEST_PATTERN: usize = 2048;
+/// A network with this many leading bits or fewer is most of the internet, or a large part of it.
+const WORLD_BITS: u32 = 7;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Term {
+    pub shape: Shape,
+    /// As a sentence names it. A user's text.
+    pub written: String,
+    pub reach: Reach,
+}
+
+/// How far a grant goes, the furthest first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    World,
+    OtherAccount,
+    Wildcard,
+    /// An account, in a plan that does not show which is its own.
+    UnplacedAccount,
+    Ordinary,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Any,
+    Unknown,
+    Name(String),
+    /// With `*` and `?`.
+    Pattern(String),
+    /// A path, and all below it.
+    Scope(String),
+    /// Every principal of an AWS account.
+    Account(String),
+    /// With patterns for the roles that it includes.
+    Role(String, Vec<String>),
+    /// Addresses of one family, or ports of one protocol. The scale `*` is every protocol.
+    Span(String, u128, u128),
+    Except(Box<Term>, Vec<Term>),
+}
+
+impl Term {
+    pub fn new(shape: Shape, written: impl Into<String>) -> Self {
+        let reach = Reach::Ordinary;
+        Self {
+            shape,
+            written: written.into(),
+            reach,
+        }
+    }
+
+    pub fn any() -> Self {
+        Self::new(Shape::Any, "")
+    }
+
+    pub fn unknown() -> Self {
+        Self::new(Shape::Unknown, "")
+    }
+
+    pub fn name(text: &str) -> Self {
+        Self::new(Shape::Name(text.into()), text)
+    }
+
+    /// `key` is what is compared.
+    pub fn pattern(key: &str, written: &str) -> Self {
+        let shape = match key {
+            "*" => Shape::Any,
+            _ if key.contains(['*', '?']) && key.len() <= LONGEST_PATTERN => Shape::Pattern(key.into()),
+            _ => Shape::Name(key.into()),
+        };
+        Self::new(shape, written)
+    }
+
+    pub fn action(text: &str) -> Self {
+        let key = if text == "*:*" {
+            "*".into()
+        } else {
+            text.to_ascii_lowercase()
+        };
+        Self::pattern(&key, text).reaching_if(text.contains('*'), Reach::Wildcard)
+    }
+
+    pub fn role(name: &str) -> Self {
+        let stakes = &providers::facts().stakes;
+        Self::new(Shape::Role(name.into(), stakes.included_in(name)), name)
+            .reaching_if(stakes.is_sweeping(name), Reach::Wildcard)
+    }
+
+    pub fn principal(text: &str) -> Self {
+        let is_account = |account: &&str| text == *account || text.ends_with(":root");
+        match account_in(text).filter(is_account) {
+            Some(account) => Self::new(Shape::Account(account.into()), account),
+            None if providers::facts().stakes.is_everyone(text) => {
+                Self::pattern(text, text).reaching_if(true, Reach::World)
+            }
+            None => Self::pattern(text, text).reaching_if(text.contains('*'), Reach::Wildcard),
+        }
+    }
+
+    /// An address, or a network in CIDR notation.
+    pub fn network(text: &str) -> Option<Self> {
+        let (address, bits) = text.split_once('/').unwrap_or((text, "128"));
+        let (family, number, width) = numbered(address)?;
+        let free_bits = width.saturating_sub(bits.parse().ok()?);
+        let free = u128::MAX.checked_shr(128 - free_bits).unwrap_or(0);
+        Some(Self::addresses(family, [number & !free, number | free], width, text))
+    }
+
+    pub fn address_range(first: &str, last: &str) -> Option<Self> {
+        let ((family, from, width), (_, to, _)) = (numbered(first)?, numbered(last)?);
+        let written = if first == last {
+            first.into()
+        } else {
+            format!("{first} to {last}")
+        };
+        Some(Self::addresses(family, [from, to], width, &written))
+    }
+
+    fn addresses(family: &str, [from, to]: [u128; 2], width: u32, written: &str) -> Self {
+        let is_private = width == 128 && from >> 121 == 0xfc >> 1;
+        let is_vast = to.saturating_sub(from) >= (1 << (width - WORLD_BITS)) - 1;
+        Self::new(Shape::Span(family.into(), from, to), written).reaching_if(is_vast && !is_private, Reach::World)
+    }
+
+    /// Nothing if all of it is excepted.
+    pub fn except(self, mut excepted: Vec<Term>) -> Option<Self> {
+        if excepted.iter().any(|each| each.covers(&self)) {
+            return None;
+        }
+        excepted.retain(|each| each.may_overlap(&self));
+        if excepted.is_empty() {
+            return Some(self);
+        }
+        let reach = self.reach;
+        Some(Self {
+            shape: Shape::Except(Box::new(self), excepted),
+            written: String::new(),
+            reach,
+        })
+    }
+
+    pub fn reaching_if(mut self, does: bool, reach: Reach) -> Self {
+        if does {
+            self.reach = reach;
+        }
+        self
+    }
+
+    /// What comparing with it costs.
+    pub fn weight(&self) -> usize {
+        match &self.shape {
+            Shape::Except(_, excepted) => 1 + excepted.iter().map(Term::weight).sum::<usize>(),
+            Shape::Pattern(pattern) => 1 + pattern.len() / 16,
+            _ => 1,
+        }
+    }
+
+    /// Whether all that `other` stands for is surely within this.
+    pub fn covers(&self, other: &Term) -> bool {
+        match (&self.shape, &other.shape) {
+            (Shape::Any, _) => true,
+            (Shape::Unknown, _) | (_, Shape::Unknown) => false,
+            (Shape::Except(base, excepted), _) => base.covers(other) && excepted.iter().all(|each| other.avoids(each)),
+            (_, Shape::Except(base, _)) => self.covers(base),
+            (Shape::Pattern(pattern), Shape::Name(text) | Shape::Pattern(text)) => matches(pattern, text),
+            (Shape::Scope(outer), Shape::Scope(inner)) => inner
+                .strip_prefix(outer)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
+            (Shape::Account(account), Shape::Name(arn)) => {
+                account_in(arn) == Some(account) && !arn.contains("-provider/")
+            }
+            (Shape::Role(own, included), Shape::Role(role, _)) => {
+                own == role || included.iter().any(|pattern| matches(pattern, role))
+            }
+            (Shape::Span(scale, from, to), Shape::Span(other_scale, first, last)) => {
+                (scale == other_scale || scale == "*") && from <= first && last <= to
+            }
+            (own, other) => own == other,
+        }
+    }
+
+    fn avoids(&self, other: &Term) -> bool {
+        match &self.shape {
+            Shape::Except(base, excepted) => base.avoids(other) || excepted.iter().any(|each| each.covers(other)),
+            _ => !self.may_overlap(other),
+        }
+    }
+
+    /// Two patterns are taken to overlap unless their fixed starts or ends differ.
+    pub fn may_overlap(&self, other: &Term) -> bool {
+        match (&self.shape, &other.shape) {
+            (Shape::Unknown, _) | (_, Shape::Unknown) => true,
+            (Shape::Except(..), _) => !self.avoids(other),
+            (_, Shape::Except(..)) => !other.avoids(self),
+            (Shape::Pattern(a), Shape::Pattern(b)) => {
+                let is_fixed = |pair: &(u8, u8)| !b"*?".contains(&pair.0) && !b"*?".contains(&pair.1);
+                let starts = a.bytes().zip(b.bytes()).take_while(is_fixed);
+                let ends = a.bytes().rev().zip(b.bytes().rev()).take_while(is_fixed);
+                starts.chain(ends).all(|(a, b)| a == b)
+            }
+            (Shape::Span(scale, from, to), Shape::Span(other_scale, first, last)) if scale == other_scale => {
+                from <= last && first <= to
+            }
+            _ => self.covers(other) || other.covers(self),
+        }
+    }
+}
+
+/// The AWS account that an ARN or a bare number names.
+pub(super) fn account_in(text: &str) -> Option<&str> {
+    let account = if text.starts_with("arn:") {
+        text.split(':').nth(4)?
+    } else {
+        text
+    };
+    (account.len() == 12 && account.bytes().all(|byte| byte.is_ascii_digit())).then_some(account)
+}
+
+/// The family of an address, its number, and how many bits that has.
+fn numbered(address: &str) -> Option<(&'static str, u128, u32)> {
+    Some(match address.parse().ok()? {
+        IpAddr::V4(address) => ("v4", address.to_bits().into(), 32),
+        IpAddr::V6(address) => ("v6", address.to_bits(), 128),
+    })
+}
+
+/// The text may be a pattern too. Only a `*` takes in a `*`.
+fn matches(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    let (mut in_pattern, mut in_text) = (0, 0);
+    let mut last_star = None;
+    while let Some(&byte) = text.get(in_text) {
+        match (pattern.get(in_pattern), last_star) {
+            (Some(b'*'), _) => {
+                in_pattern += 1;
+                last_star = Some((in_pattern, in_text));
+            }
+            (Some(&wanted), _) if wanted == byte || (wanted == b'?' && byte != b'*') => {
+                in_pattern += 1;
+                in_text += 1;
+            }
+            (_, Some((after_star, tried))) if text.len() <= LONGEST_PATTERN => {
+                (in_pattern, in_text) = (after_star, tried + 1);
+                last_star = Some((in_pattern, in_text));
+            }
+            _ => return false,
+        }
+    }
+    pattern[in_pattern..].iter().all(|&byte| byte == b'*')
+}

@@ -1,0 +1,193 @@
+//! Finds the object that a rule or a setting belongs to: the security group of a rule, the role of a policy.
+//!
+//! What one holder has is compared as a whole, so a rule that only passes from one resource to another changes nothing.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::action::Action;
+use tfcause_model::plan::{Entry, EntryId};
+use tfcause_model::stored::Stored;
+
+use crate::plan::PlanAnalysis;
+use crate::providers;
+
+/// Objects of one type and name that are told apart. With more, a holder is known by its names alone.
+const MOST_NAMESAKES: usize = 16;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Holder {
+    InPlan(EntryId),
+    /// One that the plan does not manage, by its type and its names.
+    Outside(String, Vec<String>),
+    /// One that is not known until apply, by the entry that is a part of it.
+    Coming(EntryId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Side {
+    Before,
+    After,
+}
+
+type ByName = FxHashMap<String, Vec<EntryId>>;
+type OfOneType = (Vec<EntryId>, OnceCell<ByName>);
+
+pub(crate) struct Holders<'a, 'e> {
+    analysis: &'a PlanAnalysis<'e>,
+    renamed_from: FxHashMap<EntryId, EntryId>,
+    renamed: FxHashSet<EntryId>,
+    /// The objects of each type, indexed when one of them is first asked for.
+    by_type: OnceCell<FxHashMap<&'e str, OfOneType>>,
+}
+
+impl<'a, 'e> Holders<'a, 'e> {
+    pub fn new(analysis: &'a PlanAnalysis<'e>) -> Self {
+        Self {
+            analysis,
+            renamed_from: analysis.renames.iter().map(|rename| (rename.to, rename.from)).collect(),
+            renamed: analysis.renames.iter().map(|rename| rename.from).collect(),
+            by_type: OnceCell::new(),
+        }
+    }
+
+    /// The entry that holds the old values: that of the old address, if this is a rename without a `moved` block.
+    pub fn earlier(&self, id: EntryId) -> EntryId {
+        self.renamed_from.get(&id).copied().unwrap_or(id)
+    }
+
+    pub fn is_renamed(&self, id: EntryId) -> bool {
+        self.renamed.contains(&id)
+    }
+
+    pub fn is_new(&self, holder: &Holder) -> bool {
+        match holder {
+            Holder::InPlan(id) => self.analysis.entry(*id).action() == Action::Create,
+            Holder::Outside(..) => false,
+            Holder::Coming(_) => true,
+        }
+    }
+
+    pub fn goes(&self, holder: &Holder) -> bool {
+        matches!(holder, Holder::InPlan(id) if self.analysis.entry(*id).action() == Action::Delete && !self.is_renamed(*id))
+    }
+
+    pub fn of(&self, id: EntryId, side: Side) -> Holder {
+        let entry = self.analysis.entry(id);
+        let Some((_, holder_type)) = providers::facts().stakes.holder_of(entry.parts().resource_type()) else {
+            return Holder::InPlan(self.earlier(id));
+        };
+        let Some(names) = self.names_of_holder(id, side) else {
+            return Holder::Coming(id);
+        };
+        let agrees = |candidate: &EntryId| {
+            let object = known_side(self.analysis.entry(*candidate));
+            let mut scopes = names
+                .iter()
+                .filter(|(attribute, _)| providers::facts().is_name_scope(attribute));
+            scopes.all(|(attribute, name)| object.get(attribute).scalar().is_none_or(|own| short(&own) == name))
+        };
+        let mut candidates = names.iter().flat_map(|(_, name)| self.named(&holder_type, name));
+        match candidates.find(|candidate| agrees(candidate)) {
+            Some(&found) => Holder::InPlan(self.earlier(found)),
+            None => Holder::Outside(holder_type, names.into_iter().map(|(_, name)| name).collect()),
+        }
+    }
+
+    /// The attributes of a part that name its holder.
+    pub fn naming_attributes(entry: &Entry<'_>) -> Vec<String> {
+        let Some((holder, _)) = providers::facts().stakes.holder_of(entry.parts().resource_type()) else {
+            return Vec::new();
+        };
+        if holder.by_all_but.is_empty() {
+            return holder.by.clone();
+        }
+        let mut names = entry.change.after.load();
+        if names.is_empty() {
+            names = entry.change.before.load();
+        }
+        let names = names.members().iter().map(|(name, _)| name.to_string());
+        names.filter(|name| !holder.by_all_but.contains(name)).collect()
+    }
+
+    /// Nothing if the holder is not known until apply. A name that was known before is taken to stay.
+    fn names_of_holder(&self, id: EntryId, side: Side) -> Option<Vec<(String, String)>> {
+        let entry = self.analysis.entry(id);
+        let before = self.analysis.entry(self.earlier(id)).change.before;
+        let mut names = Vec::new();
+        let mut lacks_a_scope = false;
+        for attribute in Self::naming_attributes(entry) {
+            let is_unknown = side == Side::After && entry.change.after.is_unknown(&attribute);
+            let object = if side == Side::Before || is_unknown {
+                before
+            } else {
+                entry.change.after.known
+            };
+            match object.get(&attribute).scalar().filter(|name| !name.is_empty()) {
+                Some(name) => names.push((attribute, short(&name).to_owned())),
+                None if is_unknown && providers::facts().is_name_scope(&attribute) => lacks_a_scope = true,
+                None if is_unknown => return None,
+                None => {}
+            }
+        }
+        (!(lacks_a_scope && names.is_empty())).then_some(names)
+    }
+
+    /// The managed objects of a type that go by this name, id or ARN.
+    pub fn named(&self, resource_type: &str, name: &str) -> &[EntryId] {
+        let by_type = self.by_type.get_or_init(|| {
+            let mut by_type = FxHashMap::<_, (Vec<_>, _)>::default();
+            for (id, entry) in self.analysis.plan.changes.iter_enumerated() {
+                if entry.parts().is_managed() && entry.is_current() {
+                    by_type.entry(entry.parts().resource_type()).or_default().0.push(id);
+                }
+            }
+            by_type
+        });
+        let Some((ids, by_name)) = by_type.get(resource_type) else {
+            return &[];
+        };
+        let found = by_name.get_or_init(|| self.index(ids)).get(short(name));
+        found
+            .filter(|found| found.len() <= MOST_NAMESAKES)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    fn index(&self, ids: &[EntryId]) -> ByName {
+        let identifiers = &providers::facts().stakes.identifiers;
+        let mut by_name = ByName::default();
+        for &id in ids {
+            let members = self
+                .analysis
+                .entry(id)
+                .change
+                .sides()
+                .into_iter()
+                .flat_map(Stored::members);
+            for (_, value) in members.filter(|(name, _)| identifiers.iter().any(|each| each == name)) {
+                let Some(name) = value.scalar() else { continue };
+                let namesakes = by_name.entry(short(&name).to_owned()).or_default();
+                if namesakes.last() != Some(&id) {
+                    namesakes.push(id);
+                }
+            }
+        }
+        by_name
+    }
+}
+
+fn known_side<'e>(entry: &Entry<'e>) -> Stored<'e> {
+    if entry.change.before.is_null() {
+        entry.change.after.known
+    } else {
+        entry.change.before
+    }
+}
+
+/// Google takes a name, a path or a link for the same object, and stores whichever it likes.
+fn short(name: &str) -> &str {
+    let is_path = ["projects/", "b/", "https://www.googleapis.com/"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    name.rsplit('/').next().filter(|_| is_path).unwrap_or(name)
+}
