@@ -15,6 +15,14 @@ test("a dropped plan shows the forcing attribute first in its diff", async ({ pa
   await expect(page.locator(".detail table")).toContainText("DeleteContext");
 });
 
+test("the first screen says what is at stake, and leads to its cause", async ({ page }) => {
+  await drop(page, "plan.json", text(corpus("../stakes/wider/plan.json")));
+  const outage = page.locator(".attention .leads p").first();
+  await expect(outage).toContainText("aws_nat_gateway.main It is destroyed before its successor exists");
+  await outage.getByRole("button").last().click();
+  await expect(page.locator(".cause-head h2")).toContainText("aws_nat_gateway.main");
+});
+
 test("the example and pasted text open", async ({ page }) => {
   await page.getByRole("button", { name: "Try an example" }).click();
   await expect(verdict(page)).toContainText("31 replaced");

@@ -1,8 +1,8 @@
 //! All that the page takes from the report crate. It does not depend on the engine, so it cannot read or analyse a plan.
 
 pub use tfcause_report::dashboard::{
-    CauseView, Edge, FileInfo, Filter, Graph, GroupSummary, ItemView, Node, Open, Page, PathStep, PlanSummary, Request,
-    Row, Summary, Window,
+    CauseView, Edge, FileInfo, Filter, Graph, GroupSummary, ItemView, Lead, Node, Open, Page, PathStep, PlanSummary,
+    Request, Row, Summary, Window,
 };
 pub use tfcause_report::intake::{BROWSER_BYTES, DATA_BYTES, check_size, is_only_data, worth_entering, worth_reading};
 pub use tfcause_report::share::{Link, Target};

@@ -33,6 +33,17 @@ pub fn causes(inputs: &[Input]) -> Vec<ListedCause> {
 }
 
 #[test]
+fn the_first_screen_leads_with_warnings_and_their_causes() {
+    let summary: Summary = ask(&[file("stakes/wider/plan.json")], Request::Summary);
+    let outage = &summary.groups[0].leads[0];
+    assert_has(&outage.message, "before its successor exists");
+    assert!(outage.item.is_some());
+    assert_has(&outage.causes[0].1, "aws_nat_gateway.main");
+    assert_eq!((summary.groups[1].count, summary.groups[1].leads.len()), (5, 3));
+    assert_eq!(summary.groups.last().unwrap().leads, []);
+}
+
+#[test]
 fn a_graph_of_5000_consequences_stays_small_and_counts_them_all() {
     let address = |n: usize| format!("type_{}.r{n}", n % 40);
     let root = entry(

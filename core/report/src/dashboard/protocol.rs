@@ -114,8 +114,19 @@ pub struct GroupSummary {
     pub severity: Severity,
     pub title: String,
     pub count: usize,
-    pub example: Option<Shown>,
+    /// Its first findings, unless they are notes.
+    pub leads: Vec<Lead>,
     pub explanations: Vec<Explanation>,
+}
+
+/// A finding on the first screen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    pub address: Option<Shown>,
+    pub item: Option<ItemId>,
+    pub message: Shown,
+    /// The causes behind it, each with its subject.
+    pub causes: Vec<(CauseId, Shown)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

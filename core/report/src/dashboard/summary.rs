@@ -1,11 +1,13 @@
 //! What the page needs at once.
 
 use super::places::Places;
-use super::{GroupSummary, PlanSummary, Summary};
-use crate::{FindingGroup, Plan, Preview, Report, Severity, Shown, View};
+use super::{GroupSummary, Lead, PlanSummary, Summary};
+use crate::{CauseId, Finding, FindingGroup, Plan, Preview, Report, Severity, Shown, View};
 
 /// Groups of findings, and remarks across plans.
 const MOST_LISTED: usize = 100;
+/// Findings of one group on the first screen, and causes of one finding.
+const MOST_LEADS: usize = 3;
 
 pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
     let report = view.report;
@@ -24,7 +26,7 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
         plans: report.plans.iter().map(plan_summary).collect(),
         causes: report.causes(None).len(),
         items: report.items().count(),
-        groups: groups.map(|group| group_summary(report, group)).collect(),
+        groups: groups.map(|group| group_summary(report, group, places)).collect(),
         serious: report
             .findings
             .iter()
@@ -78,17 +80,49 @@ fn plan_summary(plan: &Plan) -> PlanSummary {
     }
 }
 
-fn group_summary(report: &Report, group: FindingGroup<'_>) -> GroupSummary {
+fn group_summary(report: &Report, group: FindingGroup<'_>, places: &Places) -> GroupSummary {
+    let serious = group
+        .findings
+        .iter()
+        .take(MOST_LEADS)
+        .filter(|finding| finding.severity != Severity::Note);
     GroupSummary {
         severity: group.severity,
         title: group.title,
         count: group.findings.len(),
-        example: group.findings[0].address.clone(),
+        leads: serious.map(|finding| lead(report, finding, places)).collect(),
         explanations: group
             .codes
             .iter()
             .filter_map(|code| report.explanation(code))
             .cloned()
             .collect(),
+    }
+}
+
+fn lead(report: &Report, finding: &Finding, places: &Places) -> Lead {
+    let item = places.get(finding.change);
+    let mut causes = Vec::new();
+    if let Some(item) = item
+        && let Some(change) = report.item(item)
+    {
+        let behind = if finding.causes.is_empty() {
+            &change.causes
+        } else {
+            &finding.causes
+        };
+        for &position in behind.iter().take(MOST_LEADS) {
+            let id = CauseId {
+                plan: item.owner,
+                position,
+            };
+            causes.extend(report.cause(id).map(|cause| (id, cause.subject.clone())));
+        }
+    }
+    Lead {
+        address: finding.address.clone(),
+        item,
+        message: finding.message.clone(),
+        causes,
     }
 }

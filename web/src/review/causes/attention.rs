@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 
 use crate::app::App;
-use crate::report::{GroupSummary, ItemId, Remark, Severity, number};
+use crate::report::{CauseId, GroupSummary, ItemId, Lead, Remark, Severity, Shown, number};
 use crate::review::context::summary;
 use crate::route::{Route, Tab};
-use crate::widgets::{Address, SeverityBadge};
+use crate::widgets::{Address, Note, SeverityBadge};
 
 #[component]
 pub fn Attention() -> impl IntoView {
@@ -30,26 +30,35 @@ pub fn Attention() -> impl IntoView {
 fn finding_group(group: &GroupSummary) -> AnyView {
     let navigator = App::get().navigator;
     let open = move |_| navigator.go(Route::to(Tab::Findings));
-    let example = group.example.as_ref().map(|address| example(address, group.count));
+    let leads = group.leads.iter().map(lead).collect_view();
+    let rest = group.count.saturating_sub(group.leads.len());
+    let rest = (rest > 0).then(|| view! { <Note text=format!("And {} more.", number(rest)) /> });
     view! {
         <li>
             <SeverityBadge severity=group.severity />
             <button class="link" on:click=open>
                 {group.title.clone()}
             </button>
-            {example}
+            <div class="leads">{leads} {rest}</div>
         </li>
     }
     .into_any()
 }
 
-fn example(address: &str, count: usize) -> AnyView {
-    let more = (count > 1).then(|| format!(" and {} more", number(count - 1)));
+fn lead(lead: &Lead) -> AnyView {
+    let route = lead.item.map(Route::item);
+    let address = lead
+        .address
+        .as_ref()
+        .map(|address| view! { <Address text=address.to_string() route /> });
+    let message = format!(" {}", lead.message);
+    let causes = lead.causes.iter().map(cause).collect_view();
+    view! { <p>{address} {message} {causes}</p> }.into_any()
+}
+
+fn cause((id, subject): &(CauseId, Shown)) -> AnyView {
     view! {
-        <span class="faint">
-            <code>{address.to_owned()}</code>
-            {more}
-        </span>
+        <span class="faint">" From " <Address text=subject.to_string() route=Some(Route::cause(*id)) /></span>
     }
     .into_any()
 }
