@@ -9,9 +9,10 @@ done
 score secrets "$shared/corpus" --formats text,json,markdown,html
 score findings "$shared/consistency"
 score public "$shared/public"
-for kind in gates statements inputs secrets diffs drift sources; do
+for kind in gates statements inputs secrets diffs drift sources providers; do
   score faults "$shared/faults/$kind"
 done
+score findings "$shared/pull-requests"
 score sources "$shared/pull-requests"
 score origins "$shared/pull-requests" --at-least 92
 score preview "$shared/pull-requests"
