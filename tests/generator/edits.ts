@@ -1,7 +1,8 @@
 /**
  * Checks which edit tfcause gives each change to, on random pull requests, against real OpenTofu. An edit is behind a
  * change if the change is planned otherwise with that edit alone than with none; it may also be named if leaving it out
- * of the rest makes a difference.
+ * of the rest makes a difference. Where the base holds a merge that was never applied, both can make one value unknown, and
+ * the plans then read the same. So an edit may also be named if it brings the change about with that merge left out.
  *
  *     ./dev generate edits --seeds 100 [--from 0] [--keep FOLDER]
  */
@@ -63,8 +64,8 @@ function record(seed: number, folder: string): Truth {
   const tofu = (...args: string[]): string =>
     execFileSync("tofu", args, { cwd, env, encoding: "utf8", maxBuffer: 2 ** 28 });
   const base = edited(files, unapplied);
-  const plan = (made: Edit[]): Map<string, string> => {
-    write(cwd, edited(base, made));
+  const plan = (made: Edit[], start = base): Map<string, string> => {
+    write(cwd, edited(start, made));
     tofu("plan", "-refresh=false", "-out", "../tfplan");
     const json = tofu("show", "-json", "../tfplan");
     writeFileSync(join(folder, "plan.json"), json);
@@ -79,6 +80,7 @@ function record(seed: number, folder: string): Truth {
   const none = plan([]);
   const alone = edits.map((edit) => plan([edit]));
   const without = edits.map((edit) => plan(edits.filter((other) => other !== edit)));
+  const withoutMerge = unapplied.length > 0 ? edits.map((edit) => plan([edit], files)) : [];
   const all = plan(edits);
 
   const changes: Truth["changes"] = {};
@@ -86,7 +88,8 @@ function record(seed: number, folder: string): Truth {
     const required = [...edits.keys()].filter((n) => alone[n]?.get(address) !== none.get(address));
     if (none.has(address)) required.unshift(NO_EDIT);
     const needed = [...edits.keys()].filter((n) => without[n]?.get(address) !== change);
-    changes[address] = { required, allowed: [...required, ...needed] };
+    const enough = [...edits.keys()].filter((n) => withoutMerge[n]?.has(address));
+    changes[address] = { required, allowed: [...required, ...needed, ...enough] };
   }
   return { places: edits.map((edit) => placeOf(edit, base, edited(base, edits))), changes };
 }

@@ -122,14 +122,13 @@ fn shared_causes(plans: &Plans<'_>) -> Vec<SharedCause> {
             shared[at].counts.add_all(&cause.counts);
         }
     }
-    let blame = |&(plan, cause): &(PlanId, CauseId)| plans[plan].causes[cause].blame.rank();
-    shared.order_by_key(|cause| {
-        (
-            blame(&cause.members[0]),
-            cause.counts.danger(),
-            Reverse(cause.members.len()),
-        )
-    });
+    let rank = |shared: &SharedCause| {
+        let members = shared.members.iter();
+        members
+            .map(|&(plan, cause)| (plans[plan].causes[cause].blame.rank(), plans[plan].tiers[cause]))
+            .min()
+    };
+    shared.order_by_key(|cause| (rank(cause), cause.counts.danger(), Reverse(cause.members.len())));
     shared
 }
 

@@ -104,6 +104,14 @@ impl<'w> Writer<'w> {
             Fact::Name(name) => self.secrets.name(name),
             Fact::Value(value) => self.mask.brief(self.path, value).text,
             Fact::Text(text) => self.mask.text(text).clip(LONGEST_TEXT),
+            Fact::Telling(places, clause, instead) => {
+                let is_secret = |&(address, name): &(&str, &str)| self.secrets.mask(address).covers(&[name.into()]);
+                if places.iter().any(is_secret) {
+                    Shown::from(*instead)
+                } else {
+                    self.statement(clause)
+                }
+            }
             Fact::Message(message) => self.message(message),
         }
     }

@@ -28,6 +28,21 @@ pub fn matches(inputs: &[Input], search: &str) -> usize {
     page.items.iter().filter(|row| matches!(row, Row::Item { .. })).count()
 }
 
+pub fn causes(inputs: &[Input]) -> Vec<ListedCause> {
+    ask::<Page<ListedCause>>(inputs, Request::Causes(None, Window { from: 0, count: 100 })).items
+}
+
+#[test]
+fn the_first_screen_leads_with_warnings_and_their_causes() {
+    let summary: Summary = ask(&[file("stakes/wider/plan.json")], Request::Summary);
+    let outage = &summary.groups[0].leads[0];
+    assert_has(&outage.message, "before its successor exists");
+    assert!(outage.item.is_some());
+    assert_has(&outage.causes[0].1, "aws_nat_gateway.main");
+    assert_eq!((summary.groups[1].count, summary.groups[1].leads.len()), (5, 3));
+    assert_eq!(summary.groups.last().unwrap().leads, []);
+}
+
 #[test]
 fn a_graph_of_5000_consequences_stays_small_and_counts_them_all() {
     let address = |n: usize| format!("type_{}.r{n}", n % 40);
@@ -287,7 +302,7 @@ fn twins() -> Value {
             &format!("aws_db_instance.db[\"{key}\"]"),
             "delete,create",
             before,
-            json!({"key": key}),
+            json!({"key": key, "deletion_protection": protected}),
             more,
         )
     };

@@ -1,7 +1,9 @@
 //! What tracing finds: causes, and the trail from each change back to them.
 
+use index_vec::IndexVec;
 use tfcause_model::action::Action;
 use tfcause_model::config::Span;
+use tfcause_model::order::Order;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::plan::{EntryId, Invocation};
 use tfcause_model::value::Value;
@@ -173,6 +175,24 @@ impl Trail {
             .find(|found| !found.is_empty())
             .unwrap_or_else(|| self.causes.clone())
     }
+
+    pub(crate) fn renumber(&mut self, new_ids: &IndexVec<CauseId, CauseId>) {
+        let mut shares: Vec<_> = self
+            .causes
+            .iter()
+            .map(|id| new_ids[*id])
+            .zip(self.shares.drain(..))
+            .collect();
+        shares.order_by_key(|(id, _)| *id);
+        (self.causes, self.shares) = shares.into_iter().unzip();
+        self.hops.iter_mut().for_each(|hop| renumber(&mut hop.causes, new_ids));
+    }
+}
+
+/// After the causes have been put in another order.
+pub(crate) fn renumber(ids: &mut [CauseId], new_ids: &IndexVec<CauseId, CauseId>) {
+    ids.iter_mut().for_each(|id| *id = new_ids[*id]);
+    ids.order();
 }
 
 /// One link of a chain: `attribute` of a change takes its value from `from_attribute` of `from`.

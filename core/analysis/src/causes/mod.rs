@@ -35,6 +35,7 @@ use tfcause_model::plan::Plan;
 
 pub use self::blame::{Blame, Idle, IdleEdit, PullRequest};
 use self::catalog::Catalog;
+pub(crate) use self::cause::renumber;
 pub use self::cause::{Cause, CauseId, Consequence, Edit, Effect, Evidence, Feed, Hop, Substitution, Trail, Usage};
 pub use self::deferrals::Deferral;
 pub(crate) use self::invoked::add_invoked;

@@ -1,9 +1,11 @@
 //! The checks. Each has a file that holds its explanation and its logic, and a line in the list below.
 
+mod access_wording;
 mod context;
 mod finding;
 mod outcomes;
 mod statement;
+mod switch_wording;
 
 use std::collections::hash_map::Entry;
 
@@ -36,6 +38,10 @@ checks! {
     prevent_destroy,
     deletion_protection,
     data_loss,
+    outage,
+    access_widened,
+    authoritative_grant,
+    safeguard_removed,
     import_destroyed,
     missing_moved,
     unexplained_change,

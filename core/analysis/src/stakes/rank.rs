@@ -1,0 +1,72 @@
+//! Moves the causes that put something at stake to the front, once the checks have run.
+
+use index_vec::{IndexVec, index_vec};
+use tfcause_model::order::Order;
+
+use crate::causes::{Cause, CauseId, renumber};
+use crate::checks::{ListedFinding, Severity};
+use crate::plan::PlanAnalysis;
+
+const AT_STAKE: [&str; 5] = [
+    "data-loss",
+    "outage",
+    "access-widened",
+    "authoritative-grant",
+    "safeguard-removed",
+];
+
+/// Within a tier, causes keep their order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tier {
+    Warned,
+    Destructive,
+    Noted,
+    Other,
+}
+
+/// The edits stay ahead of what does not come from them, since those are listed apart.
+pub(crate) fn rank_causes(plan: &mut PlanAnalysis<'_>, findings: &mut [ListedFinding<'_>]) {
+    let tier_of = |cause: &Cause<'_>| {
+        if cause.counts.destructive() + cause.counts.invoked > 0 {
+            Tier::Destructive
+        } else {
+            Tier::Other
+        }
+    };
+    plan.tiers = plan.causes.iter().map(tier_of).collect();
+    for listed in findings
+        .iter()
+        .filter(|listed| AT_STAKE.contains(&listed.check.check().code))
+    {
+        let tier = if listed.finding.severity == Severity::Note {
+            Tier::Noted
+        } else {
+            Tier::Warned
+        };
+        for &id in &listed.causes {
+            plan.tiers[id] = tier.min(plan.tiers[id]);
+        }
+    }
+    let new_ids = reorder(plan);
+    findings
+        .iter_mut()
+        .for_each(|listed| renumber(&mut listed.causes, &new_ids));
+}
+
+/// Gives the new id of each cause.
+fn reorder(plan: &mut PlanAnalysis<'_>) -> IndexVec<CauseId, CauseId> {
+    let mut causes: Vec<_> = std::mem::take(&mut plan.causes).into_iter_enumerated().collect();
+    causes.order_by_key(|(old, cause)| (cause.blame.rank(), plan.tiers[*old]));
+    plan.tiers = causes.iter().map(|(old, _)| plan.tiers[*old]).collect();
+    let mut new_ids = index_vec![CauseId::new(0); causes.len()];
+    for (old, cause) in causes {
+        new_ids[old] = plan.causes.push(cause);
+    }
+    for change in &mut plan.changes {
+        change.trail.renumber(&new_ids);
+    }
+    for id in plan.invocation_causes.iter_mut().flatten() {
+        *id = new_ids[*id];
+    }
+    new_ids
+}
