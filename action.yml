@@ -6,7 +6,7 @@ branding:
 
 inputs:
   path:
-    description: Plan JSON, and any saved plan, state or folder that goes with it, one per line.
+    description: A saved plan, plan JSON or plan text, and any state or folder that goes with it, one per line.
     required: true
   name:
     description: Tells this plan's comment from those of other plans in the same pull request. Defaults to the path.

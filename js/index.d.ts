@@ -1,7 +1,7 @@
 // Written by core/report/src/typescript.rs from entry-points.txt and the Rust types. Do not edit.
 
 /**
- * Reviews a plan, or files that go together. The result is what `tfcause review --format json` prints.
+ * Reviews a plan (saved, JSON or text), or files that go together. The result is what `tfcause review --format json` prints.
  *
  * @throws {TfcauseError} if no file can be used. If only some cannot, they are listed in `problems`.
  */

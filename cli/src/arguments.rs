@@ -7,10 +7,11 @@ use tfcause_core::Format;
 
 const EXAMPLES: &str = "\
 Examples:
-  terraform plan -out tfplan && terraform show -json tfplan > plan.json
-  tfcause review plan.json                    the causes, worst first
-  tfcause review plan.json tfplan --diffs     with the saved plan's sources, and every diff
-  tfcause review plan.json --fail-on destroy  exit 1 if anything is destroyed or replaced
+  terraform plan -out tfplan
+  tfcause review tfplan                       the causes, worst first
+  tfcause review tfplan --diffs               with every diff
+  tfcause review job.log                      from the text of a plan, in a log or a comment
+  tfcause review tfplan --fail-on destroy     exit 1 if anything is destroyed or replaced
   tfcause compare approved.json plan.json     what changed since the approval
   tfcause preview terraform.tfstate .         what a plan would do, with no Terraform
 
@@ -57,7 +58,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Sources {
-    /// Plan JSON, states, provider schemas, logs, saved plans, or folders of these and of .tf files; - is standard input
+    /// Plans (saved, JSON or text), states, provider schemas, logs, or folders of these and of .tf files; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The state after the plan was applied

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use tfcause_core::internal::report::intake::{
-    DATA_BYTES, PLAN_OPENING, is_only_data, is_source, may_be_a_plan, worth_entering, worth_reading,
+    DATA_BYTES, OPENING_BYTES, is_only_data, is_source, may_be_a_plan, opens_as_a_plan, worth_entering, worth_reading,
 };
 use tfcause_core::{Error, ErrorKind, Input, Role};
 use walkdir::WalkDir;
@@ -69,12 +69,10 @@ fn reason(error: &walkdir::Error) -> String {
     }
 }
 
-fn opens_as_a_plan(path: &Path) -> bool {
-    let mut opening = [0; PLAN_OPENING.len()];
-    File::open(path)
-        .and_then(|mut file| file.read_exact(&mut opening))
-        .is_ok()
-        && opening == PLAN_OPENING
+fn holds_a_plan(path: &Path) -> bool {
+    let mut opening = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut opening));
+    read.is_ok() && opens_as_a_plan(&opening)
 }
 
 impl Files {
@@ -83,7 +81,7 @@ impl Files {
         for found in walk(folder) {
             match found {
                 Ok(Found { path, relative })
-                    if is_reviewed(&relative) || (may_be_a_plan(&relative) && opens_as_a_plan(&path)) =>
+                    if is_reviewed(&relative) || (may_be_a_plan(&relative) && holds_a_plan(&path)) =>
                 {
                     self.add_file(&path, role, true);
                     is_empty = false;
@@ -98,7 +96,7 @@ impl Files {
         }
         if is_empty {
             let cause = "this folder holds no plan, state or source file";
-            let next = "Run `terraform show -json tfplan > plan.json` there first.";
+            let next = "Run `terraform plan -out tfplan` there first.";
             self.inputs
                 .push(Input::failed(Error::new(ErrorKind::Empty, &name(folder), cause, next)));
         }

@@ -33,6 +33,7 @@ fn a_plan_in_a_folder_is_found_under_any_name() {
         "cat $P > envs/prod/shown",
         "gzip < $P > envs/prod/plan.json.gz",
         "cat $P > envs/prod/x.tf.json",
+        "cat $C/local-file-edit/plan.tfplan > envs/prod/planned.bin",
     ] {
         let ran = sh(&format!(
             "P=$C/local-file-destroy/plan.json; {ENVS} && {setup} && tfcause review envs --fail-on destroy"

@@ -2,6 +2,7 @@
 
 use tfcause_model::estate::{Estate, Named, Workspace};
 use tfcause_model::log::Log;
+use tfcause_model::plan::Flaw;
 use tfcause_model::state::State;
 
 use crate::state_match::Expectation;
@@ -15,6 +16,8 @@ pub enum Doubt<'e> {
         plan: &'e str,
     },
     DamagedLog(&'e Named<Log>),
+    /// The text of the plan with this name was not read whole.
+    Flawed(&'e str, Flaw),
 }
 
 /// What a doubt could hide.
@@ -28,7 +31,7 @@ pub enum Hides {
 impl Doubt<'_> {
     pub fn hides(&self) -> Hides {
         match self {
-            Doubt::StrayState(_) => Hides::Anything,
+            Doubt::StrayState(_) | Doubt::Flawed(..) => Hides::Anything,
             Doubt::OtherRun { .. } => Hides::Changes,
             Doubt::DamagedLog(_) => Hides::Findings,
         }
@@ -48,6 +51,7 @@ pub(crate) fn find<'e>(estate: &'e Estate<'e>) -> Vec<Doubt<'e>> {
                     saved,
                     plan: &plan.name,
                 }));
+                doubts.extend(plan.flaws.iter().map(|flaw| Doubt::Flawed(&plan.name, *flaw)));
             }
             let damaged = workspace.logs.iter().filter(|log| !log.damaged_lines.is_empty());
             doubts.extend(damaged.map(Doubt::DamagedLog));

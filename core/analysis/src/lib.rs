@@ -13,6 +13,7 @@ pub mod doubts;
 pub mod drift;
 pub mod gate;
 pub mod lifecycle;
+mod marks;
 mod missing;
 pub mod plan;
 pub mod preview;
@@ -76,6 +77,7 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
         timelines.extend(applies.into_iter().filter(Timeline::records_ends));
     }
     plans.order_by_key(PlanAnalysis::danger);
+    plan::note_text(&mut plans);
     findings.order_by_key(|listed| listed.finding.severity);
 
     let plans = IndexVec::from_vec(plans);

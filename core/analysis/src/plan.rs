@@ -6,7 +6,8 @@ use index_vec::IndexVec;
 use tfcause_model::action::Action;
 use tfcause_model::config::BadFile;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
-use tfcause_model::plan::{Entry, EntryId, Output, Plan};
+use tfcause_model::order::distinct;
+use tfcause_model::plan::{Entry, EntryId, Output, Plan, SchemaMarks};
 
 use crate::causes::{self, Cause, CauseId, Deferral, Trail};
 use crate::checks::Severity;
@@ -55,13 +56,21 @@ pub enum Caution<'e> {
     SourcesUnused(&'e UnusedSources),
     BadSourceFile(&'e BadFile),
     NothingMarkedSensitive,
+    /// Values of this many objects are withheld, for want of marks.
+    Withholds(usize),
+    OnlyText,
+    Workspace(&'e str),
+    /// The addresses given to `-replace`.
+    Replaces(&'e [String]),
 }
 
 impl Caution<'_> {
     pub fn severity(self) -> Severity {
         match self {
             Caution::Errored => Severity::Error,
-            Caution::NothingMarkedSensitive => Severity::Note,
+            Caution::NothingMarkedSensitive | Caution::OnlyText | Caution::Workspace(_) | Caution::Replaces(_) => {
+                Severity::Note
+            }
             _ => Severity::Warning,
         }
     }
@@ -152,8 +161,22 @@ fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>) -> Vec<Caution
     cautions.extend(workspace.unused_sources.as_ref().map(Caution::SourcesUnused));
     let bad_files = workspace.sources.iter().flat_map(|sources| &sources.bad_files);
     cautions.extend(bad_files.map(Caution::BadSourceFile));
-    if !plan.tells.sensitivity {
+    let withheld = distinct(workspace.supplied_marks.withheld.iter().map(|(address, _)| address));
+    if !withheld.is_empty() {
+        cautions.push(Caution::Withholds(withheld.len()));
+    } else if !plan.tells.sensitivity && plan.tells.schema_marks == SchemaMarks::Everywhere {
         cautions.push(Caution::NothingMarkedSensitive);
     }
+    if let Some(options) = &plan.options {
+        cautions.extend(options.workspace.as_deref().map(Caution::Workspace));
+        cautions.extend((!options.replaces.is_empty()).then_some(Caution::Replaces(&options.replaces)));
+    }
     cautions
+}
+
+/// Said once, since a log can hold hundreds of plans.
+pub(crate) fn note_text(plans: &mut [PlanAnalysis<'_>]) {
+    if let Some(first) = plans.iter_mut().find(|analysis| !analysis.plan.tells.context) {
+        first.cautions.push(Caution::OnlyText);
+    }
 }

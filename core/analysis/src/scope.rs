@@ -40,7 +40,8 @@ fn stated(options: &Options) -> Vec<Scope<'_>> {
     };
     let targets = (!options.targets.is_empty()).then_some(Scope::Targets(&options.targets));
     let excludes = (!options.excludes.is_empty()).then_some(Scope::Excludes(&options.excludes));
-    [mode, targets, excludes].into_iter().flatten().collect()
+    let partial = options.is_limited.then_some(Scope::Partial);
+    [mode, targets, excludes, partial].into_iter().flatten().collect()
 }
 
 /// A refresh-only plan lists no resource, not even as a no-op. Nor does one whose every resource was left out.

@@ -1,4 +1,4 @@
-//! Decides the parts that files play where only their values can show it.
+//! Decides the parts that files play where only their values can show it, and supplies the marks that a plan lacks.
 
 use rustc_hash::FxHashSet;
 use tfcause_model::action::Verb;
@@ -7,6 +7,7 @@ use tfcause_model::log::{Operation, Status};
 use tfcause_model::plan::Plan;
 use tfcause_model::state::{ObjectKey, State};
 
+use crate::marks;
 use crate::state_match::{Expectation, lineages_differ};
 
 pub fn settle(estate: &mut Estate<'_>) {
@@ -14,6 +15,7 @@ pub fn settle(estate: &mut Estate<'_>) {
         find_applied(workspace);
         choose_state(workspace);
     }
+    marks::supply(estate);
 }
 
 /// A state that comes with the log of the apply that wrote it is the state after that apply.

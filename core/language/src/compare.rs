@@ -25,7 +25,7 @@ pub enum Agreement {
 /// Whether two values are the same, with no allowance but for how numbers are written.
 pub fn is_same(a: &Stored<'_>, b: &Stored<'_>) -> bool {
     match (a, b) {
-        (Stored::Unknown | Stored::Withheld, _) => false,
+        (Stored::Unknown | Stored::Withheld(_), _) => false,
         (Stored::Number(a), Stored::Number(b)) => is_same_number(a, b),
         (Stored::Array(a), Stored::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b)),
         (Stored::Object(a), Stored::Object(b)) => {
@@ -37,7 +37,7 @@ pub fn is_same(a: &Stored<'_>, b: &Stored<'_>) -> bool {
 
 pub fn agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
     match (&evaluated.data, stored) {
-        (Data::Unknown, _) | (_, Stored::Unknown | Stored::Withheld) => Agreement::Unsure,
+        (Data::Unknown, _) | (_, Stored::Unknown | Stored::Withheld(_)) => Agreement::Unsure,
         (Data::Null, _) if stored.is_zero() => Agreement::Same,
         // The provider chooses a value for an argument that is not set.
         (Data::Null, _) => Agreement::Unsure,
@@ -105,7 +105,7 @@ fn normalised(value: &Stored<'_>) -> Stored<'static> {
 /// Only what is written counts.
 fn block_agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
     let each = evaluated.entries().iter().map(|entry| {
-        let theirs = stored.member(&entry.key).unwrap_or(&Stored::Null);
+        let theirs = stored.member_or_omitted(&entry.key).unwrap_or(&Stored::Null);
         match agreement(&entry.value, theirs) {
             Agreement::Unsure if entry.value.is_null() => Agreement::Same,
             other => other,
@@ -116,7 +116,7 @@ fn block_agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
 
 fn members_agreement(evaluated: &Value, stored: &Stored<'_>) -> Agreement {
     let is_extra = |(key, member): &(Cow<'_, str>, Stored<'_>)| {
-        evaluated.member(key).is_none() && !member.is_zero() && *member != Stored::Unknown
+        evaluated.member(key).is_none() && !member.is_zero() && ![Stored::Unknown, Stored::OMITTED].contains(member)
     };
     if evaluated.form() != Some(Form::Block) && stored.members().iter().any(is_extra) {
         return Agreement::Different;

@@ -4,6 +4,7 @@ use index_vec::IndexVec;
 
 use crate::config::{Module, SourceFault, Sources};
 use crate::log::Log;
+use crate::path::Path;
 use crate::plan::Plan;
 use crate::schema::Schemas;
 use crate::state::State;
@@ -48,6 +49,18 @@ pub struct Workspace<'a> {
     /// The configuration read from source files, once it is known to match the plan.
     pub sources: Option<Sources>,
     pub unused_sources: Option<UnusedSources>,
+    pub supplied_marks: SuppliedMarks,
+}
+
+/// What the analysis finds to hide where a plan's own marks are incomplete. Each is a list of addresses and their paths.
+#[derive(Default)]
+pub struct SuppliedMarks {
+    /// Secrets, as if the plan had marked them.
+    pub marked: Vec<(String, Vec<Path>)>,
+    /// Values that nothing shows to be no secret.
+    pub withheld: Vec<(String, Vec<Path>)>,
+    /// A provider's copies of arguments that the plan does not give.
+    pub copies: Vec<(String, Vec<Path>)>,
 }
 
 /// Sources that were given but are not used.

@@ -1,4 +1,4 @@
-//! How a plan was asked for. Only a saved plan records it.
+//! How a plan was asked for. Plan JSON does not record it.
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -7,6 +7,12 @@ pub struct Options {
     pub targets: Vec<String>,
     /// Those given to OpenTofu's `-exclude`.
     pub excludes: Vec<String>,
+    /// Whether it was made with one of those two, for addresses that are not told.
+    pub is_limited: bool,
+    /// Those given to `-replace`.
+    pub replaces: Vec<String>,
+    /// Nothing for the default one.
+    pub workspace: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

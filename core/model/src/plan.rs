@@ -53,6 +53,8 @@ pub struct Plan<'a> {
     pub errored: bool,
     /// Whether it covers everything, if the plan says.
     pub complete: Option<bool>,
+    /// Signs that it was not read whole.
+    pub flaws: Vec<Flaw>,
 }
 
 /// What the plan's format records at all. Where it records nothing, nothing is no evidence.
@@ -60,6 +62,46 @@ pub struct Plan<'a> {
 pub struct Tells {
     pub drift: bool,
     pub sensitivity: bool,
+    pub schema_marks: SchemaMarks,
+    /// Unchanged objects and attributes, and what each depends on. Text lacks these, and gives strings trimmed.
+    pub context: bool,
+    /// What [`Setups`] holds.
+    pub setups: bool,
+}
+
+/// Where a plan marks what providers' schemas call sensitive.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum SchemaMarks {
+    /// Wherever it marks anything.
+    #[default]
+    Everywhere,
+    /// Surely only in the new values of an object that is created, updated or left as it is.
+    WhereKept,
+    Nowhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    /// It lacks its start or its end.
+    CutShort,
+    /// Its changes are not those that it counts.
+    Miscounted { stated: Tally, found: Tally },
+    /// The first line that could not be read.
+    Unreadable { line: usize },
+    /// Its file holds an error, or speaks of a plan that is not there.
+    LacksAnother,
+}
+
+/// What the "Plan:" line counts. A replacement is one to add and one to destroy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tally {
+    pub import: usize,
+    pub add: usize,
+    pub change: usize,
+    pub destroy: usize,
+    /// Only OpenTofu counts these.
+    pub forget: usize,
+    pub invoke: usize,
 }
 
 /// A change to one object: planned, or found by the refresh.

@@ -10,6 +10,8 @@ use crate::path::{Path, Step};
 pub const UNKNOWN: &str = "(known after apply)";
 /// How a value prints that is withheld, by its source or by us.
 pub const SENSITIVE: &str = "(sensitive)";
+/// The key that stands for all the members of an object that its source leaves out.
+pub const OTHER_MEMBERS: &str = "…";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value<'a> {
@@ -17,8 +19,8 @@ pub enum Value<'a> {
     Null,
     /// Known only after apply.
     Unknown,
-    /// Its source says that it is sensitive, and it is not kept.
-    Withheld,
+    /// It has a value, which its source does not give.
+    Withheld(Withheld),
     Bool(bool),
     Number(Cow<'a, str>),
     String(Cow<'a, str>),
@@ -27,7 +29,27 @@ pub enum Value<'a> {
     Object(Vec<(Cow<'a, str>, Value<'a>)>),
 }
 
+/// Why a source gives no value. Two sides of a change are equal only if the source says that they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Withheld {
+    Sensitive,
+    /// Sensitive, and not what it was before the change.
+    NewSensitive,
+    /// Left out, as the text of a plan leaves out what does not change.
+    Omitted,
+    /// Left out though it may differ, as from a damaged text.
+    Lost,
+}
+
+impl Withheld {
+    pub fn is_sensitive(self) -> bool {
+        matches!(self, Withheld::Sensitive | Withheld::NewSensitive)
+    }
+}
+
 impl<'a> Value<'a> {
+    pub const OMITTED: Self = Value::Withheld(Withheld::Omitted);
+
     pub fn object(members: impl IntoIterator<Item = (Cow<'a, str>, Value<'a>)>) -> Self {
         let mut members: Vec<_> = members.into_iter().collect();
         members.order_by(|a, b| a.0.cmp(&b.0));
@@ -82,11 +104,20 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// What lies at `path`: unknown below an unknown, null where there is nothing.
+    /// A member, or what stands for it if the source left members out.
+    pub fn member_or_omitted(&self, key: &str) -> Option<&Value<'a>> {
+        let others = || {
+            self.member(OTHER_MEMBERS)
+                .filter(|others| matches!(others, Value::Withheld(_)))
+        };
+        self.member(key).or_else(others)
+    }
+
+    /// What lies at `path`: unknown below an unknown, withheld below what is withheld, null where there is nothing.
     pub fn at(&self, path: &[Step]) -> &Value<'a> {
         path.iter().fold(self, |value, step| match (value, step) {
-            (Value::Unknown, _) => value,
-            (_, Step::Key(key)) => value.member(key).unwrap_or(&Value::Null),
+            (Value::Unknown | Value::Withheld(_), _) => value,
+            (_, Step::Key(key)) => value.member_or_omitted(key).unwrap_or(&Value::Null),
             (_, Step::Index(index)) => value.elements().get(*index).unwrap_or(&Value::Null),
         })
     }
@@ -196,7 +227,7 @@ impl<'a> Value<'a> {
         match self {
             Value::Null => Value::Null,
             Value::Unknown => Value::Unknown,
-            Value::Withheld => Value::Withheld,
+            Value::Withheld(why) => Value::Withheld(why),
             Value::Bool(value) => Value::Bool(value),
             Value::Number(text) => Value::Number(own(text)),
             Value::String(text) => Value::String(own(text)),
@@ -218,7 +249,9 @@ impl Display for Value<'_> {
         match self {
             Value::Null => out.write_str("null"),
             Value::Unknown => out.write_str(UNKNOWN),
-            Value::Withheld => out.write_str(SENSITIVE),
+            Value::Withheld(Withheld::Sensitive | Withheld::NewSensitive) => out.write_str(SENSITIVE),
+            Value::Withheld(Withheld::Omitted) => out.write_str("(not in the text)"),
+            Value::Withheld(Withheld::Lost) => out.write_str("(may differ)"),
             Value::Bool(value) => write!(out, "{value}"),
             Value::Number(text) => out.write_str(text),
             Value::String(text) => write!(out, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")),

@@ -294,6 +294,7 @@ fn what_happened(start: Start) -> &'static str {
             "untraced: plan JSON omits replace_triggered_by; add the folder of sources or the saved plan"
         }
         Start::Untraced(Gap::NoEvidence) => "untraced: no reference or value in the plan shows where it starts",
+        Start::Untraced(Gap::OnlyText) => "untraced: the text of a plan does not show where it starts",
         Start::Untraced(Gap::Circular) => "untraced: the chain runs in a circle",
     }
 }

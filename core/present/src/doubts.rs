@@ -3,7 +3,7 @@
 use tfcause_analysis::doubts::Doubt;
 use tfcause_report::{self as report, Shown, say};
 
-use crate::{Secrets, vocabulary};
+use crate::{Secrets, flaws, vocabulary};
 
 /// Line numbers named for one log.
 const MOST_LINES: usize = 5;
@@ -19,6 +19,7 @@ pub(crate) fn present(doubt: &Doubt<'_>, secrets: &Secrets) -> report::Doubt {
             saved = secrets.name(saved),
             plan = secrets.name(plan),
         ),
+        Doubt::Flawed(plan, flaw) => flaws::present(secrets.name(plan), *flaw),
         Doubt::DamagedLog(log) => {
             let lines: Vec<_> = log
                 .damaged_lines

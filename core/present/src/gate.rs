@@ -25,7 +25,7 @@ pub fn unknown_condition(name: &str) -> Error {
 pub fn trip(trip: &Trip, report: &Report) -> Shown {
     match trip {
         Trip::PlanningFailed { plan } => say!("planning failed: {plan}", plan = &report.plans[*plan].name),
-        Trip::MissingPlan => say!("a missing plan: give the output of `terraform show -json tfplan`"),
+        Trip::MissingPlan => say!("a missing plan: give the file that `terraform plan -out tfplan` writes"),
         Trip::Abridged => say!("a link that leaves out part of the review: give the plan, or a report file"),
         Trip::Doubt(at) => say!("a doubt: {text}", text = &report.doubts[*at].text),
         Trip::Met(condition, hits) => {

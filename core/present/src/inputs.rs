@@ -70,6 +70,7 @@ fn caveat(caveat: Caveat) -> Shown {
         Caveat::Encrypted => {
             say!("OpenTofu encrypted it, so it is not used, and cannot be checked against the plan's JSON.")
         }
+        Caveat::Outranked => say!("Its text is not used, since the same plan was given in full."),
         Caveat::BlankLog => {
             say!("Nothing in this log was recognised. TF_LOG=WARN or a finer level records what tfcause checks.")
         }
@@ -90,7 +91,7 @@ fn kind(fault: &Fault) -> ErrorKind {
         Fault::Unrecognised | Fault::ForeignArchive | Fault::StateInPlaceOfPlan => ErrorKind::Unrecognised,
         Fault::PlanText | Fault::PlanStream => ErrorKind::PlanText,
         Fault::EncryptedPlan | Fault::EncryptedState => ErrorKind::Encrypted,
-        Fault::NewerFormat { .. } => ErrorKind::NewerFormat,
+        Fault::NewerFormat { .. } | Fault::UnknownSavedPlan(_) => ErrorKind::NewerFormat,
         Fault::CutShort(_) | Fault::StartMissing => ErrorKind::CutShort,
         Fault::BrokenJson(_)
         | Fault::WrongShape(_)
@@ -99,7 +100,7 @@ fn kind(fault: &Fault) -> ErrorKind {
         | Fault::DamagedGzip
         | Fault::DamagedArchive => ErrorKind::Damaged,
         Fault::ArchiveTooLarge => ErrorKind::TooLarge,
-        Fault::SavedPlanAlone => ErrorKind::SavedPlanAlone,
+        Fault::RemoteRun | Fault::ComparedInPart => ErrorKind::SavedPlanAlone,
         Fault::NotTheAppliedState | Fault::NotTheNextPlan | Fault::NotTheNextPlanJson | Fault::NoPlanOfItsOwn => {
             ErrorKind::Usage
         }
@@ -111,7 +112,7 @@ fn cause(fault: &Fault) -> String {
     match fault {
         Fault::Empty => "the file is empty".into(),
         Fault::Unrecognised => "this is not a plan, state, provider schema or log".into(),
-        Fault::PlanText => "this is the text of a plan, which leaves out what a review needs".into(),
+        Fault::PlanText => "this is from the text of a plan, but holds no change that can be read".into(),
         Fault::PlanStream => "this is what `plan -json` prints as it goes, which holds no values".into(),
         Fault::StateInPlaceOfPlan => {
             "this should be a plan but is a state, which `show -json` prints when it is given no saved plan".into()
@@ -133,7 +134,13 @@ fn cause(fault: &Fault) -> String {
         Fault::DamagedArchive => "this zip archive is damaged or cut short".into(),
         Fault::ForeignArchive => "this zip archive is not a saved plan".into(),
         Fault::ArchiveTooLarge => format!("it unpacks to more than {} GB", limits::ARCHIVE_BYTES / 1_000_000_000),
-        Fault::SavedPlanAlone => "this saved plan has no plan JSON beside it".into(),
+        Fault::UnknownSavedPlan(version) => {
+            format!("this saved plan has format {version}, which this tfcause does not read")
+        }
+        Fault::RemoteRun => "this only points to a run in HCP Terraform, and holds no plan".into(),
+        Fault::ComparedInPart => {
+            "its provider settings, provisioners and write-only arguments were not compared".into()
+        }
         Fault::NotTheAppliedState => "it was given as the state after apply, which it is not".into(),
         Fault::NotTheNextPlan => "it was given as the next plan, which it is not".into(),
         Fault::NotTheNextPlanJson => "it was given as the JSON of the next plan, which it is not".into(),
@@ -151,9 +158,11 @@ fn next_step(name: &str, fault: &Fault) -> Shown {
         Fault::Unrecognised | Fault::MalformedOutput { .. } | Fault::StateInPlaceOfPlan => {
             "Run `terraform show -json tfplan > plan.json` and open plan.json."
         }
-        Fault::PlanText | Fault::PlanStream => {
-            "Run `terraform plan -out tfplan`, then `terraform show -json tfplan > plan.json`, and open plan.json."
+        Fault::PlanText => {
+            "Give the whole text, from Terraform 0.12 or later. Or run `terraform plan -out tfplan`, and open tfplan."
         }
+        Fault::PlanStream => "Run `terraform plan -out tfplan`, and open tfplan.",
+        Fault::ComparedInPart => "Give each plan as JSON, from `terraform show -json`.",
         Fault::NewerFormat { .. } => "Upgrade tfcause, or read it with `terraform show`.",
         Fault::CutShort(_)
         | Fault::StartMissing
@@ -177,9 +186,9 @@ fn next_step(name: &str, fault: &Fault) -> Shown {
                 json
             );
         }
-        Fault::SavedPlanAlone => {
+        Fault::UnknownSavedPlan(_) | Fault::RemoteRun => {
             return say!(
-                "Run `terraform show -json {file} > {json}`, and give both files.",
+                "Where it was made, run `terraform show -json {file} > {json}`, and open {json}.",
                 file,
                 json
             );
@@ -218,7 +227,7 @@ pub fn report_not_alone(name: &str) -> Error {
 
 /// `name` is that of any file that was read.
 pub fn nothing_to_review(name: Option<&str>) -> Error {
-    let next = "Add a plan: run `terraform show -json tfplan > plan.json` and give plan.json too.";
+    let next = "Add a plan: run `terraform plan -out tfplan` and give tfplan too.";
     Error::new(
         ErrorKind::Usage,
         name.unwrap_or("input"),
@@ -229,7 +238,7 @@ pub fn nothing_to_review(name: Option<&str>) -> Error {
 
 pub(crate) fn hint(missing: MissingInput) -> Shown {
     Shown::from(match missing {
-        MissingInput::Plan => "The plan JSON would show what changes, and why.",
+        MissingInput::Plan => "The plan would show what changes, and why.",
         MissingInput::Sources => {
             "The folder of .tf sources, or the saved plan, would trace through locals and dynamic blocks, with file and line."
         }

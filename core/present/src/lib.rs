@@ -11,6 +11,7 @@ mod doubts;
 mod drift;
 mod findings;
 mod fixes;
+mod flaws;
 pub mod gate;
 mod ids;
 pub mod inputs;

@@ -10,7 +10,7 @@ use tfcause_report::{Notice, Severity, Shown, say};
 
 use crate::{Secrets, vocabulary};
 
-/// Addresses named of those given to `-target` or `-exclude`.
+/// Addresses named of those given to `-target`, `-exclude` or `-replace`.
 const MOST_TARGETS: usize = 5;
 
 pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
@@ -28,6 +28,18 @@ pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
         Caution::NothingMarkedSensitive => say!(
             "This old plan marks no sensitive attributes. Only what looks secret is masked, unless provider schemas are added."
         ),
+        Caution::Withholds(objects) => say!(
+            "Values of {objects} are withheld, since the saved plan does not surely mark their secrets. Its JSON (terraform show -json) or the provider schemas would show them.",
+            objects = Shown::count(objects, "object"),
+        ),
+        Caution::OnlyText => say!(
+            "Where a plan is read from text, as here, its causes are inferred. The saved plan or its JSON would add references, unchanged values, all drift and every check."
+        ),
+        Caution::Workspace(name) => say!("This plan is for the workspace {name}.", name = secrets.name(name)),
+        Caution::Replaces(addresses) => say!(
+            "This plan was made with -replace, for {addresses}.",
+            addresses = listed(addresses, secrets),
+        ),
     };
     Notice {
         severity: vocabulary::severity(caution.severity()),
@@ -35,19 +47,20 @@ pub(crate) fn present(caution: Caution<'_>, secrets: &Secrets) -> Notice {
     }
 }
 
+fn listed(addresses: &[String], secrets: &Secrets) -> Shown {
+    let shown: Vec<_> = addresses.iter().map(|address| secrets.address(address)).collect();
+    Shown::some_of(&shown, MOST_TARGETS)
+}
+
 fn scope(scope: Scope<'_>, secrets: &Secrets) -> Shown {
-    let listed = |addresses: &[String]| {
-        let shown: Vec<_> = addresses.iter().map(|address| secrets.address(address)).collect();
-        Shown::some_of(&shown, MOST_TARGETS)
-    };
     match scope {
         Scope::Targets(targets) => say!(
             "This plan is incomplete: it was made with -target, for {targets}. Other resources may have changes that it leaves out.",
-            targets = listed(targets),
+            targets = listed(targets, secrets),
         ),
         Scope::Excludes(excluded) => say!(
             "This plan is incomplete: it was made with -exclude, and leaves out {excluded} and all that depends on that.",
-            excluded = listed(excluded),
+            excluded = listed(excluded, secrets),
         ),
         Scope::Partial => say!(
             "This plan is incomplete, as one made with -target or -exclude is; its saved plan would tell which. Other resources may have changes that it leaves out."
@@ -71,7 +84,7 @@ pub(crate) fn standing(state: &str, standing: Standing, secrets: &Secrets) -> No
     let says = match standing {
         Standing::Matches => "matches the state that this plan was made from",
         Standing::HoldsTheSameObjects => {
-            "holds the objects that this plan was made from; the files are too old to compare their values"
+            "holds the objects that this plan was made from; the files are too old, or say too little, to compare their values"
         }
         Standing::Applied => "is checked as the state after this plan's apply",
         Standing::AppliedAsPlanned => "is the state after this plan's apply, and holds what was planned",

@@ -113,7 +113,7 @@ pub(crate) fn output(change: &Change<'_>) -> &'static str {
     match change.action() {
         Action::Create => "This output is new.",
         Action::Delete => "This output is removed. No real object is destroyed.",
-        _ if change.before == change.after.known => {
+        _ if change.before == change.after.known && !change.after.has_unknown() => {
             "This output keeps its value; only whether it is sensitive changes."
         }
         _ => "The value of this output changes.",

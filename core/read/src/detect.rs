@@ -5,12 +5,15 @@ use tfcause_model::log::Log;
 
 use crate::json::{self, Document, Found};
 use crate::log::Logs;
+use crate::plan_text::{self, Printed};
 use crate::saved_plan::{self, SavedPlan};
 use crate::{Fault, File, log, sources};
 
 pub(crate) enum Content<'a> {
     Documents(Found<'a>),
     Logs(Logs),
+    /// Plans as Terraform prints them, and the JSON or the log around them if there is any.
+    PlanText(Vec<Printed<'a>>, Option<Box<Content<'a>>>),
     SavedPlan(Box<SavedPlan<'a>>),
     /// A file of a configuration, or one that only a configuration would read.
     Source,
@@ -63,6 +66,12 @@ fn by_text(file: &File) -> Result<Content<'_>, Fault> {
         return Err(Fault::Empty);
     }
     let found = json::find(text);
+    if found.skipped_text {
+        let printed = plan_text::read(text, &file.store);
+        if !printed.is_empty() {
+            return Ok(Content::PlanText(printed, around_plan_text(text, found).map(Box::new)));
+        }
+    }
     if !found.documents.is_empty() {
         return Ok(Content::Documents(found));
     }
@@ -70,6 +79,17 @@ fn by_text(file: &File) -> Result<Content<'_>, Fault> {
         Some(fault) => Err(fault),
         None => as_logs(text).map(Content::Logs),
     }
+}
+
+/// The values of a plan can hold any JSON, so only what begins as `show -json` does is taken for a document. Data
+/// sources are read while planning, which does not make a log of it.
+fn around_plan_text<'a>(text: &str, found: Found<'a>) -> Option<Content<'a>> {
+    if text.contains(json::OPENING) && !(found.documents.is_empty() && found.faults.is_empty()) {
+        return Some(Content::Documents(found));
+    }
+    let logs = log::read(text);
+    let says_nothing = |log: &Log| log.messages.is_empty() && !log.shows_apply() && !log.completed;
+    (!logs.all(says_nothing)).then_some(Content::Logs(logs))
 }
 
 fn as_logs(text: &str) -> Result<Logs, Fault> {
@@ -93,6 +113,11 @@ fn as_logs(text: &str) -> Result<Logs, Fault> {
 }
 
 impl Content<'_> {
+    pub fn is_saved_or_printed(&self) -> bool {
+        matches!(self, Content::SavedPlan(_) | Content::PlanText(..))
+    }
+
+    /// As JSON.
     pub fn holds_a_plan(&self) -> bool {
         let is_plan = |found: &json::Located<'_>| matches!(found.document, Document::Plan(_));
         matches!(self, Content::Documents(found) if found.documents.iter().any(is_plan))

@@ -12,15 +12,26 @@ pub(crate) struct Expected<'a> {
     plan_names: FxHashSet<&'a str>,
     /// Those files, by their folder and name.
     plans: FxHashMap<(&'a str, &'a str), &'a File>,
+    /// The names of the files that hold saved plans, or the text of plans.
+    other_names: FxHashSet<&'a str>,
+    /// The folders that hold a plan in any form.
+    planned: FxHashSet<&'a str>,
 }
 
 impl<'a> Expected<'a> {
-    pub fn beside(plans: impl Iterator<Item = &'a File>) -> Self {
+    pub fn beside(plans: impl Iterator<Item = &'a File>, others: impl Iterator<Item = &'a File>) -> Self {
+        let others: Vec<_> = others.collect();
         let plans: FxHashMap<_, _> = plans
             .map(|file| ((names::folder(&file.name), names::file(&file.name)), file))
             .collect();
         Self {
             plan_names: plans.keys().map(|(_, name)| *name).collect(),
+            other_names: others.iter().map(|file| names::file(&file.name)).collect(),
+            planned: plans
+                .values()
+                .chain(&others)
+                .map(|file| names::home(&file.name))
+                .collect(),
             plans,
         }
     }
@@ -41,8 +52,18 @@ impl<'a> Expected<'a> {
             && !has_other_role
     }
 
+    /// Whether it is named as a saved plan or a plan's text is, in a folder that has no plan.
+    fn should_be_the_only_plan(&self, file: &File) -> bool {
+        let name = plain_name(file);
+        let has_namesake = name.contains("plan") && self.other_names.contains(names::file(&file.name));
+        (has_namesake || name.ends_with("tfplan")) && file.in_folder && !self.planned.contains(names::home(&file.name))
+    }
+
     /// Refuses what stands where a plan should.
     pub fn check<'c>(&self, file: &File, content: Content<'c>) -> Result<Content<'c>, Fault> {
+        if matches!(content, Content::Logs(_)) && self.should_be_the_only_plan(file) {
+            return Err(Fault::Unrecognised);
+        }
         if content.holds_a_plan() || !self.should_be_a_plan(file) {
             return Ok(content);
         }
@@ -63,7 +84,8 @@ impl<'a> Expected<'a> {
             fault,
             Fault::Unrecognised | Fault::ForeignArchive | Fault::PlanText | Fault::PlanStream | Fault::Empty
         );
-        let is_expected = plain_name(file).ends_with(".tfstate") || self.should_be_a_plan(file);
+        let is_expected =
+            plain_name(file).ends_with(".tfstate") || self.should_be_a_plan(file) || self.should_be_the_only_plan(file);
         file.in_folder && is_foreign && !is_expected && (!is_failed_json(file) || self.awaits_output(file))
     }
 

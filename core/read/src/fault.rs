@@ -11,6 +11,7 @@ pub struct Problem {
 pub enum Fault {
     Empty,
     Unrecognised,
+    /// Lines from the text of a plan, but none of its changes.
     PlanText,
     /// What `plan -json` prints as it goes.
     PlanStream,
@@ -18,6 +19,8 @@ pub enum Fault {
     StateInPlaceOfPlan,
     EncryptedPlan,
     EncryptedState,
+    /// What `plan -out` writes in place of a plan when the run is in HCP Terraform.
+    RemoteRun,
     NewerFormat {
         version: String,
     },
@@ -39,7 +42,11 @@ pub enum Fault {
     DamagedArchive,
     ForeignArchive,
     ArchiveTooLarge,
-    SavedPlanAlone,
+    /// The version that a saved plan gives for its format.
+    UnknownSavedPlan(u64),
+
+    /// It is a saved plan or text, which a comparison cannot see whole.
+    ComparedInPart,
 
     NotTheAppliedState,
     /// Given as the next plan, it is JSON of another kind.

@@ -6,6 +6,7 @@ use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
 use tfcause_model::limits;
+use tfcause_model::stored::Store;
 
 use crate::Fault;
 
@@ -41,6 +42,8 @@ pub struct File {
     /// Text that had to be decoded or unpacked, kept here so that the model can borrow it.
     derived: OnceCell<String>,
     inflated: OnceCell<Vec<u8>>,
+    /// The same for values that it does not hold as JSON.
+    pub(crate) store: Store,
 }
 
 impl File {
@@ -53,6 +56,7 @@ impl File {
             is_unread: false,
             derived: OnceCell::new(),
             inflated: OnceCell::new(),
+            store: Store::default(),
         }
     }
 

@@ -10,6 +10,8 @@ use crate::expected::Expected;
 use crate::json::{self, Document, Found, Located};
 use crate::log::Logs;
 use crate::pairing::{Companion, Unpaired, UnpairedPlan};
+use crate::plan_text::Printed;
+use crate::rivals::{self, Text};
 use crate::{Caveat, Fault, File, FileId, Problem, ReadFile, Reading, Role, SourceFolder, names};
 
 const PLAN_ROLES: &[Role] = &[Role::Plan, Role::Replan, Role::Baseline];
@@ -66,7 +68,27 @@ impl<'a> Intake<'a> {
         is_optional && matches!(file.role, None | Some(Role::Baseline)) && self.expected.may_be_encrypted(file)
     }
 
-    pub fn finish(self) -> Reading<'a> {
+    /// Decides which saved plans and texts are plans of their own.
+    fn settle_plans(&mut self) {
+        self.current.admit_lone_plans(&mut self.reading);
+        self.baseline.admit_lone_plans(&mut self.reading);
+        let (current, baseline) = (&self.current.plans, &self.baseline.plans);
+        if self.is_comparison {
+            let files = [
+                rivals::not_comparable(current, baseline),
+                rivals::not_comparable(baseline, current),
+            ];
+            let fault = Fault::ComparedInPart;
+            let problems = files.concat().into_iter().map(|file| Problem {
+                file,
+                fault: fault.clone(),
+            });
+            self.reading.problems.extend(problems);
+        }
+    }
+
+    pub fn finish(mut self) -> Reading<'a> {
+        self.settle_plans();
         let mut reading = self.reading;
         let paths = || self.current.tree.source_paths();
         reading.sources = names::common_folder(paths()).map(|path| SourceFolder {
@@ -91,8 +113,13 @@ impl<'a> Intake<'a> {
         let (companions, role, caveat) = match (content, file.role) {
             (Content::Source, _) => return Ok(()),
             (Content::Documents(found), _) => return self.take_documents(id, file, found),
+            (Content::SavedPlan(mut saved), Some(Role::Replan)) => {
+                let (plan, _) = saved.take_plan(file)?;
+                (vec![Companion::Replan(plan.into())], Role::Replan, None)
+            }
             (_, Some(Role::Replan)) => return Err(Fault::NotTheNextPlanJson),
             (_, Some(Role::Applied)) => return Err(Fault::NotTheAppliedState),
+            (Content::PlanText(printed, around), _) => return self.take_text(id, file, printed, around),
             (Content::SavedPlan(saved), _) => (vec![Companion::Saved(saved)], Role::SavedPlan, None),
             (Content::Logs(logs), _) => {
                 let caveat = log_caveat(&logs);
@@ -109,6 +136,27 @@ impl<'a> Intake<'a> {
             caveat,
         });
         Ok(())
+    }
+
+    fn take_text(
+        &mut self,
+        id: FileId,
+        file: &'a File,
+        printed: Vec<Printed<'a>>,
+        around: Option<Box<Content<'a>>>,
+    ) -> Result<(), Fault> {
+        let is_one_of_several = printed.len() > 1;
+        let numbered = printed.into_iter().enumerate();
+        let plans = numbered
+            .map(|(number, each)| unpaired(id, file, is_one_of_several.then_some((number, each.unit)), each.plan));
+        let shows_apply = matches!(around.as_deref(), Some(Content::Logs(logs)) if !logs.all(|log| !log.shows_apply()));
+        self.side(file).texts.push(Text {
+            id,
+            file,
+            plans: plans.collect(),
+            shows_apply,
+        });
+        around.map_or(Ok(()), |content| self.take(id, file, *content))
     }
 
     fn take_documents(&mut self, id: FileId, file: &'a File, found: Found<'a>) -> Result<(), Fault> {
@@ -141,7 +189,7 @@ impl<'a> Intake<'a> {
                         plan.setups = json::setups(text);
                     }
                     let place = is_one_of_several.then_some((number, unit));
-                    self.side(file).plans.push(unpaired(file, place, *plan));
+                    self.side(file).plans.push(unpaired(id, file, place, *plan));
                     continue;
                 }
             };
@@ -173,7 +221,12 @@ fn log_caveat(logs: &Logs) -> Option<Caveat> {
 }
 
 /// `place` is the plan's number and unit, in a file that holds several documents.
-fn unpaired<'a>(file: &'a File, place: Option<(usize, Option<String>)>, plan: Plan<'a>) -> UnpairedPlan<'a> {
+pub(crate) fn unpaired<'a>(
+    id: FileId,
+    file: &'a File,
+    place: Option<(usize, Option<String>)>,
+    plan: Plan<'a>,
+) -> UnpairedPlan<'a> {
     let is_numbered = matches!(place, Some((_, None)));
     let (origin, label) = match place {
         None => (file.name.clone(), file.name.clone()),
@@ -185,8 +238,10 @@ fn unpaired<'a>(file: &'a File, place: Option<(usize, Option<String>)>, plan: Pl
         document: plan,
     };
     UnpairedPlan {
+        id,
         file,
         has_saved_plan: false,
+        saved_sources: None,
         workspace: Workspace {
             plan: Some(named),
             origin,

@@ -10,6 +10,8 @@ mod json;
 mod log;
 mod names;
 mod pairing;
+mod plan_text;
+mod rivals;
 mod saved_plan;
 mod sources;
 
@@ -50,6 +52,8 @@ pub enum Caveat {
     LogOverflowed,
     /// It goes with a plan whose JSON was given.
     Encrypted,
+    /// It is the text of a plan that was given in a fuller form too.
+    Outranked,
 }
 
 /// The source files, as the deepest folder that holds them all.
@@ -64,10 +68,13 @@ pub fn read<'a>(files: impl IntoIterator<Item = (FileId, &'a File)>) -> Reading<
         .into_iter()
         .map(|(id, file)| (id, file, detect::content(file)))
         .collect();
-    let plans = detected
-        .iter()
-        .filter(|(.., content)| content.as_ref().is_ok_and(Content::holds_a_plan));
-    let expected = Expected::beside(plans.map(|(_, file, _)| *file));
+    let holding = |test: fn(&Content<'a>) -> bool| {
+        let fitting = detected
+            .iter()
+            .filter(move |(.., content)| content.as_ref().is_ok_and(test));
+        fitting.map(|(_, file, _)| *file)
+    };
+    let expected = Expected::beside(holding(Content::holds_a_plan), holding(Content::is_saved_or_printed));
     let is_comparison = detected.iter().any(|(_, file, _)| file.role == Some(Role::Baseline));
 
     let mut intake = Intake::new(expected, is_comparison);

@@ -4,26 +4,32 @@ use std::collections::BTreeMap;
 
 use tfcause_model::estate::{Named, Workspace};
 use tfcause_model::log::Log;
+use tfcause_model::order::Order;
 use tfcause_model::plan::Plan;
 use tfcause_model::state::State;
 
+use crate::rivals::Text;
 use crate::saved_plan::SavedPlan;
 use crate::sources::{self, Tree};
-use crate::{Caveat, Fault, File, FileId, Problem, ReadFile, Reading, Role, names};
+use crate::{Caveat, Fault, File, FileId, Problem, ReadFile, Reading, Role, intake, names};
 
 /// What was read on one side of a comparison, or in a plain review.
 #[derive(Default)]
 pub(crate) struct Unpaired<'a> {
     pub plans: Vec<UnpairedPlan<'a>>,
     pub companions: Vec<(FileId, &'a File, Companion<'a>)>,
+    pub texts: Vec<Text<'a>>,
     pub tree: Tree,
 }
 
 pub(crate) struct UnpairedPlan<'a> {
+    pub id: FileId,
     pub file: &'a File,
     /// Its plan is named by its whole path until all are known.
     pub workspace: Workspace<'a>,
     pub has_saved_plan: bool,
+    /// Those of a saved plan that stands alone.
+    pub saved_sources: Option<Vec<(String, String)>>,
 }
 
 pub(crate) enum Companion<'a> {
@@ -45,6 +51,30 @@ fn named<T>(file: &File, document: T) -> Named<T> {
 }
 
 impl<'a> Unpaired<'a> {
+    /// Makes a plan of each saved plan that no JSON goes with, and then of each text that no other plan stands for.
+    pub fn admit_lone_plans(&mut self, reading: &mut Reading<'_>) {
+        let mut lone = Vec::<UnpairedPlan<'a>>::new();
+        for (id, file, companion) in std::mem::take(&mut self.companions) {
+            let is_saved = matches!(companion, Companion::Saved(_));
+            match (is_saved.then(|| self.owner(file, &companion)).flatten(), companion) {
+                (Some(at), Companion::Saved(saved)) => self.plans[at].attach_saved(file, *saved),
+                (None, Companion::Saved(_)) if lone.iter().any(|plan| is_cached_copy(file, plan.file)) => {}
+                (None, Companion::Saved(saved)) => match UnpairedPlan::of_saved(id, file, *saved) {
+                    Ok(plan) => lone.push(plan),
+                    Err(fault) => reading.problems.push(Problem { file: id, fault }),
+                },
+                (_, other) => self.companions.push((id, file, other)),
+            }
+        }
+        self.plans.extend(lone);
+        let fuller = self.plans.len();
+        for mut text in std::mem::take(&mut self.texts) {
+            text.yield_to(&self.plans[..fuller]);
+            text.account_for(reading);
+            self.plans.extend(text.plans);
+        }
+    }
+
     pub fn pair(mut self, reading: &mut Reading<'_>) -> Vec<Workspace<'a>> {
         let mut loose = Loose::default();
         let mut companions = std::mem::take(&mut self.companions);
@@ -143,7 +173,23 @@ impl<'a> Unpaired<'a> {
     }
 }
 
+/// Terragrunt copies a unit's folder into its cache.
+fn is_cached_copy(file: &File, other: &File) -> bool {
+    file.in_folder && names::home(&file.name) == names::home(&other.name) && file.bytes == other.bytes
+}
+
 impl<'a> UnpairedPlan<'a> {
+    fn of_saved(id: FileId, file: &'a File, mut saved: SavedPlan<'a>) -> Result<Self, Fault> {
+        let (plan, sources) = saved.take_plan(file)?;
+        let mut lone = intake::unpaired(id, file, None, plan);
+        lone.workspace.sources = Some(sources);
+        lone.workspace.saved_state = Some(saved.state);
+        lone.has_saved_plan = true;
+        saved.sources.order();
+        lone.saved_sources = Some(saved.sources);
+        Ok(lone)
+    }
+
     fn is_shown_from(&self, saved: &SavedPlan<'_>) -> bool {
         self.workspace.plan.as_ref().is_some_and(|plan| saved.run.made(plan))
     }
@@ -156,7 +202,6 @@ impl<'a> UnpairedPlan<'a> {
             }
             Companion::Applied(state) if workspace.applied.is_none() => workspace.applied = Some(named(file, state)),
             Companion::Replan(plan) if workspace.replan.is_none() => workspace.replan = Some(named(file, *plan)),
-            Companion::Saved(saved) => self.attach_saved(file, *saved),
             Companion::Sealed(Fault::EncryptedState) => {}
             // A second one is another plan, which nobody has reviewed.
             Companion::Sealed(_) if !self.has_saved_plan => self.has_saved_plan = true,
@@ -218,8 +263,7 @@ fn attach_to<'a>(workspace: &mut Workspace<'a>, file: &File, companion: Companio
             let name = format!("{} [{unit}]", file.name);
             workspace.logs.push(Named { name, document });
         }
-        Companion::Applied(_) | Companion::Replan(_) => return Err(Fault::NoPlanOfItsOwn),
-        Companion::Saved(_) => return Err(Fault::SavedPlanAlone),
+        Companion::Applied(_) | Companion::Replan(_) | Companion::Saved(_) => return Err(Fault::NoPlanOfItsOwn),
         Companion::Sealed(fault) => return Err(fault),
     }
     Ok(())

@@ -16,9 +16,9 @@ pub enum ErrorKind {
     Encrypted,
     /// The file is in a format newer than this release reads.
     NewerFormat,
-    /// The file is Terraform's text rendering of a plan.
+    /// The file is from what `plan` prints, but holds no change that can be read.
     PlanText,
-    /// A saved plan came without its JSON.
+    /// The file is not enough without the plan's JSON.
     SavedPlanAlone,
     /// The file or link is of a known kind but cannot be read.
     Damaged,

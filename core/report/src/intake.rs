@@ -64,8 +64,14 @@ fn is_reviewed(path: &str) -> bool {
         || (OTHER_EXTENSIONS.contains(&&*extension(path.trim_end_matches(".gz")).to_lowercase()) && !is_internal)
 }
 
-/// How a plan's JSON begins. A file in a folder that begins so is read, whatever it is called.
-pub const PLAN_OPENING: &[u8] = b"{\"format_version\"";
+/// Bytes that [`opens_as_a_plan`] looks at.
+pub const OPENING_BYTES: u64 = 36;
+
+/// Whether a file begins as a plan's JSON does, or as a zip whose first member is `tfplan`. In a folder, such a file is
+/// read whatever it is called.
+pub fn opens_as_a_plan(opening: &[u8]) -> bool {
+    opening.starts_with(b"{\"format_version\"") || (opening.starts_with(b"PK") && opening.ends_with(b"tfplan"))
+}
 
 /// Whether a file that is not worth reading for its name may be a plan all the same.
 pub fn may_be_a_plan(path: &str) -> bool {

@@ -89,11 +89,11 @@ fn unusable_input_names_the_file_the_cause_and_the_next_step() {
             ErrorKind::NewerFormat,
         ),
         (
-            written("x", text_of("corpus/local-file-edit/plan.txt")),
+            written("x", "Terraform will perform the following actions:\n\n+ a_b.c\n"),
             ErrorKind::PlanText,
         ),
         (
-            Input::new("x", bytes("corpus/local-file-edit/plan.tfplan")),
+            written("x", json!({"remote_plan_format": 1, "run_id": "run-1"})),
             ErrorKind::SavedPlanAlone,
         ),
         (

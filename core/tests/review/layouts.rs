@@ -32,10 +32,8 @@ fn saved_plans_find_their_json_in_another_folder() {
     assert_lacks(&summary(&inputs), "another run");
 
     inputs.push(copy("options/tofu-destroy.tfplan", "split/plans/cache/tfplan.tfplan").in_folder());
-    assert_has(
-        &problems(&inputs),
-        "cache/tfplan.tfplan: this saved plan has no plan JSON",
-    );
+    assert_eq!(problems(&inputs), "");
+    assert_eq!(list(&report(&inputs)["plans"]).len(), 3);
 }
 
 #[test]

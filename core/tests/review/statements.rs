@@ -181,7 +181,7 @@ fn the_terminal_lists_or_counts_every_destroy() {
 
 #[test]
 fn advice_never_redirects_onto_the_saved_plan() {
-    let advice = |name: &str| problems(&[copy("options/tofu-destroy.tfplan", name)]);
+    let advice = |name: &str| problems(&[written(name, json!({"remote_plan_format": 1}))]);
     assert_has(&advice("plan.json"), "show -json 'plan.json' > shown.json");
     assert_has(&advice("-destroy"), "show -json './-destroy' > plan.json");
 }

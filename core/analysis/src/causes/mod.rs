@@ -17,6 +17,7 @@ mod chains;
 mod deferrals;
 mod explain;
 mod groups;
+mod holders;
 mod invoked;
 mod places;
 mod reads;

@@ -61,7 +61,9 @@ impl Catalog<'_> {
         let mut evaluator = self.evaluator.as_ref()?.borrow_mut();
         let instance = evaluator.instance(self.instances[id].entry.parts())?;
         let value = evaluator.argument(&instance, name)?;
-        let is_disputed = self.group_of(id).has_sources() && agreement(&value, planned) == Agreement::Different;
+        let disagrees = self.group_of(id).has_sources() && agreement(&value, planned) == Agreement::Different;
+        // The text of a plan gives no variables, and too little else to show that the sources are its own.
+        let is_disputed = disagrees || !self.plan.tells.context;
         Some(Evaluated { value, is_disputed })
     }
 

@@ -43,6 +43,8 @@ pub enum Gap {
     TriggerUnnamed,
     NoEvidence,
     Circular,
+    /// The plan was read from its text, and no sources were given.
+    OnlyText,
 }
 
 /// The starts as programs see them. Causes that are otherwise equal are listed in this order.

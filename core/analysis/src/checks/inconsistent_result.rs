@@ -26,7 +26,8 @@ pub(super) const CHECK: Check = Check {
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     findings.extend(cx.messages(Topic::InconsistentResult).map(|message| logged(cx, message)));
 
-    let Some(applied) = &cx.workspace.applied else { return };
+    let has_exact_values = cx.plan().is_some_and(|plan| plan.tells.context);
+    let Some(applied) = cx.workspace.applied.as_ref().filter(|_| has_exact_values) else { return };
     let (objects, outcomes) = (applied.by_key(), Outcomes::new(cx));
     for entry in cx.changes().filter(|entry| entry.action().writes()) {
         if let Some(object) = objects.get(&entry.key())

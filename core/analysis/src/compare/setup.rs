@@ -26,7 +26,7 @@ pub(super) struct Applied<'e> {
 
 impl<'e> Applied<'e> {
     pub fn to_object(plan: &'e Plan<'e>, entry: &Entry<'_>) -> Self {
-        if matches!(entry.action(), Action::NoOp | Action::Forget) {
+        if matches!(entry.action(), Action::NoOp | Action::Forget) || !plan.tells.setups {
             return Self::default();
         }
         let setup = plan.setups.blocks.get(&entry.parts().block());
@@ -51,8 +51,10 @@ impl<'e> Applied<'e> {
     /// `planned` gives the new object, which is the same on both sides.
     pub fn difference(&self, other: &Self, planned: impl FnOnce() -> Value<'e>) -> Option<Unplanned> {
         let (Some(own), Some(others)) = (self.setup, other.setup) else {
+            let is_told = |applied: &Self| applied.setup.is_some() || applied.orphaned_in.is_some();
             let providers = |applied: &Self| applied.orphaned_in.map(|plan| &plan.setups.providers);
-            return (providers(self) != providers(other)).then_some(Unplanned::Provider);
+            return (is_told(self) && is_told(other) && providers(self) != providers(other))
+                .then_some(Unplanned::Provider);
         };
         if own.provider != others.provider {
             Some(Unplanned::Provider)

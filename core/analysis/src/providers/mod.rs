@@ -2,6 +2,7 @@
 
 mod file;
 mod secrets;
+pub(crate) mod sensitive;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

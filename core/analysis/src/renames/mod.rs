@@ -145,7 +145,7 @@ fn known_leaves(object: &Value<'_>) -> Vec<Path> {
 }
 
 fn collect_known(value: &Value<'_>, path: &mut Path, found: &mut Vec<Path>) {
-    if !value.is_collection() && !value.is_zero() && *value != Value::Unknown {
+    if !value.is_collection() && !value.is_zero() && ![Value::Unknown, Value::OMITTED].contains(value) {
         found.push(path.clone());
     }
     for (step, child) in value.steps() {

@@ -11,7 +11,9 @@ impl Value {
         let converted: Outcome = match stored {
             Stored::Null => Ok(Value::null()),
             Stored::Unknown => Ok(Data::Unknown.into()),
-            Stored::Withheld => Ok(Value::from(Data::Unknown).marked_if(true)),
+            Stored::Withheld(why) => Ok(Value::from(Data::Unknown).marked_if(why.is_sensitive())),
+            // Its length and its keys are not known.
+            _ if stored.children().any(|child| *child == Stored::OMITTED) => Ok(Data::Unknown.into()),
             Stored::Bool(flag) => Ok((*flag).into()),
             Stored::Number(text) => Number::parse(text).map(Value::from),
             Stored::String(text) => Ok((**text).into()),

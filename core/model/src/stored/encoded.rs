@@ -1,8 +1,18 @@
-//! A value that no file holds, put into the encoding that `Stored` reads.
+//! A value that no file holds as JSON, put into the encoding that `Stored` reads.
+
+use bumpalo::Bump;
 
 use super::Stored;
 use crate::change::Planned;
-use crate::value::Value;
+use crate::value::{Value, Withheld};
+
+/// These are not JSON, so no file can pass a value off as withheld.
+pub(super) const WITHHELD: [(Withheld, &str); 4] = [
+    (Withheld::Sensitive, "sensitive"),
+    (Withheld::NewSensitive, "new-sensitive"),
+    (Withheld::Omitted, "omitted"),
+    (Withheld::Lost, "lost"),
+];
 
 /// The default is null.
 #[derive(Default)]
@@ -11,21 +21,62 @@ pub struct Encoded {
     unknown: String,
 }
 
+/// Holds values for as long as the model that borrows them.
+#[derive(Default)]
+pub struct Store(Bump);
+
 impl Encoded {
     pub fn of(value: &Value<'_>) -> Self {
         let mut encoded = Self::default();
         write(value, &mut encoded.known, known);
         if value.has_unknown() {
-            write(value, &mut encoded.unknown, |leaf| {
-                (*leaf == Value::Unknown).to_string()
-            });
+            write(&unknown_mask(value), &mut encoded.unknown, known);
         }
         encoded
     }
 
     pub fn planned(&self) -> Planned<'_> {
-        let stored = |json| Stored::from_json(json).unwrap_or_default();
         Planned::new(stored(&self.known), stored(&self.unknown))
+    }
+}
+
+impl Store {
+    pub fn keep(&self, value: &Value<'_>) -> Planned<'_> {
+        let Encoded { known, unknown } = Encoded::of(value);
+        Planned::new(stored(self.0.alloc_str(&known)), stored(self.0.alloc_str(&unknown)))
+    }
+}
+
+/// A value as the JSON in a string. What has no value there stands as the words for it.
+pub fn document(value: &Value<'_>) -> String {
+    let mut json = String::new();
+    write(value, &mut json, |leaf| match leaf {
+        Value::Unknown | Value::Withheld(_) => quoted(&leaf.to_string()),
+        _ => known(leaf),
+    });
+    json
+}
+
+fn stored(json: &str) -> Stored<'_> {
+    if json.is_empty() {
+        Stored::default()
+    } else {
+        Stored { json }
+    }
+}
+
+fn unknown_mask<'v>(value: &'v Value<'_>) -> Value<'v> {
+    match value {
+        Value::Array(elements) => Value::Array(elements.iter().map(unknown_mask).collect()),
+        Value::Object(members) => {
+            let unknown = members.iter().filter(|(_, member)| member.has_unknown());
+            Value::Object(
+                unknown
+                    .map(|(key, member)| ((**key).into(), unknown_mask(member)))
+                    .collect(),
+            )
+        }
+        leaf => Value::Bool(*leaf == Value::Unknown),
     }
 }
 
@@ -36,10 +87,20 @@ fn quoted(text: &str) -> String {
 fn known(leaf: &Value<'_>) -> String {
     match leaf {
         Value::Bool(flag) => flag.to_string(),
-        Value::Number(digits) => digits.to_string(),
-        Value::String(text) => quoted(text),
+        Value::Number(digits) if is_number(digits) => digits.to_string(),
+        Value::Number(text) | Value::String(text) => quoted(text),
+        Value::Withheld(why) => WITHHELD
+            .iter()
+            .filter(|(own, _)| own == why)
+            .map(|(_, word)| *word)
+            .collect(),
         _ => "null".into(),
     }
+}
+
+/// Whether JSON could hold it as a number. `Stored` relies on that.
+fn is_number(digits: &str) -> bool {
+    digits.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && Stored::from_json(digits).is_some()
 }
 
 fn write(value: &Value<'_>, json: &mut String, leaf: fn(&Value<'_>) -> String) {
@@ -72,6 +133,8 @@ fn a_value_is_loaded_as_it_was_encoded() {
         ("id".into(), Value::Unknown),
         ("list".into(), list),
         ("on".into(), Value::Bool(true)),
+        ("key".into(), Value::Withheld(Withheld::NewSensitive)),
     ]);
     assert_eq!(Encoded::of(&value).planned().load(), value);
+    assert_eq!(Store::default().keep(&value).load(), value);
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::encoded::WITHHELD;
 use crate::value::Value;
 use crate::{limits, quoted};
 
@@ -85,7 +86,10 @@ impl<'a> Cursor<'a> {
                 "null" | "" => Value::Null,
                 "true" => Value::Bool(true),
                 "false" => Value::Bool(false),
-                number => Value::Number(number.into()),
+                word => match WITHHELD.iter().find(|(_, own)| *own == word) {
+                    Some((why, _)) => Value::Withheld(*why),
+                    None => Value::Number(word.into()),
+                },
             },
         }
     }

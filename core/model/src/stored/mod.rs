@@ -11,15 +11,15 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-pub use self::encoded::Encoded;
+pub use self::encoded::{Encoded, Store, document};
 use self::json::Cursor;
 use crate::path::Path;
-use crate::value::Value;
+use crate::value::{OTHER_MEMBERS, Value};
 
 /// Two that are equal hold the same value. Two that are not may still load as the same value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stored<'a> {
-    /// Always valid.
+    /// Always valid, but for the bare words by which `encoded` writes a withheld value.
     json: &'a str,
 }
 
@@ -93,10 +93,18 @@ impl<'a> Stored<'a> {
         std::iter::from_fn(move || cursor.more().then(|| Stored { json: cursor.skip() }))
     }
 
-    /// A member, or null.
+    /// A member; or what stands for it, if the source left members out; or null.
     pub fn get(self, key: &str) -> Stored<'a> {
-        let found = self.members().find(|(name, _)| name == key);
-        found.map(|(_, value)| value).unwrap_or_default()
+        let mut absent = Stored::default();
+        for (name, value) in self.members() {
+            if name == key {
+                return value;
+            }
+            if name == OTHER_MEMBERS && matches!(value.load(), Value::Withheld(_)) {
+                absent = value;
+            }
+        }
+        absent
     }
 
     /// Taken as a mask, in which `true` marks a place: false only if it marks nothing. A key with `true` in its name

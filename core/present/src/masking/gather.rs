@@ -35,6 +35,9 @@ impl Secrets {
         for object in objects() {
             found.mark_object(object, &estate.schemas);
         }
+        for (address, paths) in workspaces().flat_map(|workspace| &workspace.supplied_marks.marked) {
+            found.mark(address, paths);
+        }
         if !found.marks.is_empty() {
             for entry in entries() {
                 found.add_marked(entry.address(), || entry.change.before.load());
@@ -58,6 +61,12 @@ impl Secrets {
         if !found.values.is_empty() {
             found.add_parts();
             found.add_spellings(all_values());
+        }
+        // These come last, since most are no secrets, and their copies are left alone.
+        for supplied in workspaces().map(|workspace| &workspace.supplied_marks) {
+            for (address, paths) in supplied.withheld.iter().chain(&supplied.copies) {
+                found.mark(address, paths);
+            }
         }
         Self {
             restated: found.restated(),

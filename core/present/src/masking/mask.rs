@@ -211,7 +211,7 @@ impl Mask<'_> {
     }
 
     fn cover(&mut self, value: &mut Value<'_>) {
-        if !matches!(value, Value::Null | Value::Unknown) && !value.text().is_some_and(is_token) {
+        if !matches!(value, Value::Null | Value::Unknown | Value::Withheld(_)) && !value.text().is_some_and(is_token) {
             *value = self.token(Secrecy::Marked, &value.to_string());
         }
     }

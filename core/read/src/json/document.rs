@@ -24,6 +24,7 @@ pub(super) struct Fields<'a> {
     pub terraform_version: Stored<'a>,
     pub timestamp: Stored<'a>,
     encryption_version: Stored<'a>,
+    remote_plan_format: Stored<'a>,
     provider_schemas: Option<Stored<'a>>,
 
     planned_values: Option<IgnoredAny>,
@@ -71,6 +72,9 @@ impl<'a> Fields<'a> {
             } else {
                 Fault::EncryptedState
             });
+        }
+        if !self.remote_plan_format.is_null() {
+            return Err(Fault::RemoteRun);
         }
         let state_version = if self.has_state_keys() {
             self.version

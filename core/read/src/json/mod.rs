@@ -36,7 +36,7 @@ pub(crate) fn owned_text(value: Stored<'_>) -> Option<String> {
 }
 
 /// An address with no key of its own, from its parts.
-fn block_address(module: &str, mode: &str, kind: &str, name: &str) -> String {
+pub(crate) fn block_address(module: &str, mode: &str, kind: &str, name: &str) -> String {
     let mode = if mode == "data" { "data." } else { "" };
     address::join(module, &[mode, kind, ".", name].concat())
 }

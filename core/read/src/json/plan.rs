@@ -1,7 +1,7 @@
 //! A plan, as `show -json` writes it.
 
 use tfcause_model::change::Planned;
-use tfcause_model::plan::{Drift, Entry, FailedCheck, Invocation, Output, Plan, Relevant, Tells, Trigger};
+use tfcause_model::plan::{Drift, Entry, FailedCheck, Invocation, Output, Plan, Relevant, SchemaMarks, Tells, Trigger};
 use tfcause_model::setup::Setups;
 use tfcause_model::stored::Stored;
 
@@ -18,6 +18,9 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
     let tells = Tells {
         drift: !is_first_format || !drift.is_empty(),
         sensitivity: !is_first_format || changes.iter().any(|read| read.has_mask),
+        schema_marks: SchemaMarks::Everywhere,
+        context: true,
+        setups: true,
     };
     let variables = fields.variables.members();
     Ok(Plan {
@@ -45,6 +48,7 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
         failed_checks: failed_checks(fields.checks),
         errored: fields.errored == Some(true),
         complete: fields.complete,
+        flaws: Vec::new(),
     })
 }
 

@@ -1,7 +1,7 @@
 //! Reads the Go syntax in which Terraform's messages print values, such as `cty.StringVal("john")`.
 
 use tfcause_model::log::Part;
-use tfcause_model::value::Value;
+use tfcause_model::value::{Value, Withheld};
 use tfcause_model::{limits, path, quoted};
 
 /// Cuts a message into its words and its values.
@@ -56,7 +56,7 @@ fn value(text: &str, depth: usize) -> Option<(Value<'static>, &str)> {
         .filter(|(_, tail)| tail.starts_with('('))
     {
         if method.contains("Mark") {
-            read = Value::Withheld;
+            read = Value::Withheld(Withheld::Sensitive);
         }
         rest = enclosed(tail)?.1;
     }

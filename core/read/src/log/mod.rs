@@ -4,7 +4,7 @@ pub(crate) mod cty;
 mod messages;
 mod operations;
 mod stream;
-mod terragrunt;
+pub(crate) mod terragrunt;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

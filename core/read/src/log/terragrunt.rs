@@ -6,7 +6,7 @@ const LEVELS: [&str; 7] = ["STDOUT", "STDERR", "ERROR", "WARN", "INFO", "DEBUG",
 
 /// The unit, which may be empty, and the rest of `10:15:02.113 STDERR [prod/net] terraform: …`. Older releases print
 /// only `[prod/net] `.
-pub(super) fn split(line: &str) -> Option<(&str, &str)> {
+pub(crate) fn split(line: &str) -> Option<(&str, &str)> {
     let Some(rest) = after_level(line) else {
         return take_unit(line).filter(|(unit, _)| is_folder(unit));
     };

@@ -1,19 +1,28 @@
-//! The zip that `plan -out` writes: the sources, the earlier state, and how the plan was asked for.
+//! The zip that `plan -out` writes: the plan, its sources, and the state before and after the refresh.
 
-mod header;
+mod changes;
+mod messages;
+mod plan;
 mod run;
+mod values;
 
 use std::io::{Cursor, Read};
 
+use prost::Message;
+use prost::bytes::Bytes;
+use tfcause_model::config::Sources;
 use tfcause_model::limits;
 use tfcause_model::options::Options;
+use tfcause_model::plan::Plan;
 use tfcause_model::state::State;
 use zip::ZipArchive;
 
-use self::header::Header;
 use self::run::Run;
 use crate::json::{self, Document};
-use crate::{Fault, File};
+use crate::{Fault, File, sources};
+
+/// It has stayed the same since Terraform 0.12.
+const FORMAT_VERSION: u64 = 3;
 
 pub(crate) struct SavedPlan<'a> {
     /// The members under `tfconfig/`, by their path below it.
@@ -22,15 +31,17 @@ pub(crate) struct SavedPlan<'a> {
     pub state: State<'a>,
     pub options: Options,
     pub run: Run<'a>,
+    /// Its values are decoded only if there is no JSON to give them.
+    written: messages::Plan,
 }
 
 pub(crate) fn read(file: &File) -> Result<SavedPlan<'_>, Fault> {
     let mut sources = Vec::new();
     let (mut refreshed, mut earlier) = (String::new(), String::new());
-    let mut header = Header::default();
+    let mut written = messages::Plan::default();
     for (name, bytes) in unpack(file.content())? {
         if name == "tfplan" {
-            header = Header::read(&bytes)?;
+            written = decode(bytes.into())?;
             continue;
         }
         // A comment in a source file may be in any encoding.
@@ -43,23 +54,44 @@ pub(crate) fn read(file: &File) -> Result<SavedPlan<'_>, Fault> {
     }
     let boundary = earlier.len();
     let (earlier, refreshed) = file.keep(earlier + &refreshed).split_at(boundary);
+    let acting = written.changes.iter().filter(|each| each.acts());
     let run = Run {
-        timestamp: header.timestamp.take(),
-        changing: header.changing(),
-        refreshed: state_in(refreshed),
+        timestamp: written.timestamp.clone(),
+        changing: acting.map(|each| each.address.clone()).collect(),
+        refreshed: state_in(refreshed)?,
     };
     // Only the refreshed state carries the lineage and serial.
     let state = State {
         lineage: run.refreshed.lineage.clone(),
         serial: run.refreshed.serial,
-        ..state_in(earlier)
+        ..state_in(earlier)?
     };
     Ok(SavedPlan {
         sources,
         state,
-        options: header.options(),
+        options: written.options(),
         run,
+        written,
     })
+}
+
+impl<'a> SavedPlan<'a> {
+    /// `file` is the one that it was read from.
+    pub fn take_plan(&mut self, file: &'a File) -> Result<(Plan<'a>, Sources), Fault> {
+        let refreshed = std::mem::take(&mut self.run.refreshed);
+        let mut plan = plan::read(&std::mem::take(&mut self.written), refreshed, &file.store)?;
+        let sources = sources::of_saved(&self.sources, &plan);
+        plan::add_configuration(&mut plan, &sources, &file.store);
+        Ok((plan, sources))
+    }
+}
+
+fn decode(member: Bytes) -> Result<messages::Plan, Fault> {
+    let versioned = messages::Versioned::decode(member.clone()).map_err(|_| Fault::DamagedArchive)?;
+    if versioned.version != FORMAT_VERSION {
+        return Err(Fault::UnknownSavedPlan(versioned.version));
+    }
+    messages::Plan::decode(member).map_err(|_| Fault::DamagedArchive)
 }
 
 /// The name and content of each member that is read.
@@ -73,24 +105,26 @@ fn unpack(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, Fault> {
     for index in 0..archive.len() {
         let member = archive.by_index(index).map_err(|_| Fault::DamagedArchive)?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-        if name != "tfplan" && !name.starts_with("tfstate") && !name.starts_with("tfconfig/") {
+        if !matches!(&*name, "tfplan" | "tfstate" | "tfstate-prev") && !name.starts_with("tfconfig/") {
             continue;
         }
         let size = member.size();
         room = room.checked_sub(size).ok_or(Fault::ArchiveTooLarge)?;
         let mut bytes = Vec::new();
-        member
-            .take(size)
-            .read_to_end(&mut bytes)
-            .map_err(|_| Fault::DamagedArchive)?;
-        members.push((name, bytes));
+        // Its checksum is tested only by a read past its end.
+        match member.take(size + 1).read_to_end(&mut bytes) {
+            Ok(length) if length as u64 == size => members.push((name, bytes)),
+            _ => return Err(Fault::DamagedArchive),
+        }
     }
     Ok(members)
 }
 
-fn state_in(text: &str) -> State<'_> {
+/// Old releases save only one state. One that cannot be read may hold the marks of the plan's secrets.
+fn state_in(text: &str) -> Result<State<'_>, Fault> {
     match json::find(text).documents.pop().map(|found| found.document) {
-        Some(Document::State(state)) => state,
-        _ => State::default(),
+        Some(Document::State(state)) => Ok(state),
+        _ if text.is_empty() => Ok(State::default()),
+        _ => Err(Fault::DamagedArchive),
     }
 }

@@ -33,7 +33,9 @@ pub(super) fn first_difference(root: &Module, planned: &Module) -> Option<Source
 
 /// A quick test that reads one folder, and none of the modules that it calls.
 pub(super) fn may_be_root_of(files: &Files, plan: &Plan<'_>) -> bool {
-    let Some(planned) = &plan.config else { return false };
+    let Some(planned) = &plan.config else {
+        return !plan.tells.context && super::printed::may_be_root_of(files, plan);
+    };
     let mut roots = super::possible_tools(files, plan).iter();
     roots.any(|tool| {
         tfcause_language::load_root(files, *tool).is_some_and(|root| different_blocks(&root, planned).is_none())

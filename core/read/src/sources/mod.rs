@@ -3,6 +3,7 @@
 mod agreement;
 mod checkout;
 mod outcomes;
+mod printed;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -124,6 +125,9 @@ fn possible_tools(files: &Files, plan: &Plan<'_>) -> &'static [Tool] {
 }
 
 fn matching(files: &Files, plan: &Plan<'_>, trust: Trust) -> Result<Sources, SourceFault> {
+    if !plan.tells.context {
+        return printed::matching(files, plan);
+    }
     let planned = plan.config.as_ref().ok_or(SourceFault::NothingToMatch)?;
     let mut first_fault = None;
     for tool in possible_tools(files, plan) {
@@ -146,7 +150,7 @@ pub(crate) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'
     let Some(plan) = workspace.plan.as_ref().filter(|plan| plan.config.is_some()) else {
         return;
     };
-    match matching(&unpacked(saved.sources), plan, Trust::Saved) {
+    match matching(&unpacked(&saved.sources), plan, Trust::Saved) {
         Ok(sources) => workspace.sources = Some(sources),
         Err(fault) => {
             let archive = Some(name.into());
@@ -155,14 +159,21 @@ pub(crate) fn attach_saved<'a>(workspace: &mut Workspace<'a>, saved: SavedPlan<'
     }
 }
 
+/// The sources of a saved plan that stands alone. It holds only the files that its tool read.
+pub(crate) fn of_saved(members: &[(String, String)], plan: &Plan<'_>) -> Sources {
+    let files = unpacked(members);
+    let tool = possible_tools(&files, plan)[0];
+    tfcause_language::load(files, tool, None)
+}
+
 /// A saved plan keeps module `a.b` in `m-a.b`, and records where it came from. This puts each file back there.
-fn unpacked(members: Vec<(String, String)>) -> Files {
+fn unpacked(members: &[(String, String)]) -> Files {
     let manifest = members.iter().find(|(path, _)| path == "modules.json");
     let manifest = manifest.map_or("", |(_, text)| text);
     let folders = tfcause_language::installed_folders(manifest);
 
     let mut given = BTreeMap::from([(MANIFEST.to_owned(), Some(manifest.as_bytes().into()))]);
-    for (path, text) in &members {
+    for (path, text) in members {
         let folder = match names::folder(path).strip_prefix("m-") {
             Some("") => Some(""),
             key => key.and_then(|key| folders.get(key)).map(String::as_str),

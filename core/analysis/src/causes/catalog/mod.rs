@@ -5,7 +5,7 @@ mod group;
 mod instance;
 mod scopes;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use index_vec::IndexVec;
@@ -20,6 +20,8 @@ use tfcause_model::stored::Stored;
 pub(super) use self::group::{BlockId, Group, GroupId, Relevance};
 pub(super) use self::instance::{Instance, InstanceId};
 pub(super) use self::scopes::{Scope, Scopes};
+use super::Evidence;
+use super::holders::Holders;
 use crate::lifecycle::Removals;
 use crate::renames::Rename;
 
@@ -43,6 +45,7 @@ pub(super) struct Catalog<'p> {
     renames: FxHashMap<InstanceId, [InstanceId; 2]>,
     blocks: FxHashMap<String, BlockId>,
     dependencies: RefCell<dependencies::Cache<'p>>,
+    holders: OnceCell<Holders>,
 }
 
 pub(super) struct DataResult<'p> {
@@ -82,6 +85,7 @@ impl<'p> Catalog<'p> {
             renames: FxHashMap::default(),
             blocks: FxHashMap::default(),
             dependencies: RefCell::default(),
+            holders: OnceCell::new(),
         };
         let last_results = last_results(workspace);
         catalog.add_instances(&last_results);
@@ -99,6 +103,19 @@ impl<'p> Catalog<'p> {
         &self.groups[self.instances[instance].group]
     }
 
+    /// The text of a plan cannot show that the sources are its own.
+    pub fn evidence_of_a_reference(&self) -> Evidence {
+        if self.plan.tells.context {
+            Evidence::Referenced
+        } else {
+            Evidence::Inferred
+        }
+    }
+
+    pub fn holders(&self) -> &Holders {
+        self.holders.get_or_init(|| Holders::of(self))
+    }
+
     /// The old and the new instance, if this is either.
     pub fn rename_of(&self, instance: InstanceId) -> Option<[InstanceId; 2]> {
         self.renames.get(&instance).copied()
@@ -110,6 +127,7 @@ impl<'p> Catalog<'p> {
             instance.forget_values();
         }
         self.dependencies.take();
+        self.holders.take();
     }
 
     fn add_instances(&mut self, last_results: &LastResults<'p>) {

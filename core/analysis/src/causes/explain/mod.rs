@@ -42,6 +42,8 @@ impl<'p> Subject<'_, 'p> {
     fn give_up(self, answer: &mut Answer<'p>) {
         let gap = if self.group.has_sources() {
             Gap::NoEvidence
+        } else if !self.catalog.plan.tells.context {
+            Gap::OnlyText
         } else {
             Gap::NeedsSources
         };

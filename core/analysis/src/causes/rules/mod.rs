@@ -4,6 +4,7 @@
 mod action {
     pub mod forcing_attribute;
     pub mod moved_or_imported;
+    pub mod printed_replacement;
     pub mod recomputed;
     pub mod renamed;
     pub mod replace_triggered_by;
@@ -21,6 +22,7 @@ mod value {
     pub mod matching_value;
     pub mod named_reference;
     pub mod only_possible_source;
+    pub mod printed_value;
     pub mod reverted_drift;
     pub mod unexplained_unknown;
 }
@@ -39,6 +41,7 @@ pub(super) const FOR_ACTIONS: &[&[ActionRule]] = &[
         action::replace_triggered_by::apply,
         action::forcing_attribute::apply,
         action::unstated_forcing::apply,
+        action::printed_replacement::apply,
         action::updated_argument::apply,
         action::waiting_read::apply,
     ],
@@ -56,6 +59,7 @@ enum ValueRule {
 /// Why one leaf differs, in the order that they are asked.
 const FOR_VALUES: &[ValueRule] = &[
     ValueRule::Decides(value::reverted_drift::decide),
+    ValueRule::Decides(value::printed_value::decide),
     ValueRule::Finds(value::matching_value::find),
     ValueRule::Finds(value::named_reference::find),
     ValueRule::Finds(value::only_possible_source::find),

@@ -35,6 +35,8 @@ pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
         answer.links.push(link(from, Evidence::Stated));
     } else if let Some(from) = only_possible(subject) {
         answer.links.push(link(from, Evidence::Inferred));
+    } else if !subject.catalog.plan.tells.context {
+        answer.starts(Start::Untraced(Gap::OnlyText), Evidence::Inferred);
     } else {
         answer.starts(Start::Untraced(Gap::TriggerUnnamed), Evidence::Inferred);
     }
@@ -60,7 +62,7 @@ fn written<'p>(subject: Subject<'_, 'p>, target: &Target) -> Vec<Link<'p>> {
         None => group.members.clone(),
     };
     let evidence = if target.certainty == Certainty::Sure {
-        Evidence::Referenced
+        catalog.evidence_of_a_reference()
     } else {
         Evidence::Inferred
     };

@@ -7,6 +7,16 @@ use tfcause_model::action::Action;
 
 use crate::causes::explain::{Answer, Subject};
 use crate::drift::default_tags;
+use crate::providers;
+
+/// The text of a plan does not tell arguments from what the provider computes.
+fn may_be_set(subject: Subject<'_, '_>, name: &str) -> bool {
+    if subject.catalog.plan.tells.context || subject.group.has_sources() {
+        return subject.group.configures(name);
+    }
+    let resource_type = subject.instance.entry.parts().resource_type();
+    providers::facts().passed_on_as(resource_type, name).is_none()
+}
 
 pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
     let instance = subject.instance;
@@ -15,7 +25,7 @@ pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
     }
     for delta in instance.deltas() {
         let is_computed =
-            !subject.group.configures(&delta.name) && delta.has_unknown() && !delta.after.known.is_collection();
+            !may_be_set(subject, &delta.name) && delta.has_unknown() && !delta.after.known.is_collection();
         let edited = default_tags::edited_paths(delta, instance.deltas(), instance.drift);
         if !is_computed && edited.as_ref().is_none_or(|paths| !paths.is_empty()) {
             subject.explain_attribute(delta, &edited.unwrap_or_default(), answer);

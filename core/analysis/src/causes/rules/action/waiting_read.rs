@@ -79,7 +79,7 @@ fn link_pending<'p>(catalog: &Catalog<'p>, wait: &Wait<'_, 'p>, answer: &mut Ans
         if is_pending && answer.links.len() < MOST_ROOTS && answer.links.iter().all(|link| link.from != from) {
             answer.links.push(Link {
                 through_call: wait.through_call,
-                ..Link::to_action(vec![wait.attribute.into()], from, Evidence::Referenced)
+                ..Link::to_action(vec![wait.attribute.into()], from, catalog.evidence_of_a_reference())
             });
         }
     }

@@ -1,0 +1,16 @@
+//! In the text of a plan, a replacement that follows another change is not called an edit too. Its known values may be
+//! computed from that change, as a subnet's range is from its network's.
+//!
+//! Evidence: none is claimed. Near miss: with sources, the expressions show which it is.
+
+use tfcause_model::action::Action;
+
+use crate::causes::Start;
+use crate::causes::explain::{Answer, Subject};
+
+pub fn apply<'p>(subject: Subject<'_, 'p>, answer: &mut Answer<'p>) {
+    let is_blind = !subject.catalog.plan.tells.context && !subject.group.has_sources();
+    if is_blind && subject.instance.action == Action::Replace && !answer.links.is_empty() {
+        answer.origins.retain(|origin| origin.start != Start::Edited);
+    }
+}

@@ -1,0 +1,137 @@
+//! Makes up for the marks that plan JSON would have, and a saved plan or a text lacks.
+//!
+//! `show -json` marks what providers' schemas call sensitive as it prints. A saved plan has only the marks that planning
+//! stored: none from schemas before release 1.8, and since then none that can be relied on in the new values of a
+//! replacement, or in old values that were not refreshed. What nothing vouches for is withheld.
+
+mod shape;
+
+use rustc_hash::FxHashMap;
+use tfcause_model::action::Action;
+use tfcause_model::address::Address;
+use tfcause_model::estate::{Estate, SuppliedMarks};
+use tfcause_model::path::{Path, Step};
+use tfcause_model::plan::{Entry, Plan, SchemaMarks};
+use tfcause_model::schema::Schemas;
+use tfcause_model::stored::Stored;
+use tfcause_model::value::Value;
+
+use self::shape::{Hidden, Shape};
+use crate::providers::{self, sensitive};
+
+/// Objects of one type that are learnt from.
+const MOST_WITNESSES: usize = 200;
+
+pub(crate) fn supply(estate: &mut Estate<'_>) {
+    for workspace in estate.workspaces.iter_mut().chain(&mut estate.baseline) {
+        let mut supplied = SuppliedMarks::default();
+        for plan in workspace.plans() {
+            if plan.tells.schema_marks != SchemaMarks::Everywhere {
+                add_well_known(plan, &mut supplied);
+                add_unvouched(plan, &estate.schemas, &mut supplied);
+            }
+            if !plan.tells.context {
+                add_copies_of_the_unseen(plan, &mut supplied);
+            }
+        }
+        workspace.supplied_marks = supplied;
+    }
+}
+
+/// Those whose values a review can show.
+fn shown_entries<'p, 'a>(plan: &'p Plan<'a>) -> impl Iterator<Item = &'p Entry<'a>> {
+    let deferred = plan.deferred.iter().map(|(_, entry)| entry);
+    let listed = plan.listed().map(|(_, entry)| entry);
+    listed.chain(plan.drift.entries()).chain(deferred)
+}
+
+fn add(list: &mut Vec<(String, Vec<Path>)>, address: &str, paths: Vec<Path>) {
+    if !paths.is_empty() {
+        list.push((address.into(), paths));
+    }
+}
+
+fn add_well_known(plan: &Plan<'_>, supplied: &mut SuppliedMarks) {
+    let sides = shown_entries(plan).flat_map(|entry| entry.change.sides().map(|side| (entry.address(), side)));
+    let stored = plan
+        .prior_objects()
+        .iter()
+        .map(|object| (&*object.address, object.attributes));
+    for (address, values) in sides.chain(stored) {
+        let paths = sensitive::sensitive_paths(Address::split(address), || values.load());
+        add(&mut supplied.marked, address, paths);
+    }
+}
+
+/// The well-known providers are known as they are now, which says too little of those in an old plan.
+fn add_unvouched(plan: &Plan<'_>, schemas: &Schemas<'_>, supplied: &mut SuppliedMarks) {
+    let is_recent = plan.tells.schema_marks == SchemaMarks::WhereKept;
+    let is_known = |address| schemas.block(address).is_some() || (is_recent && sensitive::is_well_known(address));
+    let doubtful: Vec<_> = shown_entries(plan).filter(|entry| !is_known(entry.parts())).collect();
+
+    let mut shapes: FxHashMap<_, _> = doubtful
+        .iter()
+        .map(|entry| (kind(entry), (Shape::default(), 0)))
+        .collect();
+    for entry in plan.changes.iter().filter(|_| is_recent) {
+        if let Some((shape, witnesses)) = shapes.get_mut(kind(entry))
+            && let Some(values) = fully_marked_side(plan, entry)
+            && (*witnesses < MOST_WITNESSES || entry.is_listed())
+        {
+            *witnesses += 1;
+            shape.learn(&values.load(), &[], &entry.change.sensitive);
+        }
+    }
+    for entry in doubtful {
+        let mut hidden = Hidden::default();
+        for side in entry.change.sides() {
+            shapes[kind(entry)].0.judge(&side.load(), &[], &mut hidden);
+        }
+        add(&mut supplied.marked, entry.address(), hidden.marked);
+        add(&mut supplied.withheld, entry.address(), hidden.withheld);
+    }
+}
+
+/// Its type, with `data.` before a data source's.
+fn kind<'e>(entry: &'e Entry<'_>) -> &'e str {
+    entry.parts().resource.rsplit_once('.').map_or("", |(kind, _)| kind)
+}
+
+/// A plan does not record `-refresh=false`, but one that has drift was made without it.
+fn fully_marked_side<'a>(plan: &Plan<'a>, entry: &Entry<'a>) -> Option<Stored<'a>> {
+    let was_refreshed = !plan.drift.is_empty() && entry.is_current() && !entry.forgets();
+    match entry.action() {
+        Action::Create | Action::Update | Action::NoOp => Some(entry.change.after.known),
+        Action::Replace | Action::Delete if was_refreshed => Some(entry.change.before),
+        _ => None,
+    }
+}
+
+/// Terraform prints what a provider copies from a sensitive argument. Where the text hides that argument, it may be one.
+fn add_copies_of_the_unseen(plan: &Plan<'_>, supplied: &mut SuppliedMarks) {
+    for entry in shown_entries(plan) {
+        let before = entry.change.before;
+        for (name, copy) in before.members() {
+            if let Some(argument) = providers::facts().passed_on_as(entry.parts().resource_type(), &name) {
+                let mut paths = Vec::new();
+                unseen_parts(
+                    &before.get(argument).load(),
+                    &copy.load(),
+                    vec![Step::from(&*name)],
+                    &mut paths,
+                );
+                add(&mut supplied.copies, entry.address(), paths);
+            }
+        }
+    }
+}
+
+fn unseen_parts(argument: &Value<'_>, copy: &Value<'_>, path: Path, found: &mut Vec<Path>) {
+    if matches!(argument, Value::Withheld(_)) {
+        return found.push(path);
+    }
+    for (step, child) in copy.steps() {
+        let step = [step];
+        unseen_parts(argument.at(&step), child, [&path[..], &step].concat(), found);
+    }
+}

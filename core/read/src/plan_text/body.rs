@@ -1,0 +1,326 @@
+//! The old and new values of a resource or an output, from the lines of its diff.
+
+use tfcause_model::path::{self, Path, Step};
+use tfcause_model::value::{Value, Withheld};
+use tfcause_model::{limits, quoted, stored};
+
+use super::lines::{Line, Mark, Marked};
+use super::members::{Members, SENSITIVE, Sides, hidden_count, presence};
+use super::{heading, heredoc};
+
+/// A run of hidden elements keeps its length up to this, so that the positions after it are true.
+const MOST_HIDDEN: usize = 64;
+/// Documents inside documents. Each doubles the escapes of those inside it.
+const MOST_DOCUMENTS: usize = 4;
+const NEW_SENSITIVE: Value<'static> = Value::Withheld(Withheld::NewSensitive);
+
+/// The line that was taken last is not what it should be, or there is none left.
+pub(super) struct Unreadable;
+
+pub(super) struct Parser<'l> {
+    lines: &'l [Line<'l>],
+    /// The position of the next line.
+    pub next: usize,
+    /// What is left of the line that was taken last.
+    rest: &'l str,
+    path: Path,
+    /// The length of `path` at each `jsonencode` around it.
+    documents: Vec<usize>,
+    /// Whether a remark has just said that a value only gains or loses its sensitivity.
+    is_only_remarked: bool,
+    pub forcing: Vec<Path>,
+    pub sensitive: Vec<Path>,
+}
+
+impl<'l> Parser<'l> {
+    pub fn new(lines: &'l [Line<'l>], next: usize) -> Self {
+        Self {
+            lines,
+            next,
+            rest: "",
+            path: Path::new(),
+            documents: Vec::new(),
+            is_only_remarked: false,
+            forcing: Vec::new(),
+            sensitive: Vec::new(),
+        }
+    }
+
+    /// The next line that is not blank. The heading of another change is no part of this one.
+    fn take_line(&mut self) -> Result<Marked<'l>, Unreadable> {
+        loop {
+            let line = self.lines.get(self.next);
+            self.next += 1;
+            let marked = line.ok_or(Unreadable)?.marked();
+            if heading::is_one(marked.text) {
+                return Err(Unreadable);
+            }
+            if !marked.text.is_empty() {
+                self.rest = marked.text;
+                return Ok(marked);
+            }
+        }
+    }
+
+    fn eat(&mut self, start: &str) -> bool {
+        let rest = self.rest.strip_prefix(start);
+        self.rest = rest.map_or(self.rest, str::trim_start);
+        rest.is_some()
+    }
+
+    /// Reads up to the closing brace. What was read before a fault stays in `members`.
+    pub fn read_members(&mut self, members: &mut Members) -> Result<(), Unreadable> {
+        loop {
+            let line = self.take_line()?;
+            if self.eat("}") {
+                return Ok(());
+            } else if line.text.starts_with('#') {
+                members.note(line.text);
+                self.is_only_remarked = line.text.ends_with("The value is unchanged.");
+            } else if let Some((name, label)) = self.take_block_name() {
+                self.block(&line, name, label, members)?;
+            } else {
+                let (key, sides) = self.attribute(&line)?;
+                members.insert(&key, line.mark, sides);
+            }
+        }
+    }
+
+    /// Reads the next line as an output: its mark, its name and its values.
+    pub fn output(&mut self) -> Result<(Mark, String, Sides), Unreadable> {
+        let mut line = self.take_line()?;
+        while line.text.starts_with('#') {
+            self.is_only_remarked = line.text.ends_with("The value is unchanged.");
+            line = self.take_line()?;
+        }
+        let (name, sides) = self.attribute(&line)?;
+        Ok((line.mark, name, sides))
+    }
+
+    fn attribute(&mut self, line: &Marked<'_>) -> Result<(String, Sides), Unreadable> {
+        let key = match self.take_string() {
+            Some(key) => key,
+            // Old releases do not quote a key such as `aws:SourceArn`.
+            None => {
+                let (key, rest) = self.rest.split_at(self.rest.find(" = ").ok_or(Unreadable)?);
+                self.rest = rest.trim_start();
+                key.trim_end().into()
+            }
+        };
+        if !self.eat("=") {
+            return Err(Unreadable);
+        }
+        let sides = self.value_at(&[key.as_str().into()], line)?;
+        Ok((key, sides))
+    }
+
+    fn take_string(&mut self) -> Option<String> {
+        let length = Some(self.rest)
+            .filter(|rest| rest.starts_with('"'))
+            .and_then(quoted::length)?;
+        let (string, rest) = self.rest.split_at(length);
+        self.rest = rest.trim_start();
+        Some(quoted::unescape(&string[1..length - 1]))
+    }
+
+    /// The start of `name {`, `name "label" {` or `name (known after apply)`.
+    fn take_block_name(&mut self) -> Option<(&'l str, Option<String>)> {
+        let (name, rest) = path::take_name(self.rest);
+        let rest = rest
+            .strip_prefix(' ')
+            .filter(|rest| !name.is_empty() && rest.starts_with(['{', '"', '(']))?;
+        self.rest = rest;
+        Some((name, self.take_string()))
+    }
+
+    /// Only a schema tells a single block from a list of them, and nearly all are lists.
+    fn block(
+        &mut self,
+        line: &Marked<'_>,
+        name: &str,
+        label: Option<String>,
+        members: &mut Members,
+    ) -> Result<(), Unreadable> {
+        let step = match &label {
+            Some(label) => label.as_str().into(),
+            None => Step::Index(members.blocks_so_far(name, line.mark)),
+        };
+        let is_unknown = self.rest.starts_with("(known");
+        let sides = self.value_at(&[name.into(), step], line)?;
+        members.add_block(name, label, if is_unknown { Mark::Add } else { line.mark }, sides);
+        Ok(())
+    }
+
+    /// Reads the rest of the line, and any further lines that the value takes.
+    fn value_at(&mut self, steps: &[Step], line: &Marked<'_>) -> Result<Sides, Unreadable> {
+        if self.path.len() >= limits::NESTING {
+            return Err(Unreadable);
+        }
+        self.path.extend_from_slice(steps);
+        let is_only_remarked = std::mem::take(&mut self.is_only_remarked);
+        let [before, mut after] = self.term(line)?;
+        if self.eat("->") {
+            [_, after] = self.term(line)?;
+        } else if after == SENSITIVE && line.mark != Mark::Same && !is_only_remarked {
+            after = NEW_SENSITIVE;
+        }
+        self.eat(",");
+        self.take_remark();
+        self.path.truncate(self.path.len() - steps.len());
+        if self.rest.is_empty() {
+            Ok([before, after])
+        } else {
+            Err(Unreadable)
+        }
+    }
+
+    /// One side of an arrow. A collection holds both sides, in the marks of its lines.
+    fn term(&mut self, line: &Marked<'_>) -> Result<Sides, Unreadable> {
+        let sides = if self.eat("{") {
+            self.object()?
+        } else if self.eat("[") {
+            self.array()?
+        } else if self.eat("<<-EOT") || self.eat("<<~EOT") {
+            self.heredoc(line)?
+        } else if self.eat("jsonencode(") {
+            self.document(line)?
+        } else {
+            let value = self.scalar()?;
+            [value.clone(), value]
+        };
+        if sides.contains(&SENSITIVE) {
+            self.sensitive.push(self.place());
+        }
+        self.take_remark();
+        Ok(sides)
+    }
+
+    /// The path of what is being read. A document is one string.
+    fn place(&self) -> Path {
+        self.path[..self.documents.first().copied().unwrap_or(self.path.len())].into()
+    }
+
+    /// Takes any `# forces replacement`, and gives its words.
+    fn take_remark(&mut self) -> &'l str {
+        if !self.rest.starts_with('#') {
+            return "";
+        }
+        let (remark, rest) = self.rest.split_at(self.rest.find("->").unwrap_or(self.rest.len()));
+        self.rest = rest;
+        if remark.contains("forces replacement") || remark.contains("force replacement") {
+            let mut place = self.place();
+            // It may be the element of a set, whose position means nothing.
+            place.pop_if(|step| step.name().is_none());
+            self.forcing.push(place);
+        }
+        remark
+    }
+
+    fn scalar(&mut self) -> Result<Value<'static>, Unreadable> {
+        if let Some(text) = self.take_string() {
+            return Ok(Value::String(text.into()));
+        }
+        let length = if self.rest.starts_with('(') {
+            self.rest.find(')').ok_or(Unreadable)? + 1
+        } else {
+            self.rest.find([' ', ',', ')']).unwrap_or(self.rest.len())
+        };
+        let (word, rest) = self.rest.split_at(length);
+        self.rest = rest.trim_start();
+        Ok(match word {
+            "null" => Value::Null,
+            "true" => Value::Bool(true),
+            "false" => Value::Bool(false),
+            "(known after apply)" => Value::Unknown,
+            "(sensitive)" | "(sensitive value)" => SENSITIVE,
+            _ if word.contains("write-only") => Value::Null,
+            _ if word.parse::<f64>().is_ok() => Value::Number(word.to_owned().into()),
+            _ => return Err(Unreadable),
+        })
+    }
+
+    fn object(&mut self) -> Result<Sides, Unreadable> {
+        let mut members = Members::default();
+        if !self.eat("}") {
+            self.take_remark();
+            self.read_members(&mut members)?;
+        }
+        Ok(members.finish())
+    }
+
+    fn array(&mut self) -> Result<Sides, Unreadable> {
+        let mut sides = [Vec::new(), Vec::new()];
+        self.take_remark();
+        while !self.eat("]") {
+            let line = self.take_line()?;
+            if line.text.starts_with('#') {
+                let hidden = hidden_count(line.text).unwrap_or(0).min(MOST_HIDDEN);
+                for side in &mut sides {
+                    side.resize(side.len() + hidden, Value::OMITTED);
+                }
+                self.is_only_remarked = line.text.ends_with("The value is unchanged.");
+            } else if !line.text.starts_with(']') {
+                let index = sides[usize::from(line.mark != Mark::Remove)].len();
+                let element = self.value_at(&[Step::Index(index)], &line)?;
+                for ((side, value), is_there) in sides.iter_mut().zip(element).zip(presence(line.mark)) {
+                    side.extend(is_there.then_some(value));
+                }
+            }
+        }
+        Ok(sides.map(Value::Array))
+    }
+
+    fn heredoc(&mut self, line: &Marked<'_>) -> Result<Sides, Unreadable> {
+        self.take_remark();
+        let below = &self.lines[self.next..];
+        let end = heredoc::end(below, line.column);
+        self.next += end.unwrap_or_else(|stop| stop) + 1;
+        let end = end.map_err(|_| Unreadable)?;
+        self.rest = below[end].marked().text;
+        self.eat("EOT");
+
+        let is_changed = line.mark == Mark::Change;
+        let sides = heredoc::sides(&below[..end], &below[end], is_changed);
+        Ok(strings(sides, is_changed && !self.rest.starts_with("->")))
+    }
+
+    fn document(&mut self, line: &Marked<'_>) -> Result<Sides, Unreadable> {
+        if self.documents.len() == MOST_DOCUMENTS {
+            return Err(Unreadable);
+        }
+        self.documents.push(self.path.len());
+        self.take_remark();
+        let sides = if self.rest.is_empty() {
+            let inner = self.take_line()?;
+            let sides = self.value_at(&[], &inner)?;
+            self.take_line()?;
+            sides
+        } else {
+            self.inline_document(line)?
+        };
+        self.documents.pop();
+        if !self.eat(")") {
+            return Err(Unreadable);
+        }
+        let is_changed = line.mark == Mark::Change && !self.rest.starts_with("->");
+        Ok(strings(sides.map(|side| stored::document(&side)), is_changed))
+    }
+
+    /// As in `jsonencode({} -> [])`.
+    fn inline_document(&mut self, line: &Marked<'_>) -> Result<Sides, Unreadable> {
+        let [before, after] = self.term(line)?;
+        if self.eat("->") {
+            let [_, after] = self.term(line)?;
+            return Ok([before, after]);
+        }
+        Ok([before, after])
+    }
+}
+
+/// Two that are said to differ and print the same differ in white space. A final newline stands for that.
+fn strings([before, mut after]: [String; 2], are_different: bool) -> Sides {
+    if are_different && before == after {
+        after.push('\n');
+    }
+    [before, after].map(|text| Value::String(text.into()))
+}

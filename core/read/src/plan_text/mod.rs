@@ -1,0 +1,63 @@
+//! A plan as Terraform prints it, wherever that was copied from.
+//!
+//! - `lines` takes off what terminals, CI services and Terragrunt add, and `comment` what Atlantis and tfcmt add.
+//! - `outline` finds the plans among the lines that are left.
+//! - `resource` reads one change: its `heading`, and the values in its `body`. `warning` reads a failed check.
+//! - `draft` holds a plan against its "Plan:" line, and records what does not add up as a flaw.
+
+mod body;
+mod comment;
+mod draft;
+mod heading;
+mod heredoc;
+mod lines;
+mod members;
+mod outline;
+mod resource;
+mod warning;
+
+use tfcause_model::plan::{Entry, Flaw, Plan};
+use tfcause_model::stored::Store;
+
+pub(crate) struct Printed<'a> {
+    /// Its Terragrunt unit, or its project in a comment.
+    pub unit: Option<String>,
+    pub plan: Plan<'a>,
+}
+
+/// Nothing if the text holds no plan, or only scraps of one with no change among them.
+pub(crate) fn read<'a>(text: &str, store: &'a Store) -> Vec<Printed<'a>> {
+    let mut all = Vec::<Printed<'a>>::new();
+    let mut lacks_a_plan = false;
+    for (unit, lines) in lines::by_unit(text) {
+        let found = outline::read(unit, &comment::unwrap(lines), store);
+        lacks_a_plan |= found.lacks_a_plan;
+        all.extend(found.plans);
+    }
+    // A job that plans and then shows, or applies, prints its plan twice.
+    all.dedup_by(|later, earlier| later.repeats(earlier));
+    if all.iter().all(Printed::is_a_scrap) {
+        return Vec::new();
+    }
+    if lacks_a_plan {
+        all[0].plan.flaws.push(Flaw::LacksAnother);
+    }
+    all
+}
+
+impl Printed<'_> {
+    fn is_a_scrap(&self) -> bool {
+        self.plan.changes.is_empty() && !self.plan.flaws.is_empty()
+    }
+
+    fn repeats(&self, earlier: &Self) -> bool {
+        let (own, other) = (&self.plan, &earlier.plan);
+        let is_same = |(a, b): (&Entry<'_>, &Entry<'_>)| {
+            a.key() == b.key() && a.verbs() == b.verbs() && a.change.sides() == b.change.sides()
+        };
+        let sizes = |plan: &Plan<'_>| (plan.changes.len(), plan.outputs.len(), plan.invocations.len());
+        self.unit == earlier.unit
+            && (own.errored, &own.flaws, sizes(own)) == (other.errored, &other.flaws, sizes(other))
+            && own.changes.iter().zip(&other.changes).all(is_same)
+    }
+}

@@ -1,0 +1,45 @@
+//! The warnings that `plan` prints for checks that failed and did not stop it. `show` does not print them.
+
+use tfcause_model::plan::FailedCheck;
+
+use super::lines::Line;
+
+const CHECK_BLOCK: &str = "Check block assertion failed";
+/// These only warn in a refresh-only plan.
+const CONDITIONS: [&str; 3] = [
+    "Resource precondition failed",
+    "Resource postcondition failed",
+    "Module output value precondition failed",
+];
+/// Lines that are read below a title.
+const MOST_LINES: usize = 40;
+
+/// `-compact-warnings` lists only the titles, each after a dash.
+pub(super) fn failed_check(line: &str, below: &[Line<'_>]) -> Option<FailedCheck> {
+    let (title, below) = match line.strip_prefix("Warning: ") {
+        Some(title) => (title, below),
+        None => (line.strip_prefix("- ")?, &[][..]),
+    };
+    if title != CHECK_BLOCK && !CONDITIONS.contains(&title) {
+        return None;
+    }
+    let lines = below
+        .iter()
+        .take(MOST_LINES)
+        .map(|line| line.text.trim_matches(['│', ' ']));
+    let lines: Vec<_> = lines.take_while(|line| *line != "╵").collect();
+    // The first paragraph quotes the source, and the second is the message.
+    let mut paragraphs = lines.split(|line| line.is_empty()).filter(|lines| !lines.is_empty());
+    let address = paragraphs.next().and_then(|quoted| root_check(quoted[0]));
+    Some(FailedCheck {
+        is_check_block: title == CHECK_BLOCK,
+        address,
+        messages: vec![paragraphs.next().map_or(title.into(), |message| message.join(" "))],
+    })
+}
+
+/// From `on main.tf line 20, in check "status":`. The text does not name the module of a file in another folder.
+fn root_check(place: &str) -> Option<String> {
+    let (file, name) = place.strip_suffix("\":")?.split_once(", in check \"")?;
+    (!file.contains(['/', '\\'])).then(|| format!("check.{name}"))
+}

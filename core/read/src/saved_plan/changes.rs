@@ -1,0 +1,179 @@
+//! The changes to resources and outputs.
+
+use prost::Message;
+use rustc_hash::FxHashMap;
+use tfcause_model::action::{Reason, Verb, Verbs};
+use tfcause_model::address::{Address, Mode};
+use tfcause_model::change::{Change, Import};
+use tfcause_model::order::{Order, distinct};
+use tfcause_model::path::{self, Path, Step};
+use tfcause_model::plan::{Entry, Output};
+use tfcause_model::state::{Object, ObjectKey, State};
+use tfcause_model::stored::Store;
+use tfcause_model::value::Value;
+
+use super::messages::{self, Packed, ResourceChange, TerraformImport, TofuImport};
+use super::values;
+use crate::{Fault, json};
+
+/// By their numbers.
+const REASONS: [Reason; 15] = [
+    Reason::Unstated,
+    Reason::Tainted,
+    Reason::Requested,
+    Reason::CannotUpdate,
+    Reason::NoResourceConfig,
+    Reason::WrongRepetition,
+    Reason::CountIndex,
+    Reason::EachKey,
+    Reason::NoModule,
+    Reason::Triggered,
+    Reason::ConfigUnknown,
+    Reason::DependencyPending,
+    Reason::NoMoveTarget,
+    Reason::CheckNested,
+    Reason::EnabledFalse,
+];
+
+pub(super) struct Reader<'s, 'a> {
+    store: &'a Store,
+    refreshed: FxHashMap<ObjectKey<'s>, &'s Object<'a>>,
+}
+
+impl<'s, 'a> Reader<'s, 'a> {
+    pub fn new(store: &'a Store, refreshed: &'s State<'a>) -> Self {
+        let refreshed = refreshed.by_key();
+        Self { store, refreshed }
+    }
+
+    /// In the order of plan JSON. The file has them in none.
+    pub fn entries(&self, written: &[ResourceChange]) -> Result<Vec<Entry<'a>>, Fault> {
+        let mut sorted: Vec<_> = written.iter().map(|each| (each.full_address(), each)).collect();
+        sorted.order_by_key(|(address, each)| (sorting_key(Address::split(address)), &each.deposed));
+        sorted.into_iter().map(|(_, each)| self.entry(each)).collect()
+    }
+
+    pub fn entry(&self, written: &ResourceChange) -> Result<Entry<'a>, Fault> {
+        let address = written.full_address();
+        let deposed = Some(written.deposed.as_str()).filter(|key| !key.is_empty());
+        let key = ObjectKey {
+            address: &address,
+            deposed,
+        };
+        let mut change = self.change(written.change.as_ref(), self.refreshed.get(&key).copied())?;
+        change.replace_paths = written.replace_paths.iter().map(values::path).collect();
+
+        let has_moved = !written.previous_address.is_empty() && written.previous_address != address;
+        let mut entry = Entry::new(address.into(), change);
+        entry.previous_address = has_moved.then(|| written.previous_address.clone().into());
+        entry.deposed = deposed.map(|key| key.to_owned().into());
+        entry.reason = REASONS.get(written.reason as usize).copied().unwrap_or(Reason::Other);
+        Ok(entry)
+    }
+
+    pub fn output(&self, written: &messages::Output) -> Result<Output<'a>, Fault> {
+        let mut change = self.change(written.change.as_ref(), None)?;
+        if written.sensitive {
+            change.sensitive = [Path::new()].into();
+        }
+        let name = written.name.clone();
+        Ok(Output { name, change })
+    }
+
+    fn change(&self, written: Option<&messages::Change>, in_state: Option<&Object<'_>>) -> Result<Change<'a>, Fault> {
+        let written = written.ok_or(Fault::DamagedArchive)?;
+        let verbs = Verbs::new(written.verbs());
+        let keep = |packed: &Packed| {
+            let mut value = values::read(packed)?;
+            if let Some(object) = in_state.filter(|_| values::may_hide_numbers(&value)) {
+                values::restore_numbers(&mut value, &object.values());
+            }
+            Ok(self.store.keep(&value))
+        };
+        let sides = written.values.iter().map(keep).collect::<Result<Vec<_>, Fault>>()?;
+        let [before, after] = match (verbs.steps(), &sides[..]) {
+            (_, &[before, after]) => [before, after],
+            ([Verb::NoOp], &[both]) => [both, both],
+            ([Verb::Create], &[after]) => [Default::default(), after],
+            ([Verb::Delete | Verb::Forget | Verb::Unknown(_)], &[before]) => [before, Default::default()],
+            ([Verb::Unknown(_)], _) => Default::default(),
+            _ => return Err(Fault::DamagedArchive),
+        };
+        let marks = written.before_sensitive.iter().chain(&written.after_sensitive);
+        Ok(Change {
+            verbs,
+            before: before.known,
+            after,
+            sensitive: distinct(marks.map(values::path)).into(),
+            replace_paths: Box::default(),
+            import: self.import(written)?.map(Box::new),
+        })
+    }
+
+    fn import(&self, written: &messages::Change) -> Result<Option<Import<'a>>, Fault> {
+        let Some(bytes) = &written.import else { return Ok(None) };
+        let import = TerraformImport::decode(bytes.clone()).map_err(|_| Fault::DamagedArchive)?;
+        let identity = import
+            .identity
+            .or_else(|| TofuImport::decode(bytes.clone()).ok()?.identity);
+        let identity = identity.as_ref().map_or(Ok(Value::Null), values::read)?;
+        let unless_empty = |text: &String| (!text.is_empty()).then(|| text.clone().into());
+        Ok(Some(Import {
+            id: unless_empty(&import.id),
+            identity: self.store.keep(&identity).known,
+            generated_config: unless_empty(&written.generated_config),
+        }))
+    }
+}
+
+impl messages::Change {
+    fn verbs(&self) -> Vec<Verb> {
+        match self.action {
+            0 => vec![Verb::NoOp],
+            1 => vec![Verb::Create],
+            2 => vec![Verb::Read],
+            3 => vec![Verb::Update],
+            5 => vec![Verb::Delete],
+            6 => vec![Verb::Delete, Verb::Create],
+            7 => vec![Verb::Create, Verb::Delete],
+            8 => vec![Verb::Forget],
+            // OpenTofu 1.11 has the same number for opening an ephemeral resource.
+            9 if self.values.is_empty() => vec![Verb::named("open")],
+            9 => vec![Verb::Create, Verb::Forget],
+            10 => vec![Verb::Forget, Verb::Create],
+            other => vec![Verb::named(&format!("action {other}"))],
+        }
+    }
+}
+
+impl ResourceChange {
+    pub fn full_address(&self) -> String {
+        self.address.clone().unwrap_or_else(|| {
+            let mode = if self.is_data { "data" } else { "managed" };
+            let key = self.key.clone().map(Step::Key);
+            let key = key.or(self.index.map(|index| Step::Index(index as usize)));
+            let block = json::block_address(&self.module, mode, &self.kind, &self.name);
+            block + &key.map(|key| key.to_string()).unwrap_or_default()
+        })
+    }
+
+    pub fn acts(&self) -> bool {
+        self.change.as_ref().is_some_and(|change| change.action != 0)
+    }
+}
+
+/// Shallow modules first, and in each its data sources first.
+fn sorting_key(address: Address<'_>) -> impl Ord + use<> {
+    let calls = address
+        .calls()
+        .map(|call| (call.name.to_owned(), path::parse_key(call.key)));
+    let calls: Vec<_> = calls.collect();
+    let is_managed = address.mode() != Mode::Data;
+    (
+        calls.len(),
+        calls,
+        is_managed,
+        address.resource.to_owned(),
+        address.instance_key(),
+    )
+}

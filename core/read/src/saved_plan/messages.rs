@@ -1,0 +1,242 @@
+//! The protobuf messages of the `tfplan` member, as far as a review needs them. Fields that are not named here are
+//! skipped, so the backend's settings and providers' private bytes never leave the file.
+//!
+//! The format is private, and a few numbers mean different things in different releases. Those are left as bytes.
+
+use prost::Message;
+use prost::bytes::Bytes;
+
+/// Read first, since nothing else can be trusted in a file of another version.
+#[derive(Message)]
+pub(super) struct Versioned {
+    #[prost(uint64, tag = "1")]
+    pub version: u64,
+}
+
+#[derive(Message)]
+pub(super) struct Plan {
+    #[prost(message, repeated, tag = "2")]
+    pub variables: Vec<Variable>,
+    #[prost(message, repeated, tag = "3")]
+    pub changes: Vec<ResourceChange>,
+    #[prost(message, repeated, tag = "4")]
+    pub outputs: Vec<Output>,
+    #[prost(string, repeated, tag = "5")]
+    pub targets: Vec<String>,
+    /// Only OpenTofu writes it.
+    #[prost(string, repeated, tag = "6")]
+    pub excludes: Vec<String>,
+    #[prost(message, optional, tag = "13")]
+    pub backend: Option<Backend>,
+    #[prost(string, tag = "14")]
+    pub tool_version: String,
+    /// Each a [`Relevant`] from Terraform 1.2.
+    #[prost(bytes = "bytes", repeated, tag = "15")]
+    pub relevant: Vec<Bytes>,
+    #[prost(string, repeated, tag = "16")]
+    pub replaces: Vec<String>,
+    #[prost(int32, tag = "17")]
+    pub mode: i32,
+    #[prost(message, repeated, tag = "18")]
+    pub drift: Vec<ResourceChange>,
+    /// Each a [`Check`] from Terraform 1.3.
+    #[prost(bytes = "bytes", repeated, tag = "19")]
+    pub checks: Vec<Bytes>,
+    #[prost(bool, tag = "20")]
+    pub errored: bool,
+    #[prost(string, optional, tag = "21")]
+    pub timestamp: Option<String>,
+    /// Only Terraform writes this and what follows.
+    #[prost(bool, tag = "25")]
+    pub applyable: bool,
+    #[prost(bool, tag = "26")]
+    pub complete: bool,
+    #[prost(message, repeated, tag = "27")]
+    pub deferred: Vec<DeferredChange>,
+    #[prost(message, repeated, tag = "30")]
+    pub invocations: Vec<Invocation>,
+    #[prost(message, repeated, tag = "31")]
+    pub deferred_invocations: Vec<DeferredInvocation>,
+}
+
+#[derive(Message)]
+pub(super) struct Variable {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(message, required, tag = "2")]
+    pub value: Packed,
+}
+
+#[derive(Message)]
+pub(super) struct Backend {
+    #[prost(string, tag = "3")]
+    pub workspace: String,
+}
+
+#[derive(Message)]
+pub(super) struct ResourceChange {
+    /// Before Terraform 1.1, the address is in these six parts.
+    #[prost(string, tag = "1")]
+    pub module: String,
+    #[prost(bool, tag = "2")]
+    pub is_data: bool,
+    #[prost(string, tag = "3")]
+    pub kind: String,
+    #[prost(string, tag = "4")]
+    pub name: String,
+    #[prost(string, optional, tag = "5")]
+    pub key: Option<String>,
+    #[prost(uint64, optional, tag = "6")]
+    pub index: Option<u64>,
+
+    #[prost(string, tag = "7")]
+    pub deposed: String,
+    #[prost(message, optional, tag = "9")]
+    pub change: Option<Change>,
+    #[prost(message, repeated, tag = "11")]
+    pub replace_paths: Vec<Path>,
+    #[prost(int32, tag = "12")]
+    pub reason: i32,
+    #[prost(string, optional, tag = "13")]
+    pub address: Option<String>,
+    #[prost(string, tag = "14")]
+    pub previous_address: String,
+}
+
+#[derive(Message)]
+pub(super) struct Change {
+    #[prost(int32, tag = "1")]
+    pub action: i32,
+    /// One for each side that the action has.
+    #[prost(message, repeated, tag = "2")]
+    pub values: Vec<Packed>,
+    #[prost(message, repeated, tag = "3")]
+    pub before_sensitive: Vec<Path>,
+    #[prost(message, repeated, tag = "4")]
+    pub after_sensitive: Vec<Path>,
+    /// A [`TerraformImport`] or a [`TofuImport`].
+    #[prost(bytes = "bytes", optional, tag = "5")]
+    pub import: Option<Bytes>,
+    #[prost(string, tag = "6")]
+    pub generated_config: String,
+}
+
+#[derive(Message)]
+pub(super) struct TerraformImport {
+    #[prost(string, tag = "1")]
+    pub id: String,
+    #[prost(message, optional, tag = "3")]
+    pub identity: Option<Packed>,
+}
+
+/// It fails to decode where Terraform has put a flag in the same field.
+#[derive(Message)]
+pub(super) struct TofuImport {
+    #[prost(message, optional, tag = "2")]
+    pub identity: Option<Packed>,
+}
+
+#[derive(Message)]
+pub(super) struct Output {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(message, optional, tag = "2")]
+    pub change: Option<Change>,
+    #[prost(bool, tag = "3")]
+    pub sensitive: bool,
+}
+
+#[derive(Message)]
+pub(super) struct Packed {
+    #[prost(bytes = "bytes", tag = "1")]
+    pub msgpack: Bytes,
+}
+
+#[derive(Message)]
+pub(super) struct Path {
+    #[prost(message, repeated, tag = "1")]
+    pub steps: Vec<Step>,
+}
+
+/// It has one of the two.
+#[derive(Message)]
+pub(super) struct Step {
+    #[prost(string, optional, tag = "1")]
+    pub attribute: Option<String>,
+    #[prost(message, optional, tag = "2")]
+    pub key: Option<Packed>,
+}
+
+#[derive(Message)]
+pub(super) struct Relevant {
+    #[prost(string, tag = "1")]
+    pub resource: String,
+    #[prost(message, required, tag = "2")]
+    pub attribute: Path,
+}
+
+#[derive(Message)]
+pub(super) struct Check {
+    #[prost(int32, tag = "1")]
+    pub kind: i32,
+    #[prost(string, tag = "2")]
+    pub address: String,
+    #[prost(int32, tag = "3")]
+    pub status: i32,
+    #[prost(message, repeated, tag = "4")]
+    pub objects: Vec<CheckedObject>,
+}
+
+#[derive(Message)]
+pub(super) struct CheckedObject {
+    #[prost(string, tag = "1")]
+    pub address: String,
+    #[prost(int32, tag = "2")]
+    pub status: i32,
+    #[prost(string, repeated, tag = "3")]
+    pub messages: Vec<String>,
+}
+
+#[derive(Message)]
+pub(super) struct DeferredChange {
+    #[prost(message, required, tag = "1")]
+    pub deferral: Deferral,
+    #[prost(message, required, tag = "2")]
+    pub change: ResourceChange,
+}
+
+#[derive(Message)]
+pub(super) struct Deferral {
+    #[prost(int32, tag = "1")]
+    pub reason: i32,
+}
+
+#[derive(Message)]
+pub(super) struct DeferredInvocation {
+    #[prost(message, required, tag = "2")]
+    pub invocation: Invocation,
+}
+
+#[derive(Message)]
+pub(super) struct Invocation {
+    #[prost(string, tag = "1")]
+    pub address: String,
+    #[prost(message, optional, tag = "4")]
+    pub arguments: Option<Packed>,
+    #[prost(message, repeated, tag = "5")]
+    pub sensitive: Vec<Path>,
+    #[prost(message, optional, tag = "6")]
+    pub trigger: Option<Trigger>,
+}
+
+#[derive(Message)]
+pub(super) struct Trigger {
+    #[prost(string, tag = "1")]
+    pub resource: String,
+    #[prost(int32, tag = "2")]
+    pub event: i32,
+    #[prost(uint64, tag = "3")]
+    pub block: u64,
+    #[prost(uint64, tag = "4")]
+    pub position: u64,
+}
