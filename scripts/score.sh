@@ -12,6 +12,10 @@ score public "$shared/public"
 for kind in gates statements inputs secrets diffs drift sources; do
   score faults "$shared/faults/$kind"
 done
+for cases in corpus pull-requests; do
+  score saved "$shared/$cases"
+  score text "$shared/$cases" --at-least 98
+done
 score sources "$shared/pull-requests"
 score origins "$shared/pull-requests" --at-least 92
 score preview "$shared/pull-requests"

@@ -2,6 +2,8 @@
  * Checks tfcause's roots on random configurations, against the truth from real OpenTofu: an instance is a root of a
  * replacement if its edit, planned alone, causes that replacement.
  *
+ * The same run is also read from its saved plan alone and from its text, which must give the same changes.
+ *
  *     ./dev generate --seeds 300 [--from 0] [--keep FOLDER]
  */
 import { execFileSync } from "node:child_process";
@@ -11,6 +13,7 @@ import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { scratch, tfcause } from "../support/tfcause.ts";
 import { generate, type Knob } from "./configuration.ts";
+import { differences, sourcesIn } from "./formats.ts";
 import { Random } from "./random.ts";
 
 interface Change {
@@ -43,7 +46,7 @@ function record(seed: number, folder: string): Truth {
   };
   const replacedBy = (edits: Knob[]): string[] => {
     write(edits);
-    tofu("plan", "-refresh=false", "-out", "tfplan");
+    writeFileSync(join(folder, "plan.txt"), tofu("plan", "-refresh=false", "-out", "tfplan"));
     const json = tofu("show", "-json", "tfplan");
     writeFileSync(join(folder, "plan.json"), json);
     return (JSON.parse(json) as Planned).resource_changes
@@ -143,7 +146,9 @@ const { values: options } = parseArgs({
   },
 });
 const [base, withSources, jsonAlone] = [options.keep ?? scratch(), new Score(), new Score()];
+const [textWithSources, textAlone] = [new Score(), new Score()];
 const origins = new Origins();
+const unlike: string[] = [];
 for (let seed = Number(options.from); seed < Number(options.from) + Number(options.seeds); seed++) {
   const folder = join(base, String(seed));
   const [plan, truthFile] = [join(folder, "plan.json"), join(folder, "truth")];
@@ -152,8 +157,14 @@ for (let seed = Number(options.from); seed < Number(options.from) + Number(optio
   withSources.add(`seed ${seed} with sources`, truth, plan, folder);
   jsonAlone.add(`seed ${seed} from JSON`, truth, plan);
   origins.add(plan, folder);
+  textWithSources.add(`seed ${seed} from text with sources`, truth, join(folder, "plan.txt"), ...sourcesIn(folder));
+  textAlone.add(`seed ${seed} from text`, truth, join(folder, "plan.txt"));
+  unlike.push(...differences(folder));
 }
 console.log(`With sources:    ${withSources}\nFrom JSON alone: ${jsonAlone}`);
+console.log(`Text and sources: ${textWithSources}\nFrom text alone: ${textAlone}`);
+console.log(`Three formats:   ${unlike.length} differences`, ...unlike);
 console.log(`Origins:         ${origins.total - origins.wrong} of ${origins.total} are an edited line`);
 const areRootsRight = withSources.percent >= 99 && jsonAlone.percent >= 90 && jsonAlone.confidentlyWrong === 0;
-process.exitCode = areRootsRight && origins.total > 0 && origins.wrong === 0 ? 0 : 1;
+const areFormatsAlike = unlike.length === 0 && textWithSources.confidentlyWrong + textAlone.confidentlyWrong === 0;
+process.exitCode = areRootsRight && areFormatsAlike && origins.total > 0 && origins.wrong === 0 ? 0 : 1;
