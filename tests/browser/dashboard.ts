@@ -32,16 +32,24 @@ export async function open(page: Page, ...paths: string[]): Promise<void> {
   await expect(verdict(page)).toBeVisible();
 }
 
-export async function drop(page: Page, name: string, content: string): Promise<void> {
+export async function drop(page: Page, name: string, content: string | Buffer): Promise<void> {
   const dataTransfer = await page.evaluateHandle(
     (file) => {
       const transfer = new DataTransfer();
-      transfer.items.add(new File([file.content], file.name));
+      transfer.items.add(new File([new Uint8Array(file.bytes)], file.name));
       return transfer;
     },
-    { name, content },
+    { name, bytes: [...Buffer.from(content)] },
   );
   await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+export async function paste(page: Page, content: string): Promise<void> {
+  await page.evaluate((pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, content);
 }
 
 export const text = (path: string): string => readFileSync(path, "utf8");

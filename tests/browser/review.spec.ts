@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { consistency, corpus, shared, tfcause } from "../support/tfcause.ts";
-import { drop, open, pick, showChange, tab, test, text, verdict } from "./dashboard.ts";
+import { drop, open, paste, pick, showChange, tab, test, text, verdict } from "./dashboard.ts";
 
 const awsStack = corpus("aws-stack/plan.json");
 
@@ -18,14 +18,7 @@ test("a dropped plan shows the forcing attribute first in its diff", async ({ pa
 test("the example and pasted text open", async ({ page }) => {
   await page.getByRole("button", { name: "Try an example" }).click();
   await expect(verdict(page)).toContainText("31 replaced");
-  await page.evaluate(
-    (plan) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData("text/plain", plan);
-      document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-    },
-    text(corpus("local-file-destroy/plan.json")),
-  );
+  await paste(page, text(corpus("local-file-destroy/plan.json")));
   await expect(verdict(page)).toContainText("1 destroyed");
 });
 

@@ -10,6 +10,7 @@ export const binary = process.env.TFCAUSE ?? join(root, "target/release/tfcause"
 export const shared = resolve(root, "../shared");
 
 export const corpus = (path: string): string => join(root, "tests/recorded/corpus", path);
+export const formats = (path: string): string => join(root, "tests/recorded/formats", path);
 export const consistency = (path: string): string => join(root, "tests/recorded/consistency", path);
 
 export function tfcause(...args: string[]): string {

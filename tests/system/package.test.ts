@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { consistency, corpus, root, scratch, tfcause } from "../support/tfcause.ts";
+import { consistency, corpus, formats, root, scratch, tfcause } from "../support/tfcause.ts";
 
 const folder = scratch();
 const { version } = JSON.parse(readFileSync(join(root, "js/package.json"), "utf8"));
@@ -27,6 +27,15 @@ test("WebAssembly gives the same report as the native binary, for every recorded
       { diffs: true },
     );
     assert.deepEqual(report, JSON.parse(tfcause("review", ...paths, "--format", "json", "--diffs")), recorded);
+  }
+});
+
+test("a saved plan and a plan's text are reviewed alone, as the native binary does", () => {
+  for (const name of [formats("staging/plan.tfplan"), formats("staging/plan.txt")]) {
+    const bytes = readFileSync(name);
+    const native = JSON.parse(tfcause("review", name, "--format", "json", "--diffs"));
+    assert.deepEqual(review([{ name, bytes }], { diffs: true }), native);
+    assert.equal(review(bytes).plans[0]?.changes.length, 7);
   }
 });
 

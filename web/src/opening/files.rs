@@ -6,10 +6,10 @@ use super::load::{Loaded, load, show};
 use crate::app::App;
 use crate::engine::{Content, Failure};
 use crate::intake::{self, Chosen};
-use crate::report::{ErrorKind, Role};
+use crate::report::{ErrorKind, Role, Summary};
 
 const NOTHING_TO_OPEN: &str = "There is no plan, state, log or source file in that. \
-    Run `terraform show -json tfplan > plan.json` and open plan.json.";
+    Run `terraform plan -out tfplan` and open tfplan.";
 
 /// Opens exactly these files. Returns whether they opened.
 pub async fn open_files(app: App, files: Vec<Chosen>) -> bool {
@@ -23,7 +23,8 @@ pub async fn open_example(app: App) {
     };
 }
 
-/// Opens files that the reader has just chosen. A new plan replaces the one that is open; anything else joins it.
+/// Opens files that the reader has just chosen. A new plan replaces the one that is open, unless the two are the saved
+/// plan and the JSON of one run. Anything else joins it.
 pub async fn choose(app: App, new: Vec<Chosen>) {
     if new.is_empty() {
         app.problem.set(Some(NOTHING_TO_OPEN.into()));
@@ -31,13 +32,23 @@ pub async fn choose(app: App, new: Vec<Chosen>) {
     }
     let old = app.workers.own_files();
     // Only the engine can tell what the files are, so they are first reviewed alone.
-    let alone = load(app, Content::Files(new.clone())).await;
+    let mut alone = load(app, Content::Files(new.clone())).await;
     let can_join = !old.is_empty() && is_live(app);
     let had_plan = has_plan(app);
     if can_join && joins(&alone, had_plan) {
         drop(alone);
         open_files(app, merged(old, new)).await;
         return;
+    }
+    if let Some(apart) = misgivings_apart(app, &alone).filter(|_| can_join) {
+        drop(alone);
+        let together = load(app, Content::Files(merged(old.clone(), new.clone()))).await;
+        if is_one_run(app, &together, apart) || matches!(together, Err(Failure::Stopped)) {
+            show(app, together);
+            return;
+        }
+        drop(together);
+        alone = load(app, Content::Files(new)).await;
     }
     let is_shown = show(app, alone);
     if is_shown && can_join && had_plan && is_live(app) {
@@ -62,10 +73,29 @@ fn joins(alone: &Result<Loaded, Failure>, had_plan: bool) -> bool {
             let is_second_plan = had_plan && !loaded.summary.plans.is_empty();
             loaded.summary.live && !is_second_plan
         }
-        // These mean nothing without a plan.
-        Err(Failure::Refused(problem)) => matches!(problem.kind(), ErrorKind::Usage | ErrorKind::SavedPlanAlone),
+        // It means nothing without a plan.
+        Err(Failure::Refused(problem)) => problem.kind() == ErrorKind::Usage,
         Err(Failure::Died | Failure::Stopped) => false,
     }
+}
+
+/// Those of the open files and the new ones, if the two could be one run: just one of them has a saved plan.
+fn misgivings_apart(app: App, alone: &Result<Loaded, Failure>) -> Option<usize> {
+    let (open, new) = (app.summary.get_untracked()?, &alone.as_ref().ok()?.summary);
+    let has_saved_plan = |summary: &Summary| summary.files.iter().any(|file| file.role == Role::SavedPlan);
+    (has_saved_plan(&open) != has_saved_plan(new)).then(|| misgivings(&open) + misgivings(new))
+}
+
+/// Files of different runs make one more plan, or a doubt, or one of them is passed over with a note.
+fn is_one_run(app: App, together: &Result<Loaded, Failure>, misgivings_apart: usize) -> bool {
+    let (Some(open), Ok(Loaded { summary, .. })) = (app.summary.get_untracked(), together) else {
+        return false;
+    };
+    summary.plans.len() == open.plans.len() && misgivings(summary) <= misgivings_apart
+}
+
+fn misgivings(summary: &Summary) -> usize {
+    summary.doubts.len() + summary.files.iter().filter(|file| file.note.is_some()).count()
 }
 
 /// A new file takes the place of an old one with its name.

@@ -7,7 +7,7 @@ use crate::app::App;
 use crate::widgets::{Emphasis, Pick, PickButton, Snippet};
 use crate::{intake, opening};
 
-const COMMANDS: &str = "terraform plan -out tfplan\nterraform show -json tfplan > plan.json";
+const COMMAND: &str = "terraform plan -out tfplan";
 
 #[component]
 pub fn Welcome() -> impl IntoView {
@@ -33,7 +33,7 @@ fn DropZone() -> impl IntoView {
     let open_example = move |_| spawn_local(opening::open_example(app));
     view! {
         <section class="drop-zone" aria-label="Open a plan">
-            <h2>"Drop a plan anywhere on this page"</h2>
+            <h2>"Drop a saved plan on this page, or paste a plan's text"</h2>
             <p class="faint">"It is read here in your browser. Nothing is uploaded or stored."</p>
             <div class="buttons">
                 <PickButton pick=Pick::Files label="Choose files" emphasis=Emphasis::Primary />
@@ -57,9 +57,9 @@ fn PasteBox() -> impl IntoView {
     };
     view! {
         <details>
-            <summary>"Or paste it"</summary>
+            <summary>"Paste into a box"</summary>
             <textarea
-                aria-label="Plan JSON, state or log"
+                aria-label="Plan text or JSON, state or log"
                 rows="4"
                 spellcheck="false"
                 autocomplete="off"
@@ -77,7 +77,8 @@ fn MakeAPlan() -> impl IntoView {
     view! {
         <section>
             <h2>"Make a plan"</h2>
-            <Snippet text=COMMANDS.into() />
+            <Snippet text=COMMAND.into() />
+            <p>"Then drop "<code>"tfplan"</code>" here. Its JSON works too, and so does a CI log or a comment."</p>
             <p class="faint">"With OpenTofu, write "<code>"tofu"</code>" for "<code>"terraform"</code>"."</p>
         </section>
     }
@@ -89,8 +90,8 @@ fn OtherFiles() -> impl IntoView {
         <section>
             <h2>"Add more, learn more"</h2>
             <dl>
-                <dt>"Saved plan or sources"</dt>
-                <dd>"exact causes, with file and line"</dd>
+                <dt>"Source folder"</dt>
+                <dd>"where each value is set"</dd>
                 <dt>"State"</dt>
                 <dd>"is the plan stale?"</dd>
                 <dt>"Apply log"</dt>
