@@ -13,6 +13,10 @@ for kind in gates statements inputs secrets diffs drift sources providers; do
   score faults "$shared/faults/$kind"
 done
 score findings "$shared/pull-requests"
+for cases in corpus pull-requests; do
+  score saved "$shared/$cases"
+  score text "$shared/$cases" --at-least 98
+done
 score sources "$shared/pull-requests"
 score origins "$shared/pull-requests" --at-least 92
 score edits "$shared/pull-requests" --at-least 98

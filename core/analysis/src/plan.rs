@@ -6,7 +6,8 @@ use index_vec::IndexVec;
 use tfcause_model::action::Action;
 use tfcause_model::config::BadFile;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
-use tfcause_model::plan::{Entry, EntryId, Output, Plan};
+use tfcause_model::order::distinct;
+use tfcause_model::plan::{Entry, EntryId, Output, Plan, SchemaMarks};
 
 use crate::causes::{self, Cause, CauseId, Deferral, PullRequest, Trail};
 use crate::checks::Severity;
@@ -69,15 +70,24 @@ pub enum Caution<'e> {
     /// Some values were too costly to evaluate.
     OutOfBudget,
     NothingMarkedSensitive,
+    /// Values of this many objects are withheld, for want of marks.
+    Withholds(usize),
+    OnlyText,
+    Workspace(&'e str),
+    /// The addresses given to `-replace`.
+    Replaces(&'e [String]),
 }
 
 impl Caution<'_> {
     pub fn severity(self) -> Severity {
         match self {
             Caution::Errored => Severity::Error,
-            Caution::VariableOverridden { .. } | Caution::OutOfBudget | Caution::NothingMarkedSensitive => {
-                Severity::Note
-            }
+            Caution::VariableOverridden { .. }
+            | Caution::OutOfBudget
+            | Caution::NothingMarkedSensitive
+            | Caution::OnlyText
+            | Caution::Workspace(_)
+            | Caution::Replaces(_) => Severity::Note,
             _ => Severity::Warning,
         }
     }
@@ -177,8 +187,15 @@ fn cautions<'e>(plan: &'e Plan<'_>, workspace: &'e Workspace<'e>, ran_out: bool)
     if ran_out {
         cautions.push(Caution::OutOfBudget);
     }
-    if !plan.tells.sensitivity {
+    let withheld = distinct(workspace.supplied_marks.withheld.iter().map(|(address, _)| address));
+    if !withheld.is_empty() {
+        cautions.push(Caution::Withholds(withheld.len()));
+    } else if !plan.tells.sensitivity && plan.tells.schema_marks == SchemaMarks::Everywhere {
         cautions.push(Caution::NothingMarkedSensitive);
+    }
+    if let Some(options) = &plan.options {
+        cautions.extend(options.workspace.as_deref().map(Caution::Workspace));
+        cautions.extend((!options.replaces.is_empty()).then_some(Caution::Replaces(&options.replaces)));
     }
     cautions
 }
@@ -191,4 +208,11 @@ fn overridden_variable<'e>(plan: &Plan<'_>, workspace: &'e Workspace<'e>) -> Opt
         file,
         others: others.len(),
     })
+}
+
+/// Said once, since a log can hold hundreds of plans.
+pub(crate) fn note_text(plans: &mut [PlanAnalysis<'_>]) {
+    if let Some(first) = plans.iter_mut().find(|analysis| !analysis.plan.tells.context) {
+        first.cautions.push(Caution::OnlyText);
+    }
 }

@@ -35,7 +35,7 @@ pub fn trip(trip: &Trip, report: &Report) -> Shown {
                 plan = &plan.name
             ),
         },
-        Trip::MissingPlan => say!("a missing plan: give the output of `terraform show -json tfplan`"),
+        Trip::MissingPlan => say!("a missing plan: give the file that `terraform plan -out tfplan` writes"),
         Trip::Abridged => say!("a link that leaves out part of the review: give the plan, or a report file"),
         Trip::Doubt(at) => say!("a doubt: {text}", text = &report.doubts[*at].text),
         Trip::Met(condition, hits) => {

@@ -12,6 +12,7 @@ mod drift;
 mod edits;
 mod findings;
 mod fixes;
+mod flaws;
 pub mod gate;
 mod ids;
 pub mod inputs;

@@ -20,6 +20,7 @@ mod deferrals;
 mod effects;
 mod explain;
 mod groups;
+mod holders;
 mod invoked;
 mod levels;
 mod places;

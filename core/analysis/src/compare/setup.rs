@@ -46,7 +46,7 @@ pub(super) struct Both<'s, 'e>([&'s Digests<'e>; 2]);
 
 impl<'e> Configurations<'e> {
     pub fn of(workspace: &'e Workspace<'e>) -> Self {
-        let Some(plan) = &workspace.plan else {
+        let Some(plan) = workspace.plan.as_ref().filter(|plan| plan.tells.setups) else {
             return Self::default();
         };
         let written = workspace.sources.as_ref().zip(plan.config.as_ref());

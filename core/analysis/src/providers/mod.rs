@@ -5,6 +5,7 @@ mod file;
 #[cfg(test)]
 mod schema_test;
 mod secrets;
+pub(crate) mod sensitive;
 mod stakes;
 mod values;
 
