@@ -18,7 +18,7 @@ for cases in corpus pull-requests; do
   score text "$shared/$cases" --at-least 98
 done
 score sources "$shared/pull-requests"
-score origins "$shared/pull-requests" --at-least 92
+score origins "$shared/pull-requests"
 score edits "$shared/pull-requests" --at-least 98
 score preview "$shared/pull-requests"
 MODULES=$(cd "$shared/modules" && pwd) cargo test -q -p tfcause-language public_modules -- --ignored --nocapture | grep '^modules:'

@@ -174,20 +174,22 @@ pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
         )
     })?;
     let most = if arguments.full { FULL_LINK } else { COMMENT_LINK };
-    let link = share::link(review.view(), &arguments.site, most, target);
+    let link = share::link(review.view(), &arguments.site, most, &target);
     output::write(None, (link.url + "\n").as_bytes())?;
     conclude(review, Outcome::Passed)
 }
 
 fn target(report: &Report, arguments: &LinkArguments) -> Option<Target> {
-    Some(match (arguments.cause, &arguments.resource) {
-        (Some(number), _) => Target::Cause(report.causes(None).nth(number.checked_sub(1)?)?.id),
-        (None, Some(address)) => Target::Item(report.find(&ItemName {
+    let mut target = Target::default();
+    if let Some(number) = arguments.cause {
+        target.cause = Some(report.causes(None).nth(number.checked_sub(1)?)?.id);
+    } else if let Some(address) = &arguments.resource {
+        target.item = Some(report.find(&ItemName {
             address: address.clone(),
             ..ItemName::default()
-        })?),
-        (None, None) => Target::Overview,
-    })
+        })?);
+    }
+    Some(target)
 }
 
 pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {

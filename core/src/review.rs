@@ -20,10 +20,23 @@ pub struct Review<'a> {
     bystanders: HashSet<&'a str>,
 }
 
+/// Why no input can be used: the first problem, and the others.
+struct Refusal(Error, Vec<Error>);
+
+impl Refusal {
+    fn first(self) -> Error {
+        self.0
+    }
+
+    fn all(self) -> Vec<Error> {
+        [vec![self.0], self.1].concat()
+    }
+}
+
 impl<'a> Review<'a> {
     /// Reviews the inputs together. It fails only if none can be used; otherwise see [`Self::problems`].
     pub fn new(inputs: &'a [Input]) -> Result<Self, Error> {
-        Self::of_those(inputs, |_| true)
+        Self::of_those(inputs, |_| true).map_err(Refusal::first)
     }
 
     /// Predicts a plan from one state and the source files among the inputs, with no provider. Those given as
@@ -31,15 +44,16 @@ impl<'a> Review<'a> {
     /// with `-var-file`.
     pub fn preview(inputs: &'a [Input]) -> Result<Self, Error> {
         // Any plan or state that lies among the sources is only data to them.
-        let mut review = Self::of_those(inputs, |input| !input.file.in_folder && input.role.is_none())?;
+        let mut review =
+            Self::of_those(inputs, |input| !input.file.in_folder && input.role.is_none()).map_err(Refusal::first)?;
         review.add_preview(inputs)?;
         Ok(review)
     }
 
-    /// The review, with a preview if the inputs are a lone state and sources.
+    /// The review, with a preview if the inputs are a lone state and sources. If it fails, it names every bad file.
     #[doc(hidden)]
-    pub fn with_any_preview(inputs: &'a [Input]) -> Result<Self, Error> {
-        let mut review = Self::new(inputs)?;
+    pub fn with_any_preview(inputs: &'a [Input]) -> Result<Self, Vec<Error>> {
+        let mut review = Self::of_those(inputs, |_| true).map_err(Refusal::all)?;
         let has_sources = review.report.files.iter().any(|file| file.role == Role::Sources);
         let has_lone_state = review
             .live
@@ -57,7 +71,7 @@ impl<'a> Review<'a> {
         preview::add(&mut self.report, inputs, &live.estate, &live.secrets)
     }
 
-    fn of_those(inputs: &'a [Input], is_wanted: fn(&Input) -> bool) -> Result<Self, Error> {
+    fn of_those(inputs: &'a [Input], is_wanted: fn(&Input) -> bool) -> Result<Self, Refusal> {
         let numbered = inputs.iter().enumerate().map(|(at, input)| (FileId(at), input));
         let readable = numbered.filter(|(_, input)| is_wanted(input) && input.failure.is_none() && !input.is_report());
         let reading = tfcause_read::read(readable.map(|(id, input)| (id, &input.file)));
@@ -69,10 +83,9 @@ impl<'a> Review<'a> {
             None if has_own_files => Self::of_files(inputs, reading),
             None => {
                 let name = reading.files.first().map(|read| inputs[read.file.0].name());
-                return Err(problems
-                    .into_iter()
-                    .next()
-                    .unwrap_or_else(|| wording::nothing_to_review(name)));
+                let mut problems = problems.into_iter();
+                let first = problems.next().unwrap_or_else(|| wording::nothing_to_review(name));
+                return Err(Refusal(first, problems.collect()));
             }
         };
         review.report.add_problems(problems);
@@ -168,7 +181,7 @@ impl<'a> Review<'a> {
     /// A link to the dashboard at `site` that carries the masked review, less whatever detail must go for it to stay
     /// within `most` characters.
     pub fn link(&self, site: &str, most: usize) -> String {
-        share::link(self.view(), site, most, Target::Overview).url
+        share::link(self.view(), site, most, &Target::default()).url
     }
 
     /// The whole masked review as a file that the dashboard and the CLI open.

@@ -1,7 +1,7 @@
 //! Puts a review through everything that a user can do with it.
 
 use tfcause_core::internal::Session;
-use tfcause_core::internal::report::dashboard::{Filter, Request, Window};
+use tfcause_core::internal::report::dashboard::{Filter, Grouping, Request, Window};
 use tfcause_core::internal::report::{CauseId, ItemId};
 use tfcause_core::{Format, RenderOptions, Review};
 
@@ -15,7 +15,11 @@ pub fn exercise(review: Review<'_>) {
     let requests = [
         Request::Summary,
         Request::Causes(None, window),
-        Request::Cause(CauseId::default()),
+        Request::Cause(None, CauseId::default()),
+        Request::Effects(CauseId::default(), Some(0), window),
+        Request::Flow(None, Grouping::Modules),
+        Request::Edits(window),
+        Request::Checklist(vec![CauseId::default()]),
         Request::Rows(Filter::default(), window),
         Request::Item(ItemId::default(), false),
         Request::Findings(0, window),

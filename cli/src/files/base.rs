@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tfcause_core::internal::report::intake::{DATA_BYTES, PLAN_OPENING, is_source, worth_reading};
+use tfcause_core::internal::report::intake::{DATA_BYTES, is_source, opens_as_a_plan, worth_reading};
 use tfcause_core::{Error, Input, Role};
 
 use super::git::{self, Repository};
@@ -91,7 +91,7 @@ impl Files {
         }
         let text = std::fs::read_to_string(file)
             .ok()
-            .filter(|text| !text.as_bytes().starts_with(PLAN_OPENING))?;
+            .filter(|text| !opens_as_a_plan(text.as_bytes()))?;
         let lines: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
         Some(format!(
             "diff --git a/{path} b/{path}\n--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{} @@\n{lines}",

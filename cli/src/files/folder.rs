@@ -86,7 +86,7 @@ impl Walked {
         if !self.loose_ends.is_empty() {
             let paths = self.files.iter().flatten().map(|found| found.path.as_path());
             let plans: Vec<_> = paths
-                .filter(|path| is_called_plan(path) || opens_as_a_plan(path))
+                .filter(|path| is_called_plan(path) || holds_a_plan(path))
                 .collect();
             self.loose_ends
                 .retain(|link| is_called_plan(link) || !lies_beside_the_last_plans(link, &plans));

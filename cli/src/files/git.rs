@@ -7,9 +7,10 @@ use std::process::Command;
 use tfcause_core::{Error, ErrorKind};
 
 /// Nothing in a user's settings may change the shape of the diff, or run a program.
-const PLAIN_DIFF: [&str; 10] = [
+const PLAIN_DIFF: [&str; 11] = [
     "diff",
     "--no-color",
+    "--text",
     "--no-ext-diff",
     "--no-textconv",
     "--no-relative",

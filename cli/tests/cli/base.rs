@@ -26,6 +26,7 @@ fn a_folder_a_revision_and_a_diff_give_the_same_review() {
         "git diff --merge-base main > ../edits.$$; tfcause review envs/prod ../edits.$$; rm ../edits.$$",
         "git diff --merge-base main | tfcause review envs/prod --base -",
         "git -c diff.mnemonicPrefix=true diff --merge-base main | tfcause review envs/prod -",
+        "echo '*.tf* -diff' > .git/info/attributes; tfcause review envs/prod --base main",
         "git diff --no-prefix --merge-base main | tfcause review envs/prod -",
         "cd $P/app-release; diff -ru before after | tfcause review plan.json after -",
     ] {
@@ -78,6 +79,14 @@ fn a_file_that_is_not_yet_added_is_an_edit() {
 #[test]
 fn a_base_that_cannot_be_read_is_an_error_that_says_what_to_fetch() {
     for (command, said) in [
+        (
+            "echo '*.tf* -diff' > .git/info/attributes; git diff --merge-base main | tfcause review envs/prod -",
+            "git diff --text",
+        ),
+        (
+            "echo >> envs/prod/locals.tf; git commit -qam more; git format-patch --stdout main | tfcause review envs/prod -",
+            "series of patches",
+        ),
         ("tfcause review envs/prod --base origin/main", "git fetch origin"),
         ("tfcause review envs/prod --base=--output=x", "no such revision"),
         (

@@ -69,13 +69,15 @@ fn address<'e>(plans: &Plans<'e>, change: ChangeRef) -> &'e str {
     plans[change.plan].entry(change.entry).address()
 }
 
+/// An edit to the sources: its file, its lines and what it writes.
+type WrittenEdit<'c> = (&'c str, [usize; 2], &'c [Option<String>; 2]);
+
 /// What causes in different plans must have in common to be listed as one.
 #[derive(PartialEq, Eq, Hash)]
 struct Likeness<'c> {
     start: Start,
     blame: Discriminant<Blame>,
-    /// Each edit to the sources: its file, its lines and what it writes.
-    source_edits: Vec<(&'c str, [usize; 2], &'c [Option<String>; 2])>,
+    source_edits: Vec<WrittenEdit<'c>>,
     worst: Action,
     edits: Vec<(&'c Path, &'c Value<'static>, &'c Value<'static>)>,
     distinct_edits: usize,

@@ -21,7 +21,7 @@ pub struct Change<'a> {
 }
 
 /// A value of which parts may be unknown until apply.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 pub struct Planned<'a> {
     /// Null or absent where it is unknown.
     pub known: Stored<'a>,

@@ -91,6 +91,9 @@ impl<'t> Teller<'t> {
 
     pub fn add_trail(&mut self, change: &mut Change, listed: &'t ListedChange) {
         change.causes = listed.trail.causes.iter().map(|id| id.index()).collect();
+        if change.action == report::Action::Replace {
+            change.only_updated_by = listed.trail.bystanding_causes().map(|id| id.index()).collect();
+        }
         change.roots = self.addresses(&listed.trail.roots);
         change.hops = listed
             .trail

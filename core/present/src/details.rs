@@ -6,10 +6,10 @@ use tfcause_model::config::Provisioner;
 use tfcause_model::estate::{Estate, Workspace, WorkspaceId};
 use tfcause_model::path::Step;
 use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
-use tfcause_model::state::{Encoding, Object};
+use tfcause_model::state::{Object, StoredOutput};
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
-use tfcause_report::{Detail, Details, ItemId, Shown, say};
+use tfcause_report::{Detail, Details, Fingerprint, ItemId, Shown, say};
 
 use crate::masking::{DiffOptions, Mask};
 use crate::{Secrets, steps};
@@ -91,12 +91,13 @@ impl Details for Live<'_> {
         })
     }
 
-    fn shows(&self, id: ItemId, text: &str) -> Option<bool> {
-        let (address, sides, encoding) = match self.item(id)? {
-            Item::Change(_, entry) => (entry.address(), entry.change.sides(), Encoding::Shown),
-            Item::Stored(object) => (&*object.address, [object.attributes; 2], object.encoding),
-        };
-        Some(self.secrets.mask(address).shows(sides, encoding, text))
+    fn fingerprint(&self, id: ItemId) -> Option<Fingerprint> {
+        Some(match self.item(id)? {
+            Item::Change(_, entry) => {
+                Fingerprint::of((entry.change.before, &entry.change.after, &entry.change.replace_paths))
+            }
+            Item::Stored(object) => Fingerprint::of(object.attributes),
+        })
     }
 }
 
@@ -151,11 +152,19 @@ fn identity(identity: Stored<'_>, mask: &mut Mask<'_>) -> Option<Shown> {
 }
 
 pub(crate) fn of_output(Output { name, change }: &Output<'_>, secrets: &Secrets) -> Detail {
-    let whole = [vec![name.as_str().into()]];
+    of_named_output(name, [change.before.load(), change.after.load()], secrets)
+}
+
+pub(crate) fn of_stored_output(output: &StoredOutput<'_>, secrets: &Secrets) -> Detail {
+    of_named_output(&output.name, [output.value.load(), output.value.load()], secrets)
+}
+
+fn of_named_output(name: &str, sides: [Value<'_>; 2], secrets: &Secrets) -> Detail {
+    let whole = [vec![name.into()]];
     let mask = secrets
         .plain_mask()
         .with_marks(if secrets.is_sensitive_output(name) { &whole } else { &[] });
-    let sides = [change.before.load(), change.after.load()].map(|side| Value::object([(name.as_str().into(), side)]));
+    let sides = sides.map(|side| Value::object([(name.into(), side)]));
     not_revealable(of_values(sides, mask, DiffOptions::default()))
 }
 

@@ -4,7 +4,7 @@
 //! their name, not their variable, and not what the plan shows of the attributes that they reach.
 
 use rustc_hash::FxHashSet;
-use tfcause_analysis::causes::{Cause, EditKind, Idle, IdleEdit, PullRequest, SourceEdit};
+use tfcause_analysis::causes::{Cause, EditKind, Excerpt, Idle, IdleEdit, PullRequest, SourceEdit};
 use tfcause_analysis::plan::PlanAnalysis;
 use tfcause_model::path;
 use tfcause_report::{self as report, Shown, Verb, say};
@@ -17,6 +17,9 @@ const MOST_INSPECTED: usize = 200;
 const LONGEST: usize = 70;
 /// Characters kept before the first difference.
 const LEAD: usize = 20;
+/// Lines of one side that are shown as code, and characters of each.
+const MOST_LINES: usize = 30;
+const LONGEST_LINE: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Values {
@@ -73,7 +76,10 @@ fn why_idle(why: &Idle, secrets: &Secrets) -> Option<Shown> {
             file = secrets.name(&span.file.name),
             line = Shown::digits(span.line() as u64),
         )),
-        Idle::OverriddenOutside => Some(say!("overridden by a value from outside these files")),
+        Idle::OverriddenOutside => Some(say!(
+            "the plan has another value, so it was set outside these files or the plan is older than the edit"
+        )),
+        Idle::Lifecycle => Some(say!("it changes what Terraform may do to that resource")),
         Idle::Output => Some(say!("it is an output")),
     }
 }
@@ -101,28 +107,93 @@ fn by_effects(cause: &Cause<'_>, analysis: &PlanAnalysis<'_>, secrets: &Secrets)
 }
 
 fn origin(edit: &SourceEdit, values: Values, pull_request: &PullRequest, secrets: &Secrets) -> report::Origin {
+    let by_effects = values;
+    let values = by_name(edit, by_effects, pull_request, secrets);
     report::Origin {
         file: secrets.name(&edit.file),
         line: edit.lines[0],
         last_line: edit.lines[1],
         edited: true,
         deleted: edit.is_removal(),
-        edit: Some(told(edit, values, pull_request, secrets)),
+        edit: Some(told(
+            edit,
+            values,
+            by_effects == Values::Withheld || is_in_a_secret(edit, pull_request),
+            secrets,
+        )),
+        code: code(edit, values, secrets),
     }
 }
 
-fn told(edit: &SourceEdit, by_effects: Values, pull_request: &PullRequest, secrets: &Secrets) -> report::Edit {
-    let is_in_a_secret = edit
-        .variable()
-        .is_some_and(|name| pull_request.secret_variables.contains(name));
-    let values = match by_effects {
+fn is_in_a_secret(edit: &SourceEdit, pull_request: &PullRequest) -> bool {
+    edit.variable()
+        .is_some_and(|name| pull_request.secret_variables.contains(name))
+}
+
+fn by_name(edit: &SourceEdit, by_effects: Values, pull_request: &PullRequest, secrets: &Secrets) -> Values {
+    match by_effects {
         _ if edit.kind == EditKind::Renamed => Values::Shown,
         Values::NotWanted => Values::NotWanted,
-        _ if is_in_a_secret || secrets.is_named_as_secret(&edit.file, edit.keys()) => Values::Withheld,
+        _ if is_in_a_secret(edit, pull_request) || secrets.is_named_as_secret(&edit.file, edit.keys()) => {
+            Values::Withheld
+        }
+        _ if edit
+            .excerpts()
+            .iter()
+            .flatten()
+            .any(|excerpt| may_set_a_secret(excerpt, pull_request, secrets)) =>
+        {
+            Values::Withheld
+        }
         other => other,
+    }
+}
+
+fn code(edit: &SourceEdit, values: Values, secrets: &Secrets) -> [Option<report::Code>; 2] {
+    let is_a_flag = edit.sides.iter().all(|side| side.as_deref().is_some_and(is_flag));
+    if values != Values::Shown && !(values == Values::FlagsOnly && is_a_flag) {
+        return [None, None];
+    }
+    edit.excerpts().map(|excerpt| Some(masked_lines(&excerpt?, secrets)))
+}
+
+/// Lines can set a secret that no plan holds: an old value, one that is only hashed, or a write-only argument. So any
+/// word in them that points to one is enough, and any in the lines that name them. A reference sets nothing.
+fn may_set_a_secret(excerpt: &Excerpt, pull_request: &PullRequest, secrets: &Secrets) -> bool {
+    let texts = [&excerpt.text, &excerpt.naming_lines].into_iter();
+    let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)));
+    words.filter(|word| !word.contains('.')).any(|word| {
+        matches!(word, "sensitive" | "ephemeral")
+            || word.ends_with("_wo")
+            || pull_request.secret_variables.contains(word)
+            || secrets.is_named_as_secret("", &[word.into()])
+    })
+}
+
+fn masked_lines(excerpt: &Excerpt, secrets: &Secrets) -> report::Code {
+    // As one text, since a secret can run over several lines.
+    let masked = secrets.text(&excerpt.text);
+    let total = masked.lines().count();
+    let line = |at| {
+        masked
+            .part(|text| text.lines().nth(at).unwrap_or_default())
+            .replace("\t", "  ")
+            .clip(LONGEST_LINE)
     };
+    report::Code {
+        first_line: excerpt.first_line,
+        lines: (0..total.min(MOST_LINES)).map(line).collect(),
+        more: total.saturating_sub(MOST_LINES),
+    }
+}
+
+fn is_flag(text: &str) -> bool {
+    matches!(text, "true" | "false" | "0" | "1")
+}
+
+fn told(edit: &SourceEdit, values: Values, has_secret_keys: bool, secrets: &Secrets) -> report::Edit {
     // The keys of a secret map are part of the secret.
-    let names = match is_in_a_secret || by_effects == Values::Withheld {
+    let names = match has_secret_keys {
         true => &edit.names[..edit.own_name_length()],
         false => &edit.names[..],
     };
@@ -169,7 +240,7 @@ fn told(edit: &SourceEdit, by_effects: Values, pull_request: &PullRequest, secre
 fn side(text: &str, values: Values, secrets: &Secrets) -> Option<Shown> {
     let is_shown = match values {
         Values::Shown => true,
-        Values::FlagsOnly => matches!(text, "true" | "false" | "0" | "1"),
+        Values::FlagsOnly => is_flag(text),
         Values::Withheld | Values::NotWanted => false,
     };
     (is_shown && !text.is_empty()).then(|| secrets.text(text))

@@ -106,6 +106,7 @@ fn kind(fault: &Fault) -> ErrorKind {
         | Fault::DamagedArchive => ErrorKind::Damaged,
         Fault::DiffDoesNotApply { .. }
         | Fault::DiffLacksAFile { .. }
+        | Fault::SeriesOfDiffs { .. }
         | Fault::BaseWithoutSources
         | Fault::BaseOfAnother
         | Fault::SecondBase => ErrorKind::Usage,
@@ -150,6 +151,7 @@ fn cause(fault: &Fault) -> String {
         Fault::BaseWithoutSources => {
             "a base needs the sources that the plan was made from, and none that were given agree with it".into()
         }
+        Fault::SeriesOfDiffs { path } => format!("this is a series of patches, and changes {path} more than once"),
         Fault::BaseOfAnother => "this base holds no root module that could be the plan's".into(),
         Fault::SecondBase => "there is a base already".into(),
         Fault::UnknownSavedPlan(version) => {
@@ -173,7 +175,10 @@ fn next_step(name: &str, fault: &Fault) -> Shown {
         Fault::Empty => {
             "The command that wrote it may have failed. Run `terraform show -json tfplan > plan.json` again."
         }
-        Fault::Unrecognised | Fault::MalformedOutput { .. } | Fault::StateInPlaceOfPlan => {
+        Fault::Unrecognised => {
+            "Give the file that `terraform plan -out tfplan` writes, or its JSON from `terraform show -json tfplan`."
+        }
+        Fault::MalformedOutput { .. } | Fault::StateInPlaceOfPlan => {
             "Run `terraform show -json tfplan > plan.json` and open plan.json."
         }
         Fault::PlanText => {
@@ -199,7 +204,8 @@ fn next_step(name: &str, fault: &Fault) -> Shown {
         Fault::DiffDoesNotApply { .. } => {
             "Make the diff and the plan from the same commit, with the base first: `git diff --merge-base main`."
         }
-        Fault::DiffLacksAFile { .. } => "Write it again with `diff -ruN`.",
+        Fault::DiffLacksAFile { .. } => "Write it again with `git diff --text` or `diff -ruN`.",
+        Fault::SeriesOfDiffs { .. } => "Give one diff of all the commits: `git diff --merge-base main`.",
         Fault::BaseWithoutSources => "Give the folder of sources too, or the saved plan.",
         Fault::BaseOfAnother => "Give the same folder as the sources, as it was before the edits.",
         Fault::SecondBase => "Give one folder, one revision or one diff.",

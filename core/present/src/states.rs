@@ -1,11 +1,11 @@
 //! A state, with its objects if it goes with no plan.
 
 use tfcause_model::estate::{Named, Workspace, WorkspaceId};
-use tfcause_model::state::{Object, State};
-use tfcause_report::{self as report, Change};
+use tfcause_model::state::{Object, State, StoredOutput};
+use tfcause_report::{self as report, Change, say};
 
-use crate::Secrets;
 use crate::ids::Ids;
+use crate::{Secrets, details};
 
 pub(crate) fn present<'e>(
     id: WorkspaceId,
@@ -14,10 +14,9 @@ pub(crate) fn present<'e>(
     secrets: &Secrets,
     ids: &mut Ids<'e>,
 ) -> report::State {
-    let listed = if workspace.plan.is_none() {
-        &state.objects[..]
-    } else {
-        &[]
+    let (listed, outputs) = match workspace.plan {
+        None => (&state.objects[..], &state.outputs[..]),
+        Some(_) => (&[][..], &[][..]),
     };
     let objects = listed.iter().map(|object| {
         let address = secrets.address(&object.address);
@@ -35,6 +34,16 @@ pub(crate) fn present<'e>(
         serial: state.serial,
         terraform_version: state.tool_version.as_deref().map(|version| secrets.name(version)),
         objects: objects.collect(),
+        outputs: outputs.iter().map(|each| output(each, secrets)).collect(),
+    }
+}
+
+fn output(output: &StoredOutput<'_>, secrets: &Secrets) -> Change {
+    Change {
+        address: say!("output.{name}", name = secrets.name(&output.name)),
+        why: say!("As recorded in the state."),
+        detail: Some(Box::new(details::of_stored_output(output, secrets))),
+        ..Change::default()
     }
 }
 

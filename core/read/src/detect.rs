@@ -82,7 +82,7 @@ fn by_text(file: &File) -> Result<Content<'_>, Fault> {
         return Err(Fault::Empty);
     }
     // In a folder it is a patch that lies among the sources.
-    if !file.in_folder && diff::is_diff(text) {
+    if !file.in_folder && diff::is_diff(text) && !prints_a_plan(text) {
         return earlier(file);
     }
     let found = json::find(text);
@@ -99,6 +99,12 @@ fn by_text(file: &File) -> Result<Content<'_>, Fault> {
         Some(fault) => Err(fault),
         None => as_logs(text).map(Content::Logs),
     }
+}
+
+/// A CI log can open with the diff of `fmt -diff`. In a diff itself, every line of a file has a sign or a space before it.
+fn prints_a_plan(text: &str) -> bool {
+    let mut own_lines = text.lines().filter(|line| !line.starts_with(['+', '-', ' ', '@']));
+    own_lines.any(|line| PLAN_TEXT_PHRASES.iter().any(|phrase| line.contains(phrase)))
 }
 
 /// The values of a plan can hold any JSON, so only what begins as `show -json` does is taken for a document. Data

@@ -57,6 +57,9 @@ pub enum Fault {
     DiffLacksAFile {
         path: String,
     },
+    SeriesOfDiffs {
+        path: String,
+    },
     BaseWithoutSources,
     /// It holds no root module that could be the plan's.
     BaseOfAnother,

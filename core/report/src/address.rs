@@ -21,6 +21,17 @@ impl<'a> AddressParts<'a> {
         Self { module, resource, key }
     }
 
+    /// The calls that lead to it, with no keys, so that it is the same for all instances of a module.
+    pub fn module_path(&self) -> String {
+        let (mut path, mut rest) = (String::new(), &*[self.module, "."].concat());
+        while let Some(tail) = after_call(rest) {
+            let name = rest.split(['.', '[']).nth(1).unwrap_or_default();
+            path.extend([if path.is_empty() { "module." } else { ".module." }, name]);
+            rest = tail;
+        }
+        path
+    }
+
     pub fn resource_type(&self) -> &'a str {
         self.resource.rsplit('.').nth(1).unwrap_or(self.resource)
     }

@@ -7,6 +7,7 @@
 mod address;
 pub mod dashboard;
 mod error;
+mod fingerprint;
 pub mod intake;
 pub mod render;
 pub mod share;
@@ -19,5 +20,6 @@ pub use tfcause_shown::{Shown, say, text};
 
 pub use self::address::AddressParts;
 pub use self::error::{Error, ErrorKind};
+pub use self::fingerprint::Fingerprint;
 pub use self::types::*;
 pub use self::view::{Details, View};

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::{Detail, ItemId, Report};
+use crate::{Detail, Fingerprint, ItemId, Report};
 
 /// Builds the diffs of a review that still has its files. Most are never looked at, so none is built beforehand.
 pub trait Details {
     /// With `reveal`, values that only look secret are shown.
     fn detail(&self, item: ItemId, reveal: bool) -> Option<Detail>;
 
-    /// Whether an item's masked values hold the text; nothing if its details are in the report.
-    fn shows(&self, item: ItemId, text: &str) -> Option<bool>;
+    /// Of an item's true values; nothing if its details are in the report.
+    fn fingerprint(&self, item: ItemId) -> Option<Fingerprint>;
 }
 
 #[derive(Clone, Copy)]

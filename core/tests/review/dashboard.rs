@@ -2,9 +2,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tfcause_core::internal::Session;
 use tfcause_core::internal::report::dashboard::*;
-use tfcause_core::internal::report::share::{Link, Target};
+use tfcause_core::internal::report::share::{Link, Target, Words};
 use tfcause_core::internal::report::{
-    Action, CauseId, Difference, Drift, Facet, Finding, ItemId, ItemName, ListedCause, Operation, Shown,
+    Action, CauseId, Difference, Drift, Facet, Finding, ItemId, ListedCause, Operation, Shown,
 };
 use tfcause_core::{Input, Review, Role};
 
@@ -15,30 +15,32 @@ fn ask<T: DeserializeOwned>(inputs: &[Input], request: Request) -> T {
 }
 
 pub fn matches(inputs: &[Input], search: &str) -> usize {
-    let page: Page<Row> = ask(
-        inputs,
-        Request::Rows(
-            Filter {
-                search: search.into(),
-                ..Filter::default()
-            },
-            Window { from: 0, count: 1_000 },
-        ),
-    );
-    page.items.iter().filter(|row| matches!(row, Row::Item { .. })).count()
+    Reader::of(Review::new(inputs)).items(searching(search)).len()
+}
+
+fn searching(text: &str) -> Filter {
+    let words = Words {
+        search: text.into(),
+        ..Words::default()
+    };
+    Filter {
+        words,
+        ..Filter::default()
+    }
 }
 
 pub fn causes(inputs: &[Input]) -> Vec<ListedCause> {
-    ask::<Page<ListedCause>>(inputs, Request::Causes(None, Window { from: 0, count: 100 })).items
+    let rows = ask::<Page<CauseRow>>(inputs, Request::Causes(None, ALL)).items;
+    rows.into_iter().map(|row| row.listed).collect()
 }
 
 #[test]
 fn the_first_screen_leads_with_warnings_and_their_causes() {
     let summary: Summary = ask(&[file("stakes/wider/plan.json")], Request::Summary);
     let outage = &summary.groups[0].leads[0];
-    assert_has(&outage.message, "before its successor exists");
+    assert_has(&outage.finding.message, "before its successor exists");
     assert!(outage.item.is_some());
-    assert_has(&outage.causes[0].1, "aws_nat_gateway.main");
+    assert_eq!(outage.causes[0].1, "cause 1");
     assert_eq!((summary.groups[1].count, summary.groups[1].leads.len()), (5, 3));
     assert_eq!(summary.groups.last().unwrap().leads, []);
 }
@@ -67,13 +69,13 @@ fn a_graph_of_5000_consequences_stays_small_and_counts_them_all() {
         .map(|n| json!({"address": address(n), "expressions": {"on": {"references": ["a_b.root.id"]}}}))
         .collect();
     plan["configuration"] = json!({"root_module": {"resources": blocks}});
-    let CauseView { graph, .. } = ask(&[written("plan.json", plan)], Request::Cause(CauseId::default()));
+    let CauseView { graph, .. } = ask(&[written("plan.json", plan)], Request::Cause(None, CauseId::default()));
     assert_eq!(
         (
             graph.nodes.len(),
             graph.nodes.iter().map(|node| node.count).sum::<usize>()
         ),
-        (13, 5_001)
+        (8, 5_001)
     );
 }
 
@@ -82,7 +84,7 @@ fn search_finds_addresses_and_values_but_not_secrets() {
     let inputs = [file("corpus/aws-stack/plan.json")];
     assert_eq!(
         [
-            matches(&inputs, "NETWORK subnet"),
+            matches(&inputs, "NETWORK aws_subnet"),
             matches(&inputs, "customer_id"),
             matches(&inputs, "CANARY")
         ],
@@ -125,12 +127,15 @@ impl<'a> Reader<'a> {
     }
 
     fn items(&mut self, filter: Filter) -> Vec<ItemId> {
-        let page: Page<Row> = self.ask(Request::Rows(filter, ALL));
+        let mut rows: Rows = self.ask(Request::Rows(filter.clone(), ALL));
+        while rows.unsearched > 0 {
+            rows = self.ask(Request::Rows(filter.clone(), ALL));
+        }
         let id = |row| match row {
-            Row::Item { id, .. } => Some(id),
+            Row::Item(item) => Some(item.id),
             Row::Heading { .. } => None,
         };
-        page.items.into_iter().filter_map(id).collect()
+        rows.page.items.into_iter().filter_map(id).collect()
     }
 
     fn item(&mut self, id: ItemId) -> ItemView {
@@ -138,11 +143,33 @@ impl<'a> Reader<'a> {
     }
 
     fn find(&mut self, address: &str) -> Option<ItemId> {
-        self.ask(Request::Find(ItemName {
-            address: address.into(),
-            ..ItemName::default()
-        }))
+        self.ask::<Target>(Request::Locate(vec![("resource".into(), address.into())]))
+            .item
     }
+
+    fn link(&mut self, full: bool, target: Target) -> String {
+        self.ask::<Link>(Request::Link {
+            site: SITE.into(),
+            full,
+            target,
+        })
+        .url
+    }
+}
+
+/// The review that a link carries, and where it opens.
+fn follow(url: &str) -> (Reader<'static>, Target) {
+    let pairs = url.split('&').skip(1).filter_map(|pair| pair.split_once('='));
+    let decoded = |value: &str| {
+        [("%5B", "["), ("%5D", "]"), ("%22", "\""), ("%28", "("), ("%29", ")")]
+            .iter()
+            .fold(value.to_owned(), |text, (code, sign)| text.replace(code, sign))
+    };
+    let mut reader = Reader::of(Review::from_link(url));
+    let target = reader.ask(Request::Locate(
+        pairs.map(|(name, value)| (name.into(), decoded(value))).collect(),
+    ));
+    (reader, target)
 }
 
 #[test]
@@ -154,7 +181,7 @@ fn the_summary_counts_what_the_other_answers_list() {
     assert_eq!(summary.items, reader.items(Filter::default()).len());
     assert_eq!(
         summary.causes,
-        reader.ask::<Page<ListedCause>>(Request::Causes(None, ALL)).items.len()
+        reader.ask::<Page<CauseRow>>(Request::Causes(None, ALL)).items.len()
     );
     assert_eq!(
         summary.drift,
@@ -172,17 +199,21 @@ fn the_summary_counts_what_the_other_answers_list() {
 fn causes_are_paged_and_found_by_their_number() {
     let inputs = aws_stack();
     let mut reader = Reader::of(Review::new(&inputs));
-    let all: Page<ListedCause> = reader.ask(Request::Causes(None, ALL));
-    let second: Page<ListedCause> = reader.ask(Request::Causes(Some(0), Window { from: 1, count: 1 }));
+    let all: Page<CauseRow> = reader.ask(Request::Causes(None, ALL));
+    let second: Page<CauseRow> = reader.ask(Request::Causes(Some(0), Window { from: 1, count: 1 }));
     assert_eq!(
         (second.total, second.from, &second.items[..]),
         (all.total, 1, &all.items[1..2])
     );
+    let mut find = |number: usize| {
+        reader
+            .ask::<Target>(Request::Locate(vec![("cause".into(), number.to_string())]))
+            .cause
+    };
     assert_eq!(
-        reader.ask::<Option<CauseId>>(Request::FindCause(2)),
-        Some(all.items[1].id)
+        [find(2), find(0), find(all.total + 1)],
+        [Some(all.items[1].listed.id), None, None]
     );
-    assert_eq!(reader.ask::<Option<CauseId>>(Request::FindCause(all.total + 1)), None);
 }
 
 #[test]
@@ -201,7 +232,7 @@ fn rows_are_filtered_by_action_cause_and_graph_node() {
     );
 
     let cause = Some(CauseId::default());
-    let view: CauseView = reader.ask(Request::Cause(CauseId::default()));
+    let view: CauseView = reader.ask(Request::Cause(None, CauseId::default()));
     let counted: usize = view.cause.counts.tallies().iter().map(|tally| tally.count).sum();
     assert_eq!(
         reader
@@ -213,12 +244,8 @@ fn rows_are_filtered_by_action_cause_and_graph_node() {
         counted
     );
     for (at, node) in view.graph.nodes.iter().enumerate() {
-        let members = reader.items(Filter {
-            cause,
-            node: Some(at),
-            ..Filter::default()
-        });
-        assert!(members.len() == node.count && members.contains(&node.first), "{node:?}");
+        let members: Page<ItemRow> = reader.ask(Request::Effects(CauseId::default(), Some(at), ALL));
+        assert_eq!(members.total, node.count, "{node:?}");
     }
 }
 
@@ -226,10 +253,7 @@ fn rows_are_filtered_by_action_cause_and_graph_node() {
 fn neighbours_and_positions_follow_the_rows_last_asked_for() {
     let inputs = aws_stack();
     let mut reader = Reader::of(Review::new(&inputs));
-    let rows = reader.items(Filter {
-        search: "aws_subnet".into(),
-        ..Filter::default()
-    });
+    let rows = reader.items(searching("aws_subnet"));
     let mut neighbour = |from, forward| reader.ask::<Option<ItemId>>(Request::Neighbour(from, forward));
     assert_eq!(neighbour(None, true), Some(rows[0]));
     assert_eq!(neighbour(Some(rows[0]), true), Some(rows[1]));
@@ -271,10 +295,13 @@ fn an_item_leads_back_to_its_root_live_and_through_a_link() {
 #[test]
 fn the_operations_of_an_apply_are_paged() {
     let inputs = [file("consistency/matching-state/apply.jsonl")];
-    let all: Page<Operation> = ask(&inputs, Request::Operations(0, ALL));
-    let rest: Page<Operation> = ask(&inputs, Request::Operations(0, Window { from: 1, count: 1_000 }));
+    let all: Page<(Operation, Vec<Shown>)> = ask(&inputs, Request::Operations(0, ALL));
+    let rest: Page<(Operation, Vec<Shown>)> = ask(&inputs, Request::Operations(0, Window { from: 1, count: 1_000 }));
     assert!(all.items.len() > 1 && all.items[1..] == rest.items);
-    assert_eq!(ask::<Page<Operation>>(&inputs, Request::Operations(1, ALL)).total, 0);
+    assert_eq!(
+        ask::<Page<(Operation, Vec<Shown>)>>(&inputs, Request::Operations(1, ALL)).total,
+        0
+    );
 }
 
 #[test]
@@ -344,30 +371,192 @@ fn changes_whose_addresses_read_the_same_are_told_apart_live_and_through_a_link(
 fn a_link_opens_at_the_very_item_or_cause_that_it_was_made_for() {
     let inputs = [written("dev/plan.json", twins()), written("prod/plan.json", twins())];
     let mut reader = Reader::of(Review::new(&inputs));
-    let mut link = |target| {
-        reader
-            .ask::<Link>(Request::Link {
-                site: SITE.into(),
-                full: true,
-                target,
-            })
-            .url
+    for cause in [(0, 0), (1, 0)].map(|id| Some(id.into())) {
+        let target = Target {
+            cause,
+            ..Target::default()
+        };
+        assert_eq!(follow(&reader.link(true, target.clone())).1, target);
+    }
+    let target = Target {
+        view: Some("changes".into()),
+        plan: Some(1),
+        item: Some(ItemId { owner: 1, position: 1 }),
+        facet: Some(Facet::Action(Action::Replace)),
+        words: searching("db").words,
+        ticks: vec![(1, 0).into()],
+        cause: None,
     };
-    assert!(link(Target::Cause(CauseId::default())).ends_with("&cause=1"));
-
-    let wanted = ItemId { owner: 1, position: 1 };
-    let url = link(Target::Item(wanted));
+    let url = reader.link(true, target.clone());
     assert!(
         url.ends_with("&resource=aws_db_instance.db%5B%22%28sensitive%29%22%5D&in=1&id=2"),
         "{url}"
     );
-    let name = ItemName {
-        address: "aws_db_instance.db[\"(sensitive)\"]".into(),
-        owner: Some(1),
-        written_id: Some(2),
+    assert_eq!(follow(&url).1, target);
+}
+
+/// Updates of as many types, each with a value of its own that does not compress.
+fn scattered(count: usize) -> Value {
+    let noise = |n: usize| format!("{:x}", (n as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    plan((0..count).map(|n| {
+        entry(
+            &format!("type_{n}.r"),
+            "update",
+            json!({"v": 0}),
+            json!({"v": noise(n)}),
+            json!({}),
+        )
+    }))
+}
+
+#[test]
+fn a_short_link_keeps_what_it_points_at_and_uses_its_room() {
+    let inputs: Vec<_> = (0..20)
+        .map(|n| written(&format!("env{n:02}/plan.json"), scattered(300)))
+        .collect();
+    let mut reader = Reader::of(Review::new(&inputs));
+    let item = ItemId {
+        owner: 19,
+        position: 299,
     };
+    let wanted = reader.item(item);
+    let url = reader.link(
+        false,
+        Target {
+            item: Some(item),
+            plan: Some(19),
+            ..Target::default()
+        },
+    );
+    assert!((3_850..=4_000).contains(&url.len()), "{}", url.len());
+
+    let (mut opened, target) = follow(&url);
+    let found = opened.item(target.item.unwrap());
     assert_eq!(
-        Reader::of(Review::from_link(&url)).ask::<ItemId>(Request::Find(name)),
-        wanted
+        (found.change.address, found.detail.unwrap().diff),
+        (wanted.change.address, wanted.detail.unwrap().diff)
+    );
+    assert_eq!(found.causes[0].1, wanted.causes[0].1);
+    assert_eq!(
+        &*opened.ask::<Summary>(Request::Summary).plans[target.plan.unwrap()].name,
+        "env19"
+    );
+    assert!(Review::from_link(&format!("{}.", Review::new(&inputs).unwrap().link(SITE, 4_000))).is_ok());
+}
+
+#[test]
+fn search_finds_decoded_text_in_any_case_and_goes_on_in_rounds() {
+    assert_eq!(matches(&aws_stack(), "log_level launch"), 3);
+    let inputs = [written("plan.json", scattered(4_000))];
+    let mut reader = Reader::of(Review::new(&inputs));
+    let first: Rows = reader.ask(Request::Rows(searching("9E3779B97F"), ALL));
+    assert!(first.unsearched > 0);
+    assert_eq!(reader.items(searching("9E3779B97F")).len(), 1);
+}
+
+#[test]
+fn the_picture_counts_every_change_and_never_sums_up_a_lone_destroy() {
+    let mut plan = scattered(60);
+    let lost = entry("zz_lost.r", "delete", json!({}), json!(null), json!({}));
+    plan["resource_changes"].as_array_mut().unwrap().push(lost);
+    let flow: Flow = ask(&[written("plan.json", plan)], Request::Flow(None, Grouping::Types));
+    assert_eq!((flow.sources.len(), flow.targets.len()), (8, 10));
+    assert_eq!(flow.bands.iter().map(|band| band.count).sum::<usize>(), 61);
+    assert_eq!(
+        (&*flow.targets[0].title, &*flow.targets[9].title),
+        ("zz_lost", "52 more types")
+    );
+}
+
+#[test]
+fn every_hop_is_an_arrow_or_is_counted_in_its_box() {
+    let inputs = aws_stack();
+    let mut reader = Reader::of(Review::new(&inputs));
+    let id = CauseId { plan: 0, position: 1 };
+    let CauseView { graph, .. } = reader.ask(Request::Cause(None, id));
+    let members: Vec<Page<ItemRow>> = (0..graph.nodes.len())
+        .map(|node| reader.ask(Request::Effects(id, Some(node), ALL)))
+        .collect();
+    let node_of = |address: &Value| {
+        members
+            .iter()
+            .position(|page| page.items.iter().any(|row| *address == row.name))
+            .unwrap()
+    };
+    let mut hops = 0;
+    for change in list(&report(&inputs)["plans"][0]["changes"]) {
+        for hop in change["hops"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|hop| list(&hop["causes"]).contains(&json!(1)))
+        {
+            let (from, to) = (node_of(&hop["from"]), node_of(&change["address"]));
+            assert!(
+                graph.edges.iter().any(|edge| (edge.from, edge.to) == (from, to))
+                    || (from == to && graph.nodes[to].within > 0)
+            );
+            hops += 1;
+        }
+    }
+    assert!(hops > 30);
+}
+
+#[test]
+fn a_move_is_not_called_unchanged_in_a_graph() {
+    let moved = json!({"address": "a_b.new", "previous_address": "a_b.old", "change": {"actions": ["no-op"], "before": {}, "after": {}}});
+    let CauseView { graph, .. } = ask(&planned([moved]), Request::Cause(None, CauseId::default()));
+    assert_eq!(graph.nodes[0].facet, Facet::Move);
+}
+
+#[test]
+fn a_tick_does_not_outlive_a_change_in_a_masked_value() {
+    let rotating = |new: &str| {
+        let marks = json!({"before_sensitive": {"v": true}, "after_sensitive": {"v": true}});
+        planned([entry(
+            "a_b.c",
+            "update",
+            json!({"v": "CANARY-old"}),
+            json!({"v": new}),
+            marks,
+        )])
+    };
+    let stamps: Vec<Stamp> = ask(&rotating("CANARY-one"), Request::Stamp(vec![CauseId::default()]));
+    let kept = |new| ask::<Vec<CauseId>>(&rotating(new), Request::Recognise(stamps.clone())).len();
+    assert_eq!([kept("CANARY-one"), kept("CANARY-two")], [1, 0]);
+}
+
+#[test]
+fn the_picture_shows_no_replacement_from_a_cause_that_only_updates() {
+    let inputs = aws_stack();
+    let mut reader = Reader::of(Review::new(&inputs));
+    let flow: Flow = reader.ask(Request::Flow(None, Grouping::Modules));
+    for (source, row) in reader
+        .ask::<Page<CauseRow>>(Request::Causes(None, ALL))
+        .items
+        .iter()
+        .enumerate()
+    {
+        let own = flow
+            .bands
+            .iter()
+            .filter(|band| (band.source, band.facet) == (source, Facet::Action(Action::Replace)));
+        assert_eq!(
+            own.map(|band| band.count).sum::<usize>(),
+            row.listed.cause.counts.replace as usize
+        );
+    }
+}
+
+#[test]
+fn a_short_link_keeps_a_shared_cause_in_all_its_plans() {
+    let inputs = ["dev", "prod", "staging"].map(|name| written(&format!("{name}/plan.json"), scattered(200)));
+    let (mut opened, _) = follow(&Review::new(&inputs).unwrap().link(SITE, 4_000));
+    let rows: Page<CauseRow> = opened.ask(Request::Causes(None, ALL));
+    assert!((5..200).contains(&rows.total));
+    assert!(
+        rows.items
+            .iter()
+            .all(|row| row.listed.plans.len() == 3 && row.listed.cause.counts.update == 3)
     );
 }

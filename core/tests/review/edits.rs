@@ -261,3 +261,126 @@ fn a_password_in_a_variable_file_is_withheld_by_its_name() {
     assert_has(&all, "db_password");
     assert_lacks(&all, "hunter2");
 }
+
+#[test]
+fn an_edited_line_is_shown_without_its_neighbours() {
+    let line = "locals {\n  all = { value = \"{}\", pin = \"x9\" } # x9\n  value = local.all.value\n}\n";
+    let several = "locals {\n  all = {\n    value = \"{}\", pin = \"x9\" # x9\n  }\n  value = local.all.value\n}\n";
+    let code = |text| {
+        report(&rotated(&[("locals.tf", text)], ["old", "new"], false))["plans"][0]["causes"][0]["origins"][0]["code"]
+            .clone()
+    };
+    assert_eq!(
+        code(several)[1],
+        json!({"first_line": 3, "lines": ["    value = \"new\" …"]})
+    );
+    assert_lacks(&code(line).to_string(), "#");
+}
+
+#[test]
+fn a_block_that_sets_a_secret_is_not_shown_as_code() {
+    let gone = "resource \"terraform_data\" \"a\" {\n  value_wo = \"x9z\"\n}\n";
+    let mut plan = plan([entry(
+        "terraform_data.a",
+        "delete",
+        json!({"id": "1"}),
+        json!(null),
+        json!({}),
+    )]);
+    plan["configuration"] = json!({"root_module": {}});
+    let review = |text: &str| {
+        let base = written("old/main.tf", text).in_folder().with_role(Role::Base);
+        every_output(&[
+            written("new/plan.json", &plan),
+            written("new/main.tf", "\n").in_folder(),
+            base,
+        ])
+    };
+    assert_has(&review(&gone.replace("value_wo", "value")), "x9z");
+    assert_lacks(&review(gone), "x9z");
+}
+
+#[test]
+fn a_log_that_opens_with_a_diff_is_still_read_for_its_plan() {
+    let diff = "--- old/main.tf\n+++ new/main.tf\n@@ -1 +1 @@\n-a  = 1\n+a = 1\n";
+    let log = written(
+        "job.log",
+        [diff, &text_of("pull-requests/app-release/plan.txt")].concat(),
+    );
+    assert_has(&summary(&[log]), "3 replaced");
+}
+
+#[test]
+fn a_secret_that_no_plan_holds_is_withheld_by_the_words_around_it() {
+    let hashed = |path: &str| format!("locals {{\n  value = sha256({path})\n}}\n");
+    let from_a_file = hashed("file(\"a.yaml\")");
+    let call = "module \"m\" {\n  source = \"./m\"\n}\nlocals {\n  value = module.m.hash\n}\n";
+    let module = "variable \"seed\" {\n  sensitive = true\n  default = \"{}\"\n}\noutput \"hash\" {\n  value = sha256(var.seed)\n}\n";
+    for files in [
+        &[("locals.tf", &*hashed("sensitive(\"{}\")"))][..],
+        &[("locals.tf", &from_a_file), ("a.yaml", "passwords:\n- a\n- {}\n")],
+        &[
+            ("locals.tf", &from_a_file),
+            ("a.yaml", "- name: DB_PASSWORD\n  value: {}\n"),
+        ],
+        &[("locals.tf", call), ("m/main.tf", module)],
+    ] {
+        let mut inputs = rotated(files, ["Walrus-old", "Walrus-new"], false);
+        let mut plan = plan([entry(
+            "terraform_data.a",
+            "update",
+            json!({"input": "0a1b"}),
+            json!({"input": null}),
+            json!({"after_unknown": {"input": true}}),
+        )]);
+        let resource =
+            json!({"address": "terraform_data.a", "expressions": {"input": {"references": ["local.value"]}}});
+        plan["configuration"] = json!({"root_module": {"resources": [resource]}});
+        if files.len() > 1 && files[1].0 == "m/main.tf" {
+            let outputs = json!({"hash": {"expression": {"references": ["var.seed"]}}});
+            plan["configuration"]["root_module"]["module_calls"] = json!({"m": {"source": "./m", "module": {"outputs": outputs, "variables": {"seed": {"sensitive": true}}}}});
+        }
+        inputs[0] = written("new/plan.json", plan);
+        let all = every_output(&inputs);
+        assert_has(&all, "from 1 edit");
+        assert_lacks(&all, "Walrus");
+    }
+}
+
+#[test]
+fn a_destroy_that_the_base_forbade_is_a_safeguard_removed() {
+    let opening = "resource \"aws_dynamodb_table\" \"orders\" {";
+    let inputs = with_other_base(
+        "app-prefix",
+        "main.tf",
+        opening,
+        &format!("{opening}\n  lifecycle {{\n    prevent_destroy = true\n  }}"),
+    );
+    assert_eq!(found(&inputs, "safeguard-removed"), ["aws_dynamodb_table.orders"]);
+    assert!(found(&with_base("app-prefix"), "safeguard-removed").is_empty());
+}
+
+#[test]
+fn text_never_shows_that_the_base_would_plan_a_value_too() {
+    let mut inputs = sources("app-release", "after");
+    inputs.push(file("pull-requests/app-release/plan.txt"));
+    inputs.extend(
+        sources("app-release", "before")
+            .into_iter()
+            .map(|input| input.with_role(Role::Base)),
+    );
+    assert_lacks(&summary(&inputs), "Not from these edits");
+}
+
+#[test]
+fn one_cause_is_shown_with_its_own_findings() {
+    let inputs = with_base("app-prefix");
+    let part = |number| {
+        Review::new(&inputs)
+            .unwrap()
+            .render_part(Format::Text, &Default::default(), Some(number), &[])
+    };
+    assert_has(&part(1), "data-loss");
+    assert_lacks(&part(2), "data-loss");
+    assert_has(&part(2), "that another cause replaces");
+}

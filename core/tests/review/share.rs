@@ -108,7 +108,7 @@ fn a_short_link_keeps_causes_and_destroys_and_says_what_it_left_out() {
             .count(),
         31
     );
-    assert_has(&opened["omitted"].to_string(), "all diffs");
+    assert_has(&opened["omitted"].to_string(), "some diffs");
 }
 
 #[test]

@@ -176,15 +176,15 @@ impl Trail {
             .unwrap_or_else(|| self.causes.clone())
     }
 
+    /// Those that edit it, and have no part in its action.
+    pub fn bystanding_causes(&self) -> impl Iterator<Item = CauseId> {
+        let shares = self.causes.iter().zip(&self.shares);
+        shares.filter(|(_, share)| !share.decides_action).map(|(id, _)| *id)
+    }
+
     pub(crate) fn renumber(&mut self, new_ids: &IndexVec<CauseId, CauseId>) {
-        let mut shares: Vec<_> = self
-            .causes
-            .iter()
-            .map(|id| new_ids[*id])
-            .zip(self.shares.drain(..))
-            .collect();
-        shares.order_by_key(|(id, _)| *id);
-        (self.causes, self.shares) = shares.into_iter().unzip();
+        // They keep their places, which are those of their shares.
+        self.causes.iter_mut().for_each(|id| *id = new_ids[*id]);
         self.hops.iter_mut().for_each(|hop| renumber(&mut hop.causes, new_ids));
     }
 }

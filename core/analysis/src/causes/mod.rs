@@ -43,7 +43,7 @@ pub(crate) use self::invoked::add_invoked;
 pub use self::start::{CauseKind, Gap, Start};
 use crate::plan::ListedChange;
 use crate::renames::Rename;
-pub use tfcause_language::edits::{Edit as SourceEdit, EditKind};
+pub use tfcause_language::edits::{Edit as SourceEdit, EditKind, Excerpt};
 
 pub(crate) struct Traced<'p> {
     pub causes: IndexVec<CauseId, Cause<'p>>,

@@ -161,7 +161,7 @@ fn term<'e>(named: &Term, any: &'static str, unknown: &'static str) -> Statement
     let text = Fact::Text(named.written.clone());
     match &named.shape {
         Shape::Any if !named.written.starts_with("every") => statement!("{any}", any = Fact::Words(any)),
-        Shape::Unknown => statement!("{thing} that is not known until apply", thing = Fact::Words(unknown)),
+        Shape::Unknown => statement!("{thing} that the plan does not show", thing = Fact::Words(unknown)),
         Shape::Account(_) => statement!("account {text}", text = text),
         Shape::Role(..) if named.written.starts_with("arn:") => statement!("the policy {text}", text = text),
         Shape::Role(..) => statement!("the role {text}", text = text),

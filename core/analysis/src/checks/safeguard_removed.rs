@@ -1,11 +1,12 @@
 use crate::providers;
 use crate::stakes::switches;
+use super::statement::{Fact, statement};
 use super::{Check, Context, Finding, switch_wording};
 
 pub(super) const CHECK: Check = Check {
     code: "safeguard-removed",
     title: "A safeguard is removed",
-    meaning: "Deletion protection, encryption, backups, versioning or logging was on and is switched off, or data is kept for less time. A shorter retention can delete old data as soon as it is applied.",
+    meaning: "Deletion protection, encryption, backups, versioning or logging was on and is switched off, or data is kept for less time; or, with a base, an object that had prevent_destroy is destroyed. A shorter retention can delete old data as soon as it is applied.",
     operator: "Confirm that this is intended, and not a default that came with a new module or a removed argument. If it prepares a destroy, review that destroy now.",
     author: None,
     run,
@@ -14,4 +15,9 @@ pub(super) const CHECK: Check = Check {
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     let Some(analysis) = cx.analysis else { return };
     findings.extend(switches::flips(analysis, &providers::facts().stakes.safeguards).iter().map(switch_wording::finding));
+    for &id in analysis.pull_request.iter().flat_map(|pull_request| &pull_request.unguarded) {
+        let entry = analysis.entry(id);
+        let statement = statement!("It is {action}, which prevent_destroy forbade before these edits.", action = Fact::Action(entry.action()));
+        findings.push(Finding::warning(statement).on(entry.key()));
+    }
 }

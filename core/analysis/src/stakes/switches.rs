@@ -137,7 +137,7 @@ fn unsafe_value<'v, 'a>(safe: &Safe, values: &[&'v Value<'a>]) -> Option<&'v Val
 
 fn worsening(switch: &Switch, old: &[&Value<'_>], new: &[&Value<'_>]) -> Option<How> {
     let safe = &switch.safe;
-    let is_hidden = |value: &&Value<'_>| matches!(value, Value::Unknown | Value::Withheld);
+    let is_hidden = |value: &&Value<'_>| matches!(value, Value::Unknown | Value::Withheld(_));
     // A setting that was not there, as before an upgrade of the provider, may have been unsafe all along.
     if old.iter().chain(new).any(is_hidden) || (old.is_empty() && !switch.starts_safe) {
         return None;

@@ -127,7 +127,9 @@ fn edit(old: &Span, new: &Span, names: &[String]) -> Edit {
     let mut edit = match (old.text(), new.text()) {
         ("", added) => Edit::at(EditKind::Added, new, names).showing([None, Some(added)]),
         (removed, "") => Edit::at(EditKind::Removed, old, names).showing([Some(removed), None]),
-        (removed, added) => Edit::at(EditKind::Changed, new, names).showing([Some(removed), Some(added)]),
+        (removed, added) => Edit::at(EditKind::Changed, new, names)
+            .in_place_of(old)
+            .showing([Some(removed), Some(added)]),
     };
     let sides = edit.sides.clone();
     if let [Some((key, before)), Some((other, after))] = sides.each_ref().map(|side| setting(side.as_deref()?))

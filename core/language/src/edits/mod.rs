@@ -3,6 +3,7 @@
 //! An edit is a difference in syntax: an argument, an element, a block, or a line of a template or a data file.
 //! Comments and layout are none. `items` and `tree` find them in HCL, and `lines` in any other text.
 
+mod excerpt;
 mod items;
 mod lines;
 mod survey;
@@ -17,6 +18,7 @@ use tfcause_model::base::Base;
 use tfcause_model::config::{Sources, Span};
 use tfcause_model::order::Order;
 
+pub use self::excerpt::Excerpt;
 use crate::load::{paths, revise_all};
 
 /// From the end of one block to the start of its neighbour: a blank line and a comment may lie between.
@@ -40,6 +42,8 @@ pub struct Edit {
     pub is_element: bool,
     /// Whether it lies in a file that this root module is likely to read.
     pub is_own: bool,
+    /// What it takes the place of, and what it is.
+    spans: [Option<Span>; 2],
     undo: Vec<Undo>,
 }
 
@@ -76,7 +80,19 @@ pub struct Edits {
 
 impl Edit {
     fn at(kind: EditKind, span: &Span, names: &[String]) -> Self {
-        Self::in_file(kind, &span.file.name, [span.line(), span.last_line()], names)
+        let mut edit = Self::in_file(kind, &span.file.name, [span.line(), span.last_line()], names);
+        edit.spans[usize::from(!edit.is_removal())] = Some(span.clone());
+        edit
+    }
+
+    fn in_place_of(mut self, old: &Span) -> Self {
+        self.spans[0] = Some(old.clone());
+        self
+    }
+
+    /// Its lines in the base and in the sources.
+    pub fn excerpts(&self) -> [Option<Excerpt>; 2] {
+        self.spans.each_ref().map(|span| Excerpt::of(span.as_ref()?))
     }
 
     fn in_file(kind: EditKind, file: &str, lines: [usize; 2], names: &[String]) -> Self {
@@ -88,6 +104,7 @@ impl Edit {
             sides: [None, None],
             is_element: false,
             is_own: true,
+            spans: [None, None],
             undo: Vec::new(),
         }
     }
@@ -105,6 +122,11 @@ impl Edit {
         let (file, text) = (file.into(), text.into());
         self.undo.push(Undo::Splice { file, range, text });
         self
+    }
+
+    /// A base folder beside a saved plan has files that may not have been edited at all. Those show no sides.
+    pub fn is_known_only_from_a_diff(&self) -> bool {
+        self.kind == EditKind::Unreachable && self.sides.iter().any(|side| side.as_deref() != Some(""))
     }
 
     /// Whether its lines are the base's.

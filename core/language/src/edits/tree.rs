@@ -70,12 +70,16 @@ impl Differ {
                 if old.name != new.name {
                     let edit = Edit::at(EditKind::Renamed, &after.header, &self.names)
                         .showing([Some(&old.name), Some(&new.name)]);
-                    self.edits.push(undone(edit, &after.header, before.header.text()));
+                    self.edits.push(undone(
+                        edit.in_place_of(&before.header),
+                        &after.header,
+                        before.header.text(),
+                    ));
                 }
                 self.block(before, after);
             }
             _ => self.edits.push(undone(
-                Edit::at(EditKind::Changed, &new.span, &self.names),
+                Edit::at(EditKind::Changed, &new.span, &self.names).in_place_of(&old.span),
                 &new.span,
                 old.span.text(),
             )),
@@ -95,7 +99,7 @@ impl Differ {
             self.edits.truncate(first);
             let body = |block: &Block| Span::new(&block.whole.file, block.header.range().end..block.whole.range().end);
             self.edits.push(undone(
-                Edit::at(EditKind::Changed, &new.whole, &self.names),
+                Edit::at(EditKind::Changed, &new.whole, &self.names).in_place_of(&old.whole),
                 &body(new),
                 body(old).text(),
             ));
@@ -126,7 +130,8 @@ impl Differ {
             _ => {}
         }
         let edit = Edit::at(EditKind::Changed, after, &self.names).showing([Some(before.text()), Some(after.text())]);
-        self.edits.push(undone(edit, after, &whole_lines(before)));
+        self.edits
+            .push(undone(edit.in_place_of(before), after, &whole_lines(before)));
     }
 
     fn added(&mut self, item: &Item<'_>) {

@@ -15,8 +15,10 @@ pub fn overridden_variables<'s>(plan: &Plan<'_>, sources: &'s Sources) -> Vec<(&
     let mut overridden = Vec::new();
     for (name, declared) in &sources.root.variables {
         let recorded = plan.variable(name);
-        // A plan records an ephemeral variable as null.
-        if !inputs.is_set_outside(name) || (recorded == Value::Null && declared.sensitive) {
+        // A plan records an ephemeral variable as null, or as its default.
+        let is_unset =
+            recorded == Value::Null || declared.value.as_ref().and_then(|it| it.constant()) == Some(&recorded);
+        if !inputs.is_set_outside(name) || (is_unset && declared.sensitive) {
             continue;
         }
         let files = sources.variable_files.iter();

@@ -57,7 +57,7 @@ const TOKEN_SHAPES: [(&str, usize); 15] = [
 ];
 
 /// Members that name the `value` beside them.
-pub(super) const NAME_KEYS: [&str; 3] = ["name", "Name", "key"];
+const NAME_KEYS: [&str; 3] = ["name", "Name", "key"];
 /// The most bytes between a name and the `value` that it names, in text.
 const NEAR: usize = 60;
 

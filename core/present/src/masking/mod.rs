@@ -10,7 +10,6 @@ mod gather;
 mod lookalike;
 mod mask;
 mod parts;
-mod search;
 mod spans;
 mod text;
 mod token;
@@ -62,12 +61,10 @@ impl Secrets {
 
     /// Whether the name of a file, or of a key that leads to a value in it, calls that value secret.
     pub(crate) fn is_named_as_secret(&self, file: &str, keys: &[String]) -> bool {
+        let names_secrets =
+            |key: &str| lookalike::is_secret_name(key) || lookalike::is_secret_name(key.trim_end_matches(['s', 'S']));
         let is_a_vault = file.to_ascii_lowercase().contains("secret") && !file.ends_with(".tf");
-        is_a_vault
-            || keys
-                .iter()
-                .flat_map(|key| key.split('.'))
-                .any(lookalike::is_secret_name)
+        is_a_vault || keys.iter().flat_map(|key| key.split('.')).any(names_secrets)
     }
 
     /// Free text, such as a message from a log.

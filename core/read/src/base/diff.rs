@@ -6,8 +6,9 @@ pub(crate) struct Diff {
     pub patches: Vec<Patch>,
     /// Whether git wrote it, so that its paths start at the top of the repository.
     pub is_from_git: bool,
-    /// The files and folders that `diff -r` found on one side only, and says no more about without `-N`.
-    pub one_sided: Vec<String>,
+    /// The files and folders that `diff -r` found on one side only, and says no more about without `-N`; and the files
+    /// that were taken for binary.
+    pub without_content: Vec<String>,
 }
 
 #[derive(Default)]
@@ -43,18 +44,29 @@ pub(crate) fn is_diff(text: &str) -> bool {
 
 /// Nothing if a hunk is cut short or malformed.
 pub(crate) fn read(text: &str) -> Option<Diff> {
-    let (mut patches, mut one_sided) = (Vec::<Patch>::new(), Vec::new());
+    let (mut patches, mut without_content) = (Vec::<Patch>::new(), Vec::new());
     let (mut is_announced, mut has_prefixes) = (false, false);
-    let mut lines = text.lines();
+    let (mut lines, mut announced) = (text.lines(), "");
     while let Some(line) = lines.next() {
         if line.starts_with("diff --git ") || (line.starts_with("--- ") && !is_announced) {
             patches.push(Patch::default());
         }
         let only_in = line.strip_prefix("Only in ").and_then(|rest| rest.split_once(": "));
-        one_sided.extend(only_in.map(|(folder, name)| format!("{folder}/{name}")));
+        without_content.extend(only_in.map(|(folder, name)| format!("{folder}/{name}")));
+        let binary = line
+            .strip_prefix("Binary files ")
+            .and_then(|rest| rest.strip_suffix(" differ"));
+        let binary = binary.or((line == "GIT binary patch").then_some(announced));
+        without_content.extend(
+            binary
+                .into_iter()
+                .flat_map(|names| names.split(' '))
+                .filter(|name| name.contains('.'))
+                .map(String::from),
+        );
         let Some(patch) = patches.last_mut() else { continue };
         if let Some(paths) = line.strip_prefix("diff --git ") {
-            (is_announced, has_prefixes) = (true, marks_its_sides(paths));
+            (is_announced, announced, has_prefixes) = (true, paths, marks_its_sides(paths));
         } else if let Some(path) = line.strip_prefix("--- ") {
             patch.paths[0] = file_name(path, has_prefixes);
         } else if let Some(path) = line.strip_prefix("+++ ") {
@@ -70,7 +82,7 @@ pub(crate) fn read(text: &str) -> Option<Diff> {
     patches.retain(|patch| patch.paths != [None, None]);
     Some(Diff {
         patches,
-        one_sided,
+        without_content,
         is_from_git: text.contains("diff --git "),
     })
 }

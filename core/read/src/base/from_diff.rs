@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
 use tfcause_language::{parse_expression, paths, revise};
 use tfcause_model::base::{Base, UnreachableEdit};
 use tfcause_model::config::Sources;
@@ -18,8 +19,16 @@ const MOST_LINES: usize = 100_000;
 
 /// `known_root` is the root module's folder in its repository.
 pub(crate) fn base(diff: &Diff, sources: &mut Sources, known_root: Option<&str>) -> Result<Base, Fault> {
-    if let Some(path) = diff.one_sided.iter().find(|path| may_hold_sources(path)) {
+    if let Some(path) = diff.without_content.iter().find(|path| may_hold_sources(path)) {
         return Err(Fault::DiffLacksAFile { path: path.clone() });
+    }
+    let mut seen = FxHashSet::default();
+    let mut written = diff
+        .patches
+        .iter()
+        .filter_map(|patch| patch.paths[1].as_ref().or(patch.paths[0].as_ref()));
+    if let Some(path) = written.find(|path| is_relevant(path) && !seen.insert(*path)) {
+        return Err(Fault::SeriesOfDiffs { path: path.clone() });
     }
     let root = match known_root.filter(|_| diff.is_from_git) {
         Some(root) => root.into(),

@@ -1,6 +1,9 @@
 //! What the dashboard's page asks of its worker, and the answers. The page holds only what is on screen, so every
 //! answer is bounded, however large the review.
 
+mod causes;
+mod edits;
+mod flow;
 mod graph;
 mod item;
 mod places;
@@ -8,51 +11,55 @@ mod protocol;
 mod rows;
 mod search;
 mod summary;
+mod ticks;
 
 use serde::Serialize;
 
+use self::causes::Causes;
 use self::places::Places;
 pub use self::protocol::*;
-use self::rows::Rows;
+use self::rows::List;
+use crate::share::Target;
 use crate::text::is_hidden;
-use crate::{CauseId, Finding, ItemId, Report, View, share};
-
-/// Plans named beside a cause that they share.
-const MOST_PLANS: usize = 200;
+use crate::{Finding, ItemId, Operation, Report, Severity, Shown, Status, View, render, share};
 
 /// The indexes that browsing one report needs. It must be given that same report with every request.
 pub struct Browser {
     places: Places,
-    rows: Rows,
+    list: List,
 }
 
 impl Browser {
     pub fn new(report: &Report) -> Self {
         Self {
             places: Places::of(report),
-            rows: Rows::default(),
+            list: List::default(),
         }
     }
 
     /// The answer as JSON, of the type that the request's documentation names.
     pub fn answer(&mut self, view: View<'_>, request: &Request) -> String {
-        let report = view.report;
+        let (report, places) = (view.report, &self.places);
+        let causes = |plan| Causes::new(report, places, plan);
         match request {
-            Request::Summary => to_json(&summary::of(view, &self.places)),
-            Request::Causes(plan, window) => to_json(&window.over(report.causes(*plan))),
-            Request::Cause(id) => to_json(&self.cause(report, *id)),
-            Request::Rows(filter, window) => to_json(&self.rows.window(view, &self.places, filter, *window)),
-            Request::Neighbour(from, forward) => to_json(&self.rows.neighbour(*from, *forward)),
-            Request::Position(id) => to_json(&id.and_then(|id| self.rows.position(id))),
-            Request::Item(id, reveal) => to_json(&item::of(view, &self.places, *id, *reveal)),
-            Request::Find(name) => to_json(&report.find(name)),
-            Request::FindCause(number) => to_json(
-                &report
-                    .causes(None)
-                    .nth(number.saturating_sub(1))
-                    .map(|listed| listed.id),
-            ),
-            Request::Findings(group, window) => to_json(&self.findings(report, *group, *window)),
+            Request::Summary => to_json(&summary::of(view, places)),
+            Request::Causes(plan, window) => to_json(&causes(*plan).page(*window)),
+            Request::CauseBeside { plan, from, step } => to_json(&causes(*plan).beside(*from, *step)),
+            Request::Cause(plan, id) => to_json(&causes(*plan).view(*id)),
+            Request::Effects(id, node, window) => to_json(&causes(None).effects(*id, *node, *window)),
+            Request::Edits(window) => to_json(&edits::page(&causes(None), *window)),
+            Request::Flow(plan, grouping) => to_json(&flow::of(&causes(*plan), *grouping)),
+            Request::Progress(ticks) => to_json(&ticks::progress(&causes(None), ticks)),
+            Request::Checklist(ticks) => to_json(&render::checklist(view, &ticks::by_position(&causes(None), ticks))),
+            Request::Stamp(ids) => to_json(&ticks::stamp(view, ids)),
+            Request::Recognise(stamps) => to_json(&ticks::recognise(view, stamps)),
+            Request::Choices => to_json(&rows::choices(report)),
+            Request::Rows(filter, window) => to_json(&self.list.window(view, filter, *window)),
+            Request::Neighbour(from, forward) => to_json(&self.list.neighbour(*from, *forward)),
+            Request::Position(id) => to_json(&id.and_then(|id| self.list.position(id))),
+            Request::Item(id, reveal) => to_json(&item::of(view, places, *id, *reveal)),
+            Request::Locate(parameters) => to_json(&Target::read(parameters, report)),
+            Request::Findings(group, window) => to_json(&findings(report, places, *group, *window)),
             Request::Drift(window) => {
                 let drift = report
                     .plans
@@ -60,58 +67,54 @@ impl Browser {
                     .flat_map(|plan| plan.drift.iter().map(|drift| (drift, &plan.name)));
                 to_json(&window.over(drift.collect::<Vec<_>>()))
             }
-            Request::Operations(timeline, window) => to_json(
-                &window.over(
-                    report
-                        .timelines
-                        .get(*timeline)
-                        .map_or(&[][..], |timeline| &timeline.operations),
-                ),
-            ),
-            Request::Differences(window) => to_json(
-                &window.over(
-                    report
-                        .comparison
-                        .as_ref()
-                        .map_or(&[][..], |comparison| &comparison.differences),
-                ),
-            ),
+            Request::Operations(timeline, window) => to_json(&operations(report, *timeline, *window)),
+            Request::Differences(window) => {
+                let all = report.comparison.as_ref().map(|it| it.differences.as_slice());
+                to_json(&window.over(all.unwrap_or_default()))
+            }
             Request::Predictions(window) => {
                 let all = report.preview.as_ref().map(|preview| preview.predictions.as_slice());
                 to_json(&window.over(all.unwrap_or_default()))
             }
             Request::Link { site, full, target } => {
                 let most = if *full { share::FULL_LINK } else { share::COMMENT_LINK };
-                to_json(&share::link(view, site, most, *target))
+                to_json(&share::link(view, site, most, target))
             }
         }
     }
+}
 
-    fn cause(&self, report: &Report, id: CauseId) -> Option<CauseView> {
-        let shared = report.across.causes.iter().find(|shared| shared.members.contains(&id));
-        let members = shared.into_iter().flat_map(|shared| &shared.members).take(MOST_PLANS);
-        Some(CauseView {
-            cause: report.cause(id)?.clone(),
-            graph: graph::build(report, &self.places, id).graph,
-            plans: members
-                .filter_map(|&member| Some((report.plans.get(member.plan)?.name.clone(), member)))
-                .collect(),
-        })
-    }
+fn findings<'r>(
+    report: &'r Report,
+    places: &Places,
+    group: usize,
+    window: Window,
+) -> Page<(&'r Finding, Option<ItemId>)> {
+    let all = report
+        .finding_groups()
+        .into_iter()
+        .nth(group)
+        .map(|group| group.findings);
+    window
+        .over(all.unwrap_or_default())
+        .map(|finding| (finding, places.get(finding.change)))
+}
 
-    fn findings<'r>(&self, report: &'r Report, group: usize, window: Window) -> Page<(&'r Finding, Option<ItemId>)> {
-        let findings = report
-            .finding_groups()
-            .into_iter()
-            .nth(group)
-            .map(|group| group.findings);
-        window.over(
-            findings
-                .unwrap_or_default()
-                .into_iter()
-                .map(|finding| (finding, self.places.get(finding.change))),
-        )
-    }
+fn operations(report: &Report, timeline: usize, window: Window) -> Page<(&Operation, Vec<&Shown>)> {
+    let all = report
+        .timelines
+        .get(timeline)
+        .map(|timeline| timeline.operations.as_slice());
+    window.over(all.unwrap_or_default()).map(|operation| {
+        let errors = report
+            .findings
+            .iter()
+            .take_while(|it| operation.status == Status::Failed && it.severity == Severity::Error);
+        // The row itself says that it was not applied.
+        let own = errors
+            .filter(|finding| finding.address.as_ref() == Some(&operation.address) && &*finding.code != "not-applied");
+        (operation, own.map(|finding| &finding.message).collect())
+    })
 }
 
 impl Window {
@@ -121,6 +124,16 @@ impl Window {
             total: items.len(),
             from: self.from,
             items: items.skip(self.from).take(self.count).collect(),
+        }
+    }
+}
+
+impl<T> Page<T> {
+    fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page {
+            total: self.total,
+            from: self.from,
+            items: self.items.into_iter().map(convert).collect(),
         }
     }
 }

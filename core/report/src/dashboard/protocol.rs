@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::share::Target;
+use crate::share::{Target, Words};
 use crate::{
-    Action, Cause, CauseId, Change, Counts, Detail, Error, Evidence, Explanation, Facet, File, Finding, Hop, ItemId,
-    ItemName, Notice, Preview, Remark, Role, Severity, Shown,
+    Action, Cause, CauseId, Change, Counts, Detail, Error, Evidence, Explanation, Facet, File, Finding, Fingerprint,
+    Hop, ItemId, ListedCause, Notice, Origin, Preview, Remark, Role, Severity, Shown,
 };
 
 /// What to open. The page sends the files themselves beside it.
@@ -27,11 +27,33 @@ pub struct FileInfo {
 pub enum Request {
     /// A [`Summary`].
     Summary,
-    /// A page of `ListedCause`, of one plan or of all.
+    /// A page of [`CauseRow`], of one plan or of all.
     Causes(Option<usize>, Window),
-    /// An optional [`CauseView`].
-    Cause(CauseId),
-    /// A page of [`Row`].
+    /// The optional position and id of the cause that is a step away in that list.
+    CauseBeside {
+        plan: Option<usize>,
+        from: Option<CauseId>,
+        step: isize,
+    },
+    /// An optional [`CauseView`], numbered as in that list.
+    Cause(Option<usize>, CauseId),
+    /// A page of the [`ItemRow`]s of a cause, or of one node in its graph.
+    Effects(CauseId, Option<usize>, Window),
+    /// A page of [`EditRow`].
+    Edits(Window),
+    /// The [`Flow`] of one plan or of all.
+    Flow(Option<usize>, Grouping),
+    /// The [`Progress`] that these ticks make.
+    Progress(Vec<CauseId>),
+    /// The same, as Markdown.
+    Checklist(Vec<CauseId>),
+    /// A [`Stamp`] for each of these causes that is here in full.
+    Stamp(Vec<CauseId>),
+    /// The ids of the causes that are as they were when these were taken.
+    Recognise(Vec<Stamp>),
+    /// The [`Choices`] of the filters.
+    Choices,
+    /// [`Rows`]. A long search is answered in rounds: ask again while it is not complete.
     Rows(Filter, Window),
     /// The optional id of the next or previous item among the rows last asked for.
     Neighbour(Option<ItemId>, bool),
@@ -39,15 +61,13 @@ pub enum Request {
     Position(Option<ItemId>),
     /// An optional [`ItemView`], with or without the values that only look secret.
     Item(ItemId, bool),
-    /// The optional id of the item that a link names.
-    Find(ItemName),
-    /// The optional id of the cause with a number.
-    FindCause(usize),
+    /// The `Target` that a link's parameters name.
+    Locate(Vec<(String, String)>),
     /// A page of one group's findings, each with the optional id of its change.
     Findings(usize, Window),
     /// A page of `Drift`, each with the name of its plan.
     Drift(Window),
-    /// A page of one timeline's operations.
+    /// A page of one timeline's operations, each with the errors that it ended in.
     Operations(usize, Window),
     /// A page of `Difference`.
     Differences(Window),
@@ -77,6 +97,8 @@ pub struct Summary {
     pub unchanged: usize,
     pub plans: Vec<PlanSummary>,
     pub causes: usize,
+    /// Nothing if there is no base.
+    pub edits: Option<usize>,
     pub items: usize,
     pub groups: Vec<GroupSummary>,
     /// Findings above a note.
@@ -96,6 +118,8 @@ pub struct Summary {
     pub doubts: Vec<Shown>,
     pub hints: Vec<Shown>,
     pub omitted: Vec<Shown>,
+    /// Whether changes or findings are among those.
+    pub is_abridged: bool,
     /// Whether it was made from files here, rather than from a link or a report.
     pub live: bool,
 }
@@ -114,44 +138,135 @@ pub struct GroupSummary {
     pub severity: Severity,
     pub title: String,
     pub count: usize,
-    /// Its first findings, unless they are notes.
+    /// Its first findings, if they are to be checked first.
     pub leads: Vec<Lead>,
     pub explanations: Vec<Explanation>,
 }
 
-/// A finding on the first screen.
+/// A finding, and where it leads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lead {
-    pub address: Option<Shown>,
+    pub finding: Finding,
     pub item: Option<ItemId>,
-    pub message: Shown,
-    /// The causes behind it, each with its subject.
-    pub causes: Vec<(CauseId, Shown)>,
+    /// The causes behind it, each with its line or its number.
+    pub causes: Vec<(CauseId, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CauseRow {
+    pub number: usize,
+    pub listed: ListedCause,
+    /// Itself in each plan that shares it. Ticking it ticks them all.
+    pub members: Vec<CauseId>,
+    /// The codes of its errors and warnings.
+    pub stakes: Vec<(Severity, Shown)>,
+    /// The heading that goes above it, if it is the first under one.
+    pub heading: Option<String>,
+}
+
+/// One edit of the pull request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditRow {
+    /// The path of its file, if it is the first edit there.
+    pub heading: Option<String>,
+    pub origin: Origin,
+    pub causes: Vec<CauseRow>,
+    /// What is said of it if it is no cause.
+    pub remark: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Grouping {
+    Types,
+    Modules,
+}
+
+/// The whole plan in one picture: causes on one side, and what they change on the other.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Flow {
+    pub sources: Vec<FlowEnd>,
+    pub targets: Vec<FlowEnd>,
+    pub bands: Vec<Band>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlowEnd {
+    pub title: String,
+    pub subtitle: String,
+    pub worst: Action,
+    pub leads_to: Destination,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Destination {
+    Cause(CauseId),
+    Changes(Words),
+    Nowhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Band {
+    pub source: usize,
+    pub target: usize,
+    pub facet: Facet,
+    pub count: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
+    /// The first cause that is left.
+    pub next: Option<CauseId>,
+}
+
+/// What a cause was when it was ticked off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stamp {
+    pub(super) title: Fingerprint,
+    pub(super) changes: Fingerprint,
+}
+
+/// The commonest modules and types, each with its count, in the order of their names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choices {
+    pub modules: Vec<(String, usize)>,
+    pub types: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Filter {
-    pub search: String,
+    pub words: Words,
     pub facet: Option<Facet>,
     pub plan: Option<usize>,
     pub cause: Option<CauseId>,
-    /// A node in the graph of that cause.
-    pub node: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    pub page: Page<Row>,
+    /// The items that have passed the filter so far.
+    pub matches: usize,
+    /// Those that have yet to be put to it.
+    pub unsearched: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Row {
-    Heading {
-        title: String,
-        count: usize,
-    },
-    Item {
-        id: ItemId,
-        name: String,
-        action: Action,
-        label: String,
-        data_loss: bool,
-    },
+    Heading { title: String, count: usize },
+    Item(ItemRow),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ItemRow {
+    pub id: ItemId,
+    pub name: String,
+    pub action: Action,
+    /// Empty for what is only stored.
+    pub label: String,
+    /// A move or an import that comes with the action.
+    pub besides: Vec<String>,
+    pub data_loss: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,10 +289,15 @@ pub struct PathStep {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CauseView {
+    /// As it is listed, which may be for several plans.
+    pub row: CauseRow,
+    /// In the one plan that was asked for.
     pub cause: Cause,
     pub graph: Graph,
     /// Each plan that shares the cause, and the cause's id there.
     pub plans: Vec<(Shown, CauseId)>,
+    /// Its first findings, the most severe first, and how many there are.
+    pub findings: Page<Lead>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -190,9 +310,12 @@ pub struct Graph {
 pub struct Node {
     pub title: String,
     pub module: String,
-    pub action: Action,
+    pub facet: Facet,
     pub count: usize,
-    pub first: ItemId,
+    /// The attributes that carry the change into it.
+    pub through: String,
+    /// How many of its changes follow from another in the same node.
+    pub within: usize,
     pub column: usize,
     pub row: usize,
 }
@@ -201,6 +324,5 @@ pub struct Node {
 pub struct Edge {
     pub from: usize,
     pub to: usize,
-    pub label: String,
     pub evidence: Evidence,
 }

@@ -1,19 +1,24 @@
 //! The list of changes: grouped by module, the most dangerous first, filtered, and handed out a window at a time.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 
-use super::places::Places;
-use super::search::Search;
-use super::{Filter, Page, Row, Window, graph};
+use rustc_hash::FxHashMap;
+
+use super::search::{Index, Search};
+use super::{Choices, Filter, ItemRow, Page, Row, Rows, Window};
 use crate::{Action, AddressParts, Change, ItemId, ItemKind, Report, View};
 
+/// The work of one round of a search, in items looked at. It takes a few hundredths of a second.
+const ROUND: usize = 60_000;
+/// Modules, and types, that are offered as filters.
+const MOST_CHOICES: usize = 300;
+
 #[derive(Default)]
-pub(super) struct Rows {
+pub(super) struct List {
     /// Unfiltered, and built on the first request.
     sections: Option<Vec<Section>>,
-    /// The filter that `slots` have passed.
-    filter: Option<Filter>,
-    slots: Vec<Slot>,
+    index: Index,
+    sieve: Option<Sieve>,
 }
 
 struct Section {
@@ -29,38 +34,45 @@ enum Slot {
     Item { section: usize, id: ItemId },
 }
 
-impl Rows {
-    pub fn window(&mut self, view: View<'_>, places: &Places, filter: &Filter, window: Window) -> Page<Row> {
+impl List {
+    pub fn window(&mut self, view: View<'_>, filter: &Filter, window: Window) -> Rows {
         let sections = self.sections.get_or_insert_with(|| sections(view.report));
-        if self.filter.as_ref() != Some(filter) {
-            self.slots = Sieve::new(view, places, filter).slots(sections);
-            self.filter = Some(filter.clone());
-        }
-        let slots = self.slots.iter().skip(window.from).take(window.count);
-        Page {
-            total: self.slots.len(),
-            from: window.from,
-            items: slots.filter_map(|&slot| row(view.report, sections, slot)).collect(),
+        self.sieve.take_if(|sieve| sieve.filter != *filter);
+        let sieve = self.sieve.get_or_insert_with(|| Sieve::new(filter, sections));
+        sieve.go_on(view, sections, &mut self.index);
+        let slots = sieve.slots.iter().skip(window.from).take(window.count);
+        Rows {
+            page: Page {
+                total: sieve.slots.len(),
+                from: window.from,
+                items: slots.filter_map(|&slot| row(view.report, sections, slot)).collect(),
+            },
+            matches: sieve.matches,
+            unsearched: sieve.unsearched,
         }
     }
 
+    fn slots(&self) -> &[Slot] {
+        self.sieve.as_ref().map_or(&[], |sieve| &sieve.slots)
+    }
+
     fn item(&self, at: usize) -> Option<ItemId> {
-        match self.slots[at] {
+        match self.slots()[at] {
             Slot::Item { id, .. } => Some(id),
             Slot::Heading { .. } => None,
         }
     }
 
     pub fn position(&self, id: ItemId) -> Option<usize> {
-        (0..self.slots.len()).find(|&at| self.item(at) == Some(id))
+        (0..self.slots().len()).find(|&at| self.item(at) == Some(id))
     }
 
     /// From nowhere, either way leads to the first.
     pub fn neighbour(&self, from: Option<ItemId>, forward: bool) -> Option<ItemId> {
         match from.and_then(|id| self.position(id)) {
-            Some(at) if forward => (at + 1..self.slots.len()).find_map(|at| self.item(at)),
+            Some(at) if forward => (at + 1..self.slots().len()).find_map(|at| self.item(at)),
             Some(at) => (0..at).rev().find_map(|at| self.item(at)),
-            None => (0..self.slots.len()).find_map(|at| self.item(at)),
+            None => (0..self.slots().len()).find_map(|at| self.item(at)),
         }
     }
 }
@@ -136,70 +148,117 @@ fn row(report: &Report, sections: &[Section], slot: Slot) -> Option<Row> {
     } else {
         0
     };
-    Some(Row::Item {
+    Some(Row::Item(item_row(report, id, item, said_by_heading)))
+}
+
+/// Its name lacks the first `skipped` bytes.
+pub(super) fn item_row(report: &Report, id: ItemId, item: &Change, skipped: usize) -> ItemRow {
+    ItemRow {
         id,
-        name: item.title()[said_by_heading..].into(),
+        name: item.title()[skipped..].into(),
         action: item.action,
-        label: if kind == ItemKind::Stored { "" } else { item.label() }.into(),
+        label: if id.owner < report.plans.len() {
+            item.label()
+        } else {
+            ""
+        }
+        .into(),
+        besides: item.side_labels().into_iter().map(String::from).collect(),
         data_loss: item.data_loss,
-    })
+    }
 }
 
-/// A filter, ready to test items.
-struct Sieve<'s> {
-    report: &'s Report,
-    filter: &'s Filter,
-    /// The positions of the changes in the graph node that the filter names.
-    in_node: Option<FxHashSet<usize>>,
-    search: Search<'s>,
+pub(super) fn choices(report: &Report) -> Choices {
+    let (mut modules, mut types) = (FxHashMap::default(), FxHashMap::default());
+    for (.., item) in report.items().filter(|(_, kind, _)| is_listed_by_module(*kind)) {
+        let parts = AddressParts::of(&item.address);
+        *modules.entry(parts.module_path()).or_default() += 1;
+        *types.entry(parts.resource_type().to_owned()).or_default() += 1;
+    }
+    let [modules, types] = [modules, types].map(|counts| {
+        let mut all: Vec<(String, usize)> = counts.into_iter().collect();
+        all.sort_by_key(|(_, count)| Reverse(*count));
+        all.truncate(MOST_CHOICES);
+        all.sort();
+        all
+    });
+    Choices { modules, types }
 }
 
-impl<'s> Sieve<'s> {
-    fn new(view: View<'s>, places: &Places, filter: &'s Filter) -> Self {
-        let in_node = filter.cause.zip(filter.node).map(|(cause, node)| {
-            let members = graph::build(view.report, places, cause).members;
-            members.into_iter().nth(node).into_iter().flatten().collect()
-        });
+/// A filter, and the rows that have passed it so far.
+struct Sieve {
+    filter: Filter,
+    search: Search,
+    slots: Vec<Slot>,
+    /// The position of the last heading among them.
+    heading: usize,
+    /// The section, and the item in it, that come next.
+    next: (usize, usize),
+    matches: usize,
+    unsearched: usize,
+}
+
+impl Sieve {
+    fn new(filter: &Filter, sections: &[Section]) -> Self {
         Self {
-            report: view.report,
-            filter,
-            in_node,
-            search: Search::new(view, &filter.search),
+            filter: filter.clone(),
+            search: Search::new(&filter.words.search),
+            slots: Vec::new(),
+            heading: 0,
+            next: (0, 0),
+            matches: 0,
+            unsearched: sections.iter().map(|section| section.items.len()).sum(),
         }
     }
 
-    fn slots(&mut self, sections: &[Section]) -> Vec<Slot> {
-        let mut slots = Vec::new();
-        for (section, Section { kind, items, .. }) in sections.iter().enumerate() {
-            let kept: Vec<_> = items
-                .iter()
-                .map(|(_, id)| *id)
-                .filter(|&id| self.passes(id, *kind))
-                .collect();
-            if !kept.is_empty() {
-                slots.push(Slot::Heading {
-                    section,
-                    count: kept.len(),
-                });
-                slots.extend(kept.into_iter().map(|id| Slot::Item { section, id }));
+    /// Does one round of work.
+    fn go_on(&mut self, view: View<'_>, sections: &[Section], index: &mut Index) {
+        self.search.spent = 0;
+        while let Some(section) = sections.get(self.next.0).filter(|_| self.search.spent < ROUND) {
+            let Some(&(_, id)) = section.items.get(self.next.1) else {
+                self.next = (self.next.0 + 1, 0);
+                continue;
+            };
+            let item = view.report.item(id).filter(|item| self.admits(id, section.kind, item));
+            if item.is_some_and(|item| self.search.matches(view, index, id, item)) {
+                self.add(self.next.0, id);
+            }
+            self.next.1 += 1;
+            self.unsearched -= 1;
+        }
+    }
+
+    fn add(&mut self, section: usize, id: ItemId) {
+        match self.slots.get_mut(self.heading) {
+            Some(Slot::Heading { section: last, count }) if *last == section => *count += 1,
+            _ => {
+                self.heading = self.slots.len();
+                self.slots.push(Slot::Heading { section, count: 1 });
             }
         }
-        slots
+        self.slots.push(Slot::Item { section, id });
+        self.matches += 1;
     }
 
-    fn passes(&mut self, id: ItemId, kind: ItemKind) -> bool {
-        let Some(item) = self.report.item(id) else { return false };
-        let is_in_cause = self.filter.cause.is_none_or(|cause| match &self.in_node {
-            _ if id.owner != cause.plan => false,
-            Some(positions) => positions.contains(&id.position),
-            None => item.causes.contains(&cause.position),
-        });
-        is_in_cause
-            && self.filter.plan.is_none_or(|plan| plan == id.owner)
-            && self
-                .filter
-                .facet
-                .is_none_or(|facet| (kind == ItemKind::Resource || item.invoked) && item.has(facet))
-            && self.search.matches(id, item)
+    /// By all but the search.
+    fn admits(&self, id: ItemId, kind: ItemKind, item: &Change) -> bool {
+        let Filter {
+            words,
+            facet,
+            plan,
+            cause,
+        } = &self.filter;
+        let parts = || Some(AddressParts::of(&item.address)).filter(|_| is_listed_by_module(kind));
+        cause.is_none_or(|cause| id.owner == cause.plan && item.causes.contains(&cause.position))
+            && plan.is_none_or(|plan| plan == id.owner)
+            && facet.is_none_or(|facet| (kind == ItemKind::Resource || item.invoked) && item.has(facet))
+            && words
+                .resource_type
+                .as_ref()
+                .is_none_or(|name| parts().is_some_and(|it| it.resource_type() == name))
+            && words
+                .module
+                .as_ref()
+                .is_none_or(|path| parts().is_some_and(|it| it.module_path() == *path))
     }
 }

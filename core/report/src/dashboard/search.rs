@@ -1,41 +1,108 @@
-//! Matches addresses in any case, and values exactly. Values are matched only as they are shown, masked.
+//! Finds words in what is shown: an item's addresses, and the lines of its diff, masked and decoded. So no search can
+//! confirm a part of a secret.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::{Change, ItemId, View};
 
 /// Shorter text is looked for in addresses alone.
 const SHORTEST_VALUE: usize = 3;
+/// How many items can be looked at in the time that it takes to build a line of a diff.
+const COST_OF_A_LINE: usize = 10;
 
-pub(super) struct Search<'s> {
-    view: View<'s>,
-    text: &'s str,
-    lowercase: String,
+/// A bit for each word. Those beyond the last bit are not looked for.
+type WordSet = u64;
+
+/// The lines of the diffs that have been searched so far. Most occur many times, so each is kept once.
+#[derive(Default)]
+pub(super) struct Index {
+    lines: Vec<Rc<str>>,
+    numbers: FxHashMap<Rc<str>, usize>,
+    of_items: FxHashMap<ItemId, Box<[usize]>>,
 }
 
-impl<'s> Search<'s> {
-    pub fn new(view: View<'s>, text: &'s str) -> Self {
+#[derive(Default)]
+pub(super) struct Search {
+    words: Vec<String>,
+    /// The words in each of the index's lines.
+    in_lines: Vec<Option<WordSet>>,
+    /// The work done so far, in items looked at.
+    pub spent: usize,
+}
+
+impl Index {
+    /// Returns how many lines that took to build.
+    fn add(&mut self, view: View<'_>, id: ItemId) -> usize {
+        if self.of_items.contains_key(&id) {
+            return 0;
+        }
+        let detail = view.detail(id, false).unwrap_or_default();
+        let texts = detail
+            .diff
+            .iter()
+            .map(|line| line.as_text())
+            .chain(detail.import_id.iter().map(|id| id.to_string()));
+        let numbers = texts.map(|text| self.number(&text.to_lowercase())).collect();
+        self.of_items.insert(id, numbers);
+        detail.diff.len() + 1
+    }
+
+    fn number(&mut self, line: &str) -> usize {
+        if let Some(&known) = self.numbers.get(line) {
+            return known;
+        }
+        let line = Rc::<str>::from(line);
+        self.numbers.insert(line.clone(), self.lines.len());
+        self.lines.push(line);
+        self.lines.len() - 1
+    }
+}
+
+impl Search {
+    pub fn new(text: &str) -> Self {
+        let words = text.split_whitespace().take(WordSet::BITS as usize - 1);
         Self {
-            view,
-            text: text.trim(),
-            lowercase: text.to_ascii_lowercase(),
+            words: words.map(str::to_lowercase).collect(),
+            ..Self::default()
         }
     }
 
-    pub fn matches(&self, id: ItemId, item: &Change) -> bool {
-        if self.text.is_empty() {
+    pub fn matches(&mut self, view: View<'_>, index: &mut Index, id: ItemId, item: &Change) -> bool {
+        if self.words.is_empty() {
             return true;
         }
-        let address = item.address.to_ascii_lowercase();
-        self.lowercase.split_whitespace().all(|word| address.contains(word)) || self.is_in_values(id)
+        let all = (1 << self.words.len()) - 1;
+        let names = [
+            Some(&item.address),
+            item.previous_address.as_ref(),
+            item.deposed.as_ref(),
+        ];
+        let mut found = names
+            .into_iter()
+            .flatten()
+            .fold(0, |found, name| found | self.words_in(&name.to_lowercase()));
+        self.spent += 2;
+        if found == all || self.words.iter().map(String::len).sum::<usize>() < SHORTEST_VALUE {
+            return found == all;
+        }
+        self.spent += COST_OF_A_LINE * index.add(view, id);
+        self.in_lines.resize(index.lines.len(), None);
+        for &number in &index.of_items[&id] {
+            let words = self.in_lines[number].unwrap_or_else(|| self.words_in(&index.lines[number]));
+            self.in_lines[number] = Some(words);
+            found |= words;
+        }
+        found == all
     }
 
-    fn is_in_values(&self, id: ItemId) -> bool {
-        if self.text.len() < SHORTEST_VALUE {
-            return false;
-        }
-        if let Some(shows) = self.view.details.and_then(|details| details.shows(id, self.text)) {
-            return shows;
-        }
-        let detail = self.view.detail(id, false);
-        detail.is_some_and(|detail| detail.diff.iter().any(|line| line.mentions(self.text)))
+    fn words_in(&self, text: &str) -> WordSet {
+        let present = self
+            .words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| text.contains(word.as_str()));
+        present.fold(0, |set, (at, _)| set | 1 << at)
     }
 }

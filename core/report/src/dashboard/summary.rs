@@ -1,12 +1,13 @@
 //! What the page needs at once.
 
+use super::causes::Causes;
 use super::places::Places;
-use super::{GroupSummary, Lead, PlanSummary, Summary};
-use crate::{CauseId, Finding, FindingGroup, Plan, Preview, Report, Severity, Shown, View};
+use super::{GroupSummary, PlanSummary, Summary, edits};
+use crate::{FindingGroup, Plan, Preview, Report, Severity, Shown, View};
 
 /// Groups of findings, and remarks across plans.
 const MOST_LISTED: usize = 100;
-/// Findings of one group on the first screen, and causes of one finding.
+/// Findings of one group on the first screen.
 const MOST_LEADS: usize = 3;
 
 pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
@@ -25,8 +26,9 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
         unchanged: total(|plan| plan.unchanged),
         plans: report.plans.iter().map(plan_summary).collect(),
         causes: report.causes(None).len(),
+        edits: edits::count(report),
         items: report.items().count(),
-        groups: groups.map(|group| group_summary(report, group, places)).collect(),
+        groups: groups.map(|group| group_summary(report, places, group)).collect(),
         serious: report
             .findings
             .iter()
@@ -53,6 +55,7 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
         doubts: report.doubts.iter().map(|doubt| doubt.text.clone()).collect(),
         hints: report.hints.clone(),
         omitted: report.omitted.clone(),
+        is_abridged: report.is_abridged(),
         live: view.details.is_some(),
     }
 }
@@ -80,49 +83,27 @@ fn plan_summary(plan: &Plan) -> PlanSummary {
     }
 }
 
-fn group_summary(report: &Report, group: FindingGroup<'_>, places: &Places) -> GroupSummary {
-    let serious = group
+fn group_summary(report: &Report, places: &Places, group: FindingGroup<'_>) -> GroupSummary {
+    let leads = group
         .findings
         .iter()
-        .take(MOST_LEADS)
+        .take(if group.findings[0].is_told_by_its_cause() {
+            1
+        } else {
+            MOST_LEADS
+        })
         .filter(|finding| finding.severity != Severity::Note);
+    let causes = Causes::new(report, places, None);
     GroupSummary {
         severity: group.severity,
         title: group.title,
         count: group.findings.len(),
-        leads: serious.map(|finding| lead(report, finding, places)).collect(),
+        leads: leads.map(|finding| causes.lead(finding)).collect(),
         explanations: group
             .codes
             .iter()
             .filter_map(|code| report.explanation(code))
             .cloned()
             .collect(),
-    }
-}
-
-fn lead(report: &Report, finding: &Finding, places: &Places) -> Lead {
-    let item = places.get(finding.change);
-    let mut causes = Vec::new();
-    if let Some(item) = item
-        && let Some(change) = report.item(item)
-    {
-        let behind = if finding.causes.is_empty() {
-            &change.causes
-        } else {
-            &finding.causes
-        };
-        for &position in behind.iter().take(MOST_LEADS) {
-            let id = CauseId {
-                plan: item.owner,
-                position,
-            };
-            causes.extend(report.cause(id).map(|cause| (id, cause.subject.clone())));
-        }
-    }
-    Lead {
-        address: finding.address.clone(),
-        item,
-        message: finding.message.clone(),
-        causes,
     }
 }

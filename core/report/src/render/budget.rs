@@ -9,8 +9,9 @@ pub(super) struct Budget {
     /// Where changes are folded by cause: the diffs of one cause's destructive changes, and of its others.
     pub diffs_of_a_cause: usize,
     pub diff_lines: usize,
-    /// Lines in the diff of an object that is created or destroyed, which are all its values.
-    pub whole_object_lines: usize,
+    /// Whether objects that are created or destroyed have a diff, which is all their values. If not, only the first
+    /// new one of each list has.
+    pub has_whole_objects: bool,
     pub others: usize,
     /// Findings of each kind, and remarks, outside changes and unreadable files.
     pub findings: usize,
@@ -28,7 +29,7 @@ impl Budget {
         diffs: ALL,
         diffs_of_a_cause: ALL,
         diff_lines: ALL,
-        whole_object_lines: ALL,
+        has_whole_objects: true,
         others: ALL,
         findings: ALL,
         notes: ALL,
@@ -41,7 +42,7 @@ impl Budget {
         diffs: 0,
         diffs_of_a_cause: 0,
         diff_lines: 12,
-        whole_object_lines: 0,
+        has_whole_objects: false,
         others: 6,
         findings: 5,
         notes: 0,
@@ -57,7 +58,7 @@ impl Budget {
             diffs: limit / 600,
             diffs_of_a_cause: ALL,
             diff_lines: 80,
-            whole_object_lines: 80,
+            has_whole_objects: true,
             others: limit / 1_000,
             findings: 30,
             notes: 3,
@@ -76,7 +77,7 @@ impl Budget {
         Self {
             diffs_of_a_cause: 4,
             diff_lines: 24,
-            whole_object_lines: 0,
+            has_whole_objects: false,
             ..Self::roomy(limit)
         }
     }

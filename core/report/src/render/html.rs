@@ -55,7 +55,7 @@ fn block(block: &Block) -> String {
             snippet.lines().map(escape).collect::<Vec<_>>().join("\n")
         ),
         Block::Diff(title, lines) => diff(title, lines),
-        Block::Link(url) => format!("<p><a href=\"{}\">Open the full review</a></p>", escape(url)),
+        Block::Link(url) => format!("<p><a href=\"{}\">Open the review</a></p>", escape(url)),
     }
 }
 

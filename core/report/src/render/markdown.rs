@@ -49,7 +49,7 @@ impl Markdown {
             Block::Fold(fold) => self.fold(fold),
             Block::Snippet(language, snippet) => fenced(language, snippet.lines().map(|line| visible(line).into())),
             Block::Diff(title, lines) => self.diff(title, lines),
-            Block::Link(url) => format!("**[Open the full review]({url})**"),
+            Block::Link(url) => format!("**[Open the review]({url})**"),
         }
     }
 

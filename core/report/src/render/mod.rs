@@ -42,7 +42,7 @@ pub struct RenderOptions {
     pub limit: usize,
     /// Markdown: fold diffs with HTML tags. Bitbucket would print the tags as text.
     pub html_in_markdown: bool,
-    /// Text, Markdown and HTML: a link to the full review.
+    /// Text, Markdown and HTML: a link to the review in the dashboard.
     pub link: Option<String>,
     /// Markdown and HTML: the address under which the repository's files are shown, to link each edit to its line.
     pub source_url: Option<String>,
@@ -86,6 +86,11 @@ pub fn render(view: View<'_>, format: Format, options: &RenderOptions, focus: Op
         Format::Markdown if is_in_full => comment(view, Budget::roomy(options.limit), layout, options),
         Format::Markdown => comment(view, Budget::comment(options.limit), layout, options),
     }
+}
+
+/// What a reader has ticked off and what is left, as Markdown to paste in a comment.
+pub(crate) fn checklist(view: View<'_>, is_ticked: &[bool]) -> String {
+    Markdown::new(true).print(&outline::checklist(view, is_ticked))
 }
 
 fn blocks(view: View<'_>, budget: &Budget, layout: Layout<'_>) -> Vec<Block> {

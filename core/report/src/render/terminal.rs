@@ -144,7 +144,7 @@ impl Terminal {
                     .chain(lines.iter().map(|line| self.diff_line(line)))
                     .collect()
             }
-            Block::Link(url) => vec![format!("Full review: {url}")],
+            Block::Link(url) => vec![format!("Open the review: {url}")],
         }
     }
 }

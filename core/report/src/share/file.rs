@@ -7,7 +7,7 @@ use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use chacha20poly1305::{ChaCha20Poly1305, Nonce};
 
 use super::payload::{self, Carrier};
-use super::{UPGRADE, VERSION, trim};
+use super::{Target, UPGRADE, VERSION, trim};
 use crate::{Error, ErrorKind, Report, View};
 
 const MAGIC: &[u8] = b"TFCAUSE";
@@ -28,8 +28,12 @@ pub fn is_report_file(bytes: &[u8]) -> bool {
 }
 
 pub fn report_file(view: View<'_>, seal: Option<&Seal>) -> Vec<u8> {
-    let mut attempts = trim::steps(view, usize::MAX).map(|report| payload::to_json(&report));
-    let deflated = payload::deflate(&attempts.find(|json| json.len() <= MOST_BYTES).unwrap_or_default());
+    let json = trim::fullest(view, &Target::default(), MOST_BYTES, |report, _| {
+        let json = payload::to_json(&report);
+        let size = json.len();
+        (json, size)
+    });
+    let deflated = payload::deflate(&json);
     let Some(seal) = seal else {
         return [MAGIC, &[VERSION, PLAIN], &deflated].concat();
     };

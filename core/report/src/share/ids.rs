@@ -44,15 +44,15 @@ pub(super) fn restore(report: &mut Report) {
 
 impl Scope {
     fn number(plan: Option<usize>, changes: Vec<&mut Change>) -> Self {
-        let written = changes.iter().filter_map(|change| change.id?.written());
-        let mut last_number = written.max().unwrap_or_default();
+        // Written ids count up, and a link may have left out the changes that have them.
+        let mut last_number = 0u32;
         let mut implied = FxHashMap::default();
         for change in changes {
             if let Some(written) = &mut change.id {
                 *written = written.in_plan(plan);
                 continue;
             }
-            last_number = last_number.wrapping_add(1);
+            last_number = last_number.wrapping_sub(1);
             let id = *change.id.insert(ChangeId::new(plan, last_number, false));
             if change.deposed.is_none() {
                 implied.entry(change.address.clone()).or_insert(id);

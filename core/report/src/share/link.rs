@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::payload::{self, Carrier};
 use super::url::{base, parameter};
-use super::{Seal, UPGRADE, VERSION, trim};
-use crate::{CauseId, Error, ErrorKind, ItemId, Report, Shown, View};
+use super::{Seal, Target, UPGRADE, VERSION, trim};
+use crate::{Error, ErrorKind, Report, Shown, View};
 
 /// Characters in a link that goes in a comment. GitHub's own limit is unknown; one of 11,352 did not render.
 pub const COMMENT_LINK: usize = 4_000;
@@ -27,50 +27,31 @@ pub struct Link {
     pub omitted: Vec<Shown>,
 }
 
-/// Where a link opens.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Target {
-    Overview,
-    Cause(CauseId),
-    Item(ItemId),
-}
-
 /// The fullest link within `most` characters, or else the barest.
-pub fn link(view: View<'_>, site: &str, most: usize, target: Target) -> Link {
-    let position: String = parameters(view.report, target)
-        .iter()
-        .flat_map(|each| ["&", each])
-        .collect();
-    let mut link = Link::default();
-    for report in trim::steps(view, most.saturating_sub(position.len())) {
+pub fn link(view: View<'_>, site: &str, most: usize, target: &Target) -> Link {
+    trim::fullest(view, target, most, |report, target| {
         let json = payload::to_json(&report);
         let data = BASE64.encode(payload::deflate(&json));
-        link.url = format!("{}#r={VERSION}.{data}{position}", base(site));
-        link.omitted = report.omitted;
-        if link.url.len() <= most && json.len() <= CARRIER.most {
-            break;
-        }
-    }
-    link
+        let url = format!("{}#r={VERSION}.{data}{}", base(site), target.parameters(&report));
+        let size = if json.len() <= CARRIER.most {
+            url.len()
+        } else {
+            usize::MAX
+        };
+        (
+            Link {
+                url,
+                omitted: report.omitted,
+            },
+            size,
+        )
+    })
 }
 
-/// Positions change when a link leaves things out, so these name a cause by its number and an item by its name.
-fn parameters(report: &Report, target: Target) -> Vec<String> {
-    let mut parameters = Vec::new();
-    match target {
-        Target::Overview => {}
-        Target::Cause(id) => {
-            let at = report.causes(None).position(|listed| listed.id == id);
-            parameters.extend(at.map(|at| parameter("cause", &(at + 1).to_string())));
-        }
-        Target::Item(id) => {
-            let Some(name) = report.name(id) else { return parameters };
-            parameters.push(parameter("resource", &name.address));
-            parameters.extend(name.owner.map(|owner| parameter("in", &owner.to_string())));
-            parameters.extend(name.written_id.map(|number| parameter("id", &number.to_string())));
-        }
-    }
-    parameters
+/// A link as it was, without what the sentence around it added to its end.
+pub fn without_punctuation(link: &str) -> &str {
+    link.trim_end()
+        .trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '>'])
 }
 
 /// A link that makes the dashboard at `site` fetch a report file from `url`.
@@ -82,7 +63,9 @@ pub fn file_link(site: &str, url: &str, seal: Option<&Seal>) -> String {
 
 /// `link` is the whole URL or its fragment.
 pub fn read_link(link: &str) -> Result<Report, Error> {
-    let value = link.split(['#', '&']).find_map(|part| part.strip_prefix("r="));
+    let value = without_punctuation(link)
+        .split(['#', '&'])
+        .find_map(|part| part.strip_prefix("r="));
     let (version, data) = value
         .and_then(|value| value.split_once('.'))
         .ok_or_else(|| CARRIER.damaged())?;

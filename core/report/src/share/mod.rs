@@ -4,11 +4,13 @@ mod file;
 mod ids;
 mod link;
 mod payload;
+mod target;
 mod trim;
 mod url;
 
 pub use self::file::{Seal, is_report_file, read_report, report_file};
-pub use self::link::{COMMENT_LINK, FULL_LINK, Link, Target, file_link, link, read_link};
+pub use self::link::{COMMENT_LINK, FULL_LINK, Link, file_link, link, read_link, without_punctuation};
+pub use self::target::{Target, Words};
 pub(crate) use self::trim::whole;
 pub(crate) use self::url::{safe_url, source_line};
 

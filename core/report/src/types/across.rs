@@ -95,12 +95,21 @@ impl Report {
     }
 
     /// The causes of one plan or of all, the worst first. Each is copied only when it is reached.
-    pub fn causes(&self, only: Option<usize>) -> Box<dyn ExactSizeIterator<Item = ListedCause> + '_> {
-        let Some(plan) = only.or((self.plans.len() == 1).then_some(0)) else {
-            return Box::new(self.across.causes.iter().map(|shared| self.listed_together(shared)));
+    pub fn causes(&self, only: Option<usize>) -> impl ExactSizeIterator<Item = ListedCause> {
+        let plan = only.or((self.plans.len() == 1).then_some(0));
+        let count = match plan {
+            Some(plan) => self.plans.get(plan).map_or(0, |plan| plan.causes.len()),
+            None => self.across.causes.len(),
         };
-        let count = self.plans.get(plan).map_or(0, |plan| plan.causes.len());
-        Box::new((0..count).map(move |position| self.listed_alone(CauseId { plan, position })))
+        (0..count).map(move |position| self.listed_cause(plan, position))
+    }
+
+    /// With no plan, `position` is among the shared causes.
+    pub(crate) fn listed_cause(&self, plan: Option<usize>, position: usize) -> ListedCause {
+        match (plan, self.across.causes.get(position)) {
+            (None, Some(shared)) => self.listed_together(shared),
+            (plan, _) => self.listed_alone((plan.unwrap_or_default(), position).into()),
+        }
     }
 
     fn listed_alone(&self, id: CauseId) -> ListedCause {

@@ -93,7 +93,7 @@ pub struct Counts {
 }
 
 /// What changes are counted and filtered by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Facet {
     Action(Action),
     Move,

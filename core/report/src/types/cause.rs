@@ -141,6 +141,26 @@ pub struct Cause {
     pub consequences: Vec<Consequence>,
 }
 
+/// How a cause stands to the pull request. Causes are listed under these.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Standing {
+    Edited,
+    Undecided,
+    Unexplained,
+    NoBase,
+}
+
+impl Standing {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Standing::Edited => "Edits",
+            Standing::Undecided => "Untraced: these may or may not come from the edits",
+            Standing::Unexplained => "Not from these edits",
+            Standing::NoBase => "Causes",
+        }
+    }
+}
+
 impl Cause {
     /// The summary of a cause whose edits speak for themselves.
     pub const EDITED: &str = "edited";
@@ -153,6 +173,32 @@ impl Cause {
     /// Whether a base shows the edits that it comes from.
     pub fn is_from_edits(&self) -> bool {
         self.origins.iter().any(|origin| origin.edited)
+    }
+
+    /// The line that it comes from, or else where it starts.
+    pub fn title(&self) -> String {
+        match self.origins.first() {
+            Some(origin) if origin.edited => origin.place(),
+            _ => self.subject.to_string(),
+        }
+    }
+
+    pub fn standing(&self) -> Standing {
+        match self {
+            cause if cause.is_from_edits() => Standing::Edited,
+            cause if cause.unexplained => Standing::Unexplained,
+            cause if cause.undecided => Standing::Undecided,
+            _ => Standing::NoBase,
+        }
+    }
+
+    /// The word for one of its effects, such as "destroys".
+    pub fn verb(&self, effect: &Effect) -> &'static str {
+        match (effect.action, self.counts.moved, self.counts.imported) {
+            (Action::NoOp, _, 0) => "moves",
+            (Action::NoOp, 0, _) => "imports",
+            _ => effect.verb(),
+        }
     }
 
     /// Its one edit, if there is nothing else to say of it.

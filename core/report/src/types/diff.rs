@@ -72,8 +72,17 @@ impl Line {
         }
     }
 
-    pub fn mentions(&self, text: &str) -> bool {
-        self.key.contains(text) || self.text.iter().any(|(_, run)| run.contains(text))
+    /// As it reads, without its sign and its remarks.
+    pub fn as_text(&self) -> String {
+        let equals = if self.key.is_empty() || self.text.is_empty() {
+            ""
+        } else {
+            " = "
+        };
+        [&*self.key, equals]
+            .into_iter()
+            .chain(self.text.iter().map(|(_, run)| &**run))
+            .collect()
     }
 
     /// Whether it may be folded away.

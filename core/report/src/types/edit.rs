@@ -50,6 +50,13 @@ pub enum Word {
     Note(Shown),
 }
 
+impl Word {
+    pub fn text(&self) -> &str {
+        let (Word::Plain(text) | Word::Place(text) | Word::Old(text) | Word::New(text) | Word::Note(text)) = self;
+        text
+    }
+}
+
 impl Verb {
     pub fn name(self) -> &'static str {
         match self {

@@ -66,6 +66,13 @@ pub struct Finding {
     pub related: Option<Shown>,
 }
 
+impl Finding {
+    /// Whether the list of causes has a section that says the same.
+    pub fn is_told_by_its_cause(&self) -> bool {
+        &*self.code == "unexplained-change"
+    }
+}
+
 /// What a finding's code means, and what to do about it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

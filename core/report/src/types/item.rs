@@ -109,7 +109,9 @@ impl Report {
             ];
         }
         let state = self.states.get(owner - self.plans.len());
-        Vec::from_iter(state.map(|state| (ItemKind::Stored, &state.objects[..])))
+        state.map_or(Vec::new(), |state| {
+            vec![(ItemKind::Stored, &state.objects), (ItemKind::Output, &state.outputs)]
+        })
     }
 
     pub fn items_of(&self, owner: usize) -> impl Iterator<Item = (ItemId, ItemKind, &Change)> {
@@ -127,7 +129,10 @@ impl Report {
     pub fn item(&self, id: ItemId) -> Option<&Change> {
         match self.plans.get(id.owner) {
             Some(plan) => plan.items().nth(id.position),
-            None => self.states.get(id.owner - self.plans.len())?.objects.get(id.position),
+            None => {
+                let state = self.states.get(id.owner - self.plans.len())?;
+                state.objects.iter().chain(&state.outputs).nth(id.position)
+            }
         }
     }
 

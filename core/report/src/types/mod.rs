@@ -99,6 +99,9 @@ pub struct State {
     /// Listed only for a state that goes with no plan.
     #[serde(default, skip_serializing_if = "is_default")]
     pub objects: Vec<Change>,
+    /// Likewise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub outputs: Vec<Change>,
 }
 
 impl Report {

@@ -28,6 +28,21 @@ pub struct Origin {
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(test, ts(skip))]
     pub edit: Option<Edit>,
+    /// The lines before and after. There are none if they may hold a secret.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, ts(skip))]
+    pub code: [Option<Code>; 2],
+}
+
+/// Consecutive lines of a file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Code {
+    pub first_line: usize,
+    pub lines: Vec<Shown>,
+    /// How many more follow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub more: usize,
 }
 
 impl Origin {
@@ -56,6 +71,17 @@ pub struct IdleEdit {
     /// Why it changes no resource, if that is known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub why: Option<Shown>,
+}
+
+impl IdleEdit {
+    pub fn sentence(&self) -> String {
+        match &self.why {
+            _ if self.supports => "It shapes what another edit changes or creates.".into(),
+            _ if self.in_doubt => "It may be behind what is untraced.".into(),
+            Some(why) => format!("It changes no resource: {why}."),
+            None => "It changes no resource.".into(),
+        }
+    }
 }
 
 /// What a cause does to the changes of one action.

@@ -98,6 +98,9 @@ pub struct Change {
     /// Positions in the plan's `causes`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub causes: Vec<usize>,
+    /// Those among them that would only update it, where another replaces it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub only_updated_by: Vec<usize>,
     /// The changes that lead directly to this one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hops: Vec<Hop>,
@@ -180,12 +183,37 @@ impl Change {
 
     /// The word on its badge.
     pub fn label(&self) -> &'static str {
-        match self.action {
-            Action::Other if self.invoked => "invoke",
-            Action::NoOp if self.imported => "import",
-            Action::NoOp if self.previous_address.is_some() => "move",
-            action => action.label(),
+        match self.facet() {
+            Facet::Action(action) => action.label(),
+            other => other.name(),
         }
+    }
+
+    /// What it is counted as first.
+    pub(crate) fn facet(&self) -> Facet {
+        match self.action {
+            Action::Other if self.invoked => Facet::Invoke,
+            Action::NoOp if self.imported => Facet::Import,
+            Action::NoOp if self.previous_address.is_some() => Facet::Move,
+            action => Facet::Action(action),
+        }
+    }
+
+    /// What one of its causes does to it.
+    pub(crate) fn facet_through(&self, cause: usize) -> Facet {
+        if self.only_updated_by.contains(&cause) {
+            Facet::Action(Action::Update)
+        } else {
+            self.facet()
+        }
+    }
+
+    /// A move or an import that comes with another action.
+    pub fn side_labels(&self) -> Vec<&'static str> {
+        let besides = [Facet::Move, Facet::Import]
+            .into_iter()
+            .filter(|facet| self.has(*facet) && self.facet() != *facet);
+        besides.map(Facet::name).collect()
     }
 
     pub(crate) fn has(&self, facet: Facet) -> bool {

@@ -26,6 +26,8 @@ pub enum Idle {
     OverriddenOutside,
     /// It is in an output, which is no resource.
     Output,
+    /// It is in a `lifecycle` block, which may allow or forbid what other edits do.
+    Lifecycle,
     NoEffectFound,
     /// No change is tied to it, but some change is tied to nothing.
     InDoubt,
@@ -35,7 +37,7 @@ impl Idle {
     /// What is left of it when some change has no known cause.
     pub(super) fn beside_an_untraced_change(self, edit: &Edit) -> Self {
         match self {
-            Idle::NoEffectFound => Idle::InDoubt,
+            Idle::NoEffectFound | Idle::Lifecycle => Idle::InDoubt,
             Idle::Output if !edit.folder().is_empty() => Idle::InDoubt,
             certain => certain,
         }
@@ -83,6 +85,7 @@ pub(super) fn why(edit: &Edit, sources: &Sources, inputs: &Inputs) -> Option<Idl
     };
     let overrider = match variable {
         _ if !edit.is_own || edit.kind == EditKind::Unreachable => return None,
+        _ if edit.names.get(1).is_some_and(|name| name == "lifecycle") => return Some(Idle::Lifecycle),
         _ if first.starts_with("output.") => return Some(Idle::Output),
         Some(name) if first.starts_with("var.") && !edit.folder().is_empty() => {
             passed_by_callers(&sources.root, edit.folder(), name)

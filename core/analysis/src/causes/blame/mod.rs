@@ -20,6 +20,7 @@ use rustc_hash::FxHashSet;
 use tfcause_language::edits::{EditId, Edits};
 use tfcause_language::{Evaluator, Moment, Planned};
 use tfcause_model::config::{BadFile, Sources};
+use tfcause_model::plan::{Entry, EntryId, Plan};
 
 pub use self::idle::{Idle, IdleEdit};
 use self::probe::Aspect;
@@ -47,10 +48,12 @@ pub enum Blame {
 pub struct PullRequest {
     pub edits: Edits,
     pub idle: Vec<IdleEdit>,
-    /// The root variables that either version calls sensitive.
+    /// The variables that either version calls sensitive, in any module.
     pub secret_variables: FxHashSet<String>,
     /// A file that can be read now and could not in the base, so that no edit can be tried.
     pub bad_base_file: Option<BadFile>,
+    /// What the base would have refused to destroy.
+    pub unguarded: Vec<EntryId>,
 }
 
 /// An explanation, and how sure it is.
@@ -101,17 +104,45 @@ pub(super) fn assign<'p>(catalog: &Catalog<'p>, chains: &mut Chains<'p>) -> Opti
     let bad_base_file = trials.base.bad_files.iter().find(is_new).cloned();
     Some(PullRequest {
         bad_base_file,
+        unguarded: unguarded(catalog.plan, &trials.base),
         edits,
         idle,
         secret_variables,
     })
 }
 
-fn sensitive_variables(sources: &Sources) -> impl Iterator<Item = String> {
-    let declared = sources.root.variables.iter();
-    declared
-        .filter(|(_, variable)| variable.sensitive)
-        .map(|(name, _)| name.clone())
+fn sensitive_variables(sources: &Sources) -> Vec<String> {
+    let (mut names, mut pending, mut seen) = (Vec::new(), vec![&*sources.root], FxHashSet::default());
+    while let Some(module) = pending.pop() {
+        names.extend(
+            module
+                .variables
+                .iter()
+                .filter(|(_, variable)| variable.sensitive)
+                .map(|(name, _)| name.clone()),
+        );
+        pending.extend(
+            module
+                .calls
+                .values()
+                .map(|call| &*call.module)
+                .filter(|called| seen.insert(std::ptr::from_ref(*called))),
+        );
+    }
+    names
+}
+
+/// The objects that are destroyed, and whose block has `prevent_destroy` in the base.
+fn unguarded(plan: &Plan<'_>, base: &Sources) -> Vec<EntryId> {
+    let was_guarded = |entry: &Entry<'_>| {
+        base.root
+            .block(entry.parts())
+            .is_some_and(|block| block.lifecycle.prevent_destroy)
+    };
+    plan.listed()
+        .filter(|(_, entry)| entry.destroys() && entry.is_current() && was_guarded(entry))
+        .map(|(id, _)| id)
+        .collect()
 }
 
 fn idle_edits<'p>(
@@ -129,6 +160,7 @@ fn idle_edits<'p>(
     let account_for = |edit| {
         let why = match supporting.contains(&edit) {
             true => Idle::Supports,
+            false if is_any_untraced && edits.all[edit].is_known_only_from_a_diff() => Idle::InDoubt,
             false => idle::why(&edits.all[edit], catalog.workspace.sources.as_ref()?, &catalog.inputs)?,
         };
         let why = if is_any_untraced {
@@ -218,6 +250,8 @@ impl<'p> Judge<'_, 'p> {
     fn without_trial(&mut self, origin: &Origin, id: ProbeId) -> Verdict {
         let probe = &self.questions.probes[id];
         let is_in_doubt = self.outcomes[id].difference != Difference::None
+            // Text hides what a value follows from.
+            || !self.catalog.plan.tells.context
             || matches!(origin.start.kind(), CauseKind::Untraced | CauseKind::UnknownAction)
             || (probe.aspect == Aspect::Existence && behind::base_agrees_on_existence(&mut self.base, probe.entry));
         match self.untried.suspect(origin, probe) {

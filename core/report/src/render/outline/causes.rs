@@ -6,49 +6,22 @@ use super::selection::{Row, Selection};
 use crate::render::blocks::{Block, Fold, Span, Text, aside, bullet, code, faint, left_out, more, plain};
 use crate::render::budget::ALL;
 use crate::text::{count, number, some_of};
-use crate::{Action, AddressParts, Cause, CauseKind, Effect, Evidence, ListedCause, Shown};
+use crate::{Action, AddressParts, Cause, CauseKind, Effect, Evidence, ListedCause, Shown, Standing};
 
 /// Edits that are named in the title of one cause, unless all is asked for.
 const MOST_IN_A_TITLE: usize = 3;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Section {
-    Edits,
-    Undecided,
-    Unexplained,
-    Causes,
-}
-
-impl Section {
-    fn of(row: &Row<'_>) -> Self {
-        match &row.listed.cause {
-            cause if cause.is_from_edits() => Section::Edits,
-            cause if cause.unexplained => Section::Unexplained,
-            cause if cause.undecided => Section::Undecided,
-            _ => Section::Causes,
-        }
-    }
-
-    fn heading(self) -> &'static str {
-        match self {
-            Section::Edits => "Edits",
-            Section::Undecided => "Untraced: these may or may not come from the edits",
-            Section::Unexplained => "Not from these edits",
-            Section::Causes => "Causes",
-        }
-    }
-}
+const MOST_REPLACED_ANYWAY: usize = 10;
 
 impl<'o> Outline<'o> {
     pub(super) fn causes(&mut self, selection: &Selection<'o>) {
         let follows_the_title = matches!(self.blocks.last(), Some(Block::Title(_) | Block::Link(_)));
         for (at, rows) in selection
             .rows
-            .chunk_by(|a, b| Section::of(a) == Section::of(b))
+            .chunk_by(|a, b| a.listed.cause.standing() == b.listed.cause.standing())
             .enumerate()
         {
-            let section = Section::of(&rows[0]);
-            if at > 0 || !follows_the_title || !matches!(section, Section::Edits | Section::Causes) {
+            let section = rows[0].listed.cause.standing();
+            if at > 0 || !follows_the_title || !matches!(section, Standing::Edited | Standing::NoBase) {
                 self.heading(section.heading());
             }
             rows.iter().for_each(|row| self.row(row));
@@ -87,9 +60,11 @@ impl<'o> Outline<'o> {
         if self.layout.folds {
             inside.extend(details.into_iter().map(bullet));
             inside.extend(self.gather(|outline| outline.changes_of_a_cause(&row.items)));
+            inside.extend(replaced_anyway(row, MOST_REPLACED_ANYWAY).map(Block::Paragraph));
         } else {
             lines.push(summary);
             lines.extend(details);
+            lines.extend(replaced_anyway(row, 0).filter(|_| self.layout.focus.is_some()));
             summary = lines.pop().unwrap_or_default();
         }
         self.blocks
@@ -97,7 +72,7 @@ impl<'o> Outline<'o> {
     }
 
     /// The first line, and any more that are part of it.
-    fn title_of(&self, listed: &ListedCause) -> (Text, Vec<Text>) {
+    pub(super) fn title_of(&self, listed: &ListedCause) -> (Text, Vec<Text>) {
         let cause = &listed.cause;
         if cause.is_from_edits() {
             let most = if self.budget.diffs == ALL { ALL } else { MOST_IN_A_TITLE };
@@ -164,7 +139,7 @@ impl<'o> Outline<'o> {
     }
 }
 
-fn counts(cause: &Cause) -> Text {
+pub(super) fn counts(cause: &Cause) -> Text {
     vec![Span::Action(
         cause.counts.worst(),
         cause.counts.sentence().unwrap_or_default(),
@@ -177,7 +152,7 @@ fn effects(row: &Row<'_>) -> Text {
     for effect in &row.listed.cause.effects {
         text.extend((!text.is_empty()).then(|| plain("; ")));
         text.extend([
-            Span::Action(effect.action, verb(effect, &row.listed.cause).into()),
+            Span::Action(effect.action, row.listed.cause.verb(effect).into()),
             plain(" "),
         ]);
         text.push(lone_address(effect, row).map_or_else(|| plain(effect.objects()), |address| code(&address)));
@@ -186,12 +161,21 @@ fn effects(row: &Row<'_>) -> Text {
     text
 }
 
-fn verb(effect: &Effect, cause: &Cause) -> &'static str {
-    match (effect.action, cause.counts.moved, cause.counts.imported) {
-        (Action::NoOp, _, 0) => "moves",
-        (Action::NoOp, 0, _) => "imports",
-        _ => effect.verb(),
+fn replaced_anyway(row: &Row<'_>, most_named: usize) -> Option<Text> {
+    let all = &row.replaced_anyway;
+    let mut text = vec![faint(format!(
+        "It would only update {} that another cause replaces",
+        count(all.len(), "object")
+    ))];
+    for (at, (.., change)) in all.iter().take(most_named).enumerate() {
+        text.extend([faint(if at == 0 { ": " } else { ", " }), code(&change.address)]);
     }
+    text.push(faint(if most_named > 0 && all.len() > most_named {
+        ", …"
+    } else {
+        "."
+    }));
+    (!all.is_empty()).then_some(text)
 }
 
 /// One object is worth its name, unless the title has it.
@@ -199,9 +183,10 @@ fn lone_address(effect: &Effect, row: &Row<'_>) -> Option<Shown> {
     let [(resource_type, 1)] = &effect.types[..] else {
         return None;
     };
-    let changes = row.items.iter().map(|(.., change)| change);
+    let changes = row.items.iter().chain(&row.replaced_anyway).map(|(.., change)| change);
     let mut those = changes.filter(|change| {
-        change.action == effect.action && *AddressParts::of(&change.address).resource_type() == **resource_type
+        (change.action == effect.action || (effect.action == Action::Update && row.items.is_empty()))
+            && *AddressParts::of(&change.address).resource_type() == **resource_type
     });
     let only = those.next().filter(|_| those.next().is_none())?;
     Some(only.title()).filter(|address| row.listed.cause.is_from_edits() || *address != row.listed.cause.subject)

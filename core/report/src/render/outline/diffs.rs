@@ -4,7 +4,7 @@ use super::Outline;
 use super::alike::{Alike, Groups, Pattern};
 use super::selection::Item;
 use crate::render::blocks::{Block, code, diff, faint, plain};
-use crate::render::budget::{ALL, Budget};
+use crate::render::budget::ALL;
 use crate::text::number;
 use crate::{Action, Change, Detail, Hop, ItemKind, LifecycleStep, Line, Shown, say};
 
@@ -25,8 +25,13 @@ impl<'o> Outline<'o> {
     /// Writes at most so many diffs that have not been given yet, and returns the items that it does not name.
     pub(super) fn diffs(&mut self, items: &[Item<'o>], most: usize) -> Vec<Item<'o>> {
         let most = most.min(self.left.diffs);
+        let first_new = items
+            .iter()
+            .find(|(.., change)| change.action == Action::Create)
+            .map(|(id, ..)| *id);
         let is_wanted = |item: &&Item<'_>| {
-            !self.diffed.contains(&item.0) && (self.budget.whole_object_lines > 0 || !is_whole_object(item))
+            !self.diffed.contains(&item.0)
+                && (self.budget.has_whole_objects || !is_whole_object(item) || Some(item.0) == first_new)
         };
         let mut groups = Groups::new(most);
         let mut named = rustc_hash::FxHashSet::default();
@@ -78,19 +83,7 @@ impl<'o> Outline<'o> {
             lines.truncate(self.budget.diff_lines);
             self.blocks.push(Block::Diff(title, lines));
         } else {
-            let diff_lines = if is_whole_object(&(id, kind, change)) {
-                self.budget.whole_object_lines
-            } else {
-                self.budget.diff_lines
-            };
-            self.blocks.extend(diff(
-                title,
-                &lines,
-                &Budget {
-                    diff_lines,
-                    ..*self.budget
-                },
-            ));
+            self.blocks.extend(diff(title, &lines, self.budget));
         }
     }
 

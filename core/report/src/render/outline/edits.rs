@@ -24,7 +24,7 @@ pub(super) fn edit(edit: &Edit) -> Text {
 }
 
 /// A module's file is the same for all the plans that call it.
-fn identity<'o>(plan: usize, origin: &'o Origin) -> (Option<usize>, &'o str, usize) {
+fn identity(plan: usize, origin: &Origin) -> (Option<usize>, &str, usize) {
     (
         (!origin.file.starts_with("..")).then_some(plan),
         &origin.file,

@@ -9,6 +9,7 @@ use crate::{Finding, FindingGroup, Severity};
 
 const MOST_GROUPS: usize = 50;
 const MOST_IN_SUMMARY: usize = 5;
+const MOST_ACCESS_NOTES: usize = 3;
 /// A snippet is shorter than its finding, and of use only beside the others.
 const SNIPPETS_PER_FINDING: usize = 4;
 
@@ -24,7 +25,7 @@ impl<'o> Outline<'o> {
 
     /// These have a section of their own among the causes.
     pub(super) fn is_told_by_causes(&self, group: &FindingGroup<'_>) -> bool {
-        group.codes == ["unexplained-change"]
+        group.findings.iter().all(|finding| finding.is_told_by_its_cause())
     }
 
     pub(super) fn findings_summary(&self) -> String {
@@ -100,7 +101,10 @@ impl<'o> Outline<'o> {
     /// With no plan, notes other than routine warnings are all there is to read.
     fn room_for(&self, group: &FindingGroup<'_>) -> usize {
         let is_the_point = self.report.plans.is_empty() && group.findings[0].tolerated_from.is_none();
-        if group.severity == Severity::Note && !is_the_point {
+        if group.severity == Severity::Note && group.codes == ["access-widened"] {
+            // Its title alone would leave a reader asking who can now do what.
+            self.budget.notes.max(self.budget.findings.min(MOST_ACCESS_NOTES))
+        } else if group.severity == Severity::Note && !is_the_point {
             self.budget.notes
         } else {
             self.budget.findings

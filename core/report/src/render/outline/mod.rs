@@ -5,6 +5,7 @@ mod alike;
 mod apply;
 mod causes;
 mod changes;
+mod checklist;
 mod diffs;
 mod drift;
 mod edits;
@@ -16,13 +17,14 @@ mod selection;
 
 use rustc_hash::FxHashSet;
 
+pub(super) use self::checklist::checklist;
 use self::selection::Selection;
 use super::Focus;
 use super::blocks::{Block, Fold, Span, Text, aside, faint, more, plain, problems};
 use super::budget::Budget;
 use crate::{Finding, ItemId, Notice, Plan, Report, Role, Severity, View, share};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Layout<'l> {
     pub folds: bool,
     pub link: Option<&'l str>,
@@ -44,16 +46,7 @@ struct Outline<'o> {
 }
 
 pub(super) fn blocks(view: View<'_>, budget: &Budget, layout: Layout<'_>) -> Vec<Block> {
-    let mut outline = Outline {
-        view,
-        report: view.report,
-        budget,
-        layout,
-        left: *budget,
-        diffed: FxHashSet::default(),
-        said: Vec::new(),
-        blocks: Vec::new(),
-    };
+    let mut outline = Outline::new(view, budget, layout);
     match &view.report.preview {
         Some(preview) => outline.preview(preview),
         None => outline.review(&Selection::new(view.report, layout.focus, budget.causes)),
@@ -62,6 +55,19 @@ pub(super) fn blocks(view: View<'_>, budget: &Budget, layout: Layout<'_>) -> Vec
 }
 
 impl<'o> Outline<'o> {
+    fn new(view: View<'o>, budget: &'o Budget, layout: Layout<'o>) -> Self {
+        Self {
+            view,
+            report: view.report,
+            budget,
+            layout,
+            left: *budget,
+            diffed: FxHashSet::default(),
+            said: Vec::new(),
+            blocks: Vec::new(),
+        }
+    }
+
     fn review(&mut self, selection: &Selection<'o>) {
         self.head();
         self.blocks

@@ -12,6 +12,8 @@ pub(super) struct Row<'r> {
     pub number: usize,
     pub listed: ListedCause,
     pub items: Vec<Item<'r>>,
+    /// Those that it would only update, and that are listed under the cause that replaces them.
+    pub replaced_anyway: Vec<Item<'r>>,
 }
 
 pub(super) struct Selection<'r> {
@@ -26,6 +28,8 @@ pub(super) struct Selection<'r> {
     shared_numbers: FxHashMap<CauseId, usize>,
     /// Nothing if all is selected.
     focused: Option<FxHashSet<ChangeId>>,
+    /// The number of the cause that was asked for.
+    cause: Option<usize>,
 }
 
 pub(super) fn is_destructive((_, kind, item): &Item<'_>) -> bool {
@@ -45,6 +49,7 @@ impl<'r> Selection<'r> {
                 .flat_map(|(cause, number)| cause.members.iter().map(move |&id| (id, number)))
                 .collect(),
             focused: None,
+            cause: focus.and_then(|focus| focus.cause),
         };
         let wanted = focus.map(|focus| selection.narrow(focus));
         let is_wanted = |number: &usize| wanted.as_ref().is_none_or(|wanted| wanted.contains(number));
@@ -53,6 +58,7 @@ impl<'r> Selection<'r> {
             number,
             listed,
             items: Vec::new(),
+            replaced_anyway: Vec::new(),
         });
         selection.rows = rows.collect();
         selection.deal_items();
@@ -83,8 +89,12 @@ impl<'r> Selection<'r> {
                 .numbers_of(item)
                 .filter_map(|number| rows.binary_search_by_key(&number, |row| row.number).ok());
             let places: Vec<_> = places.collect();
-            places.iter().for_each(|&at| rows[at].items.push(*item));
-            loose.extend(places.is_empty().then_some(*item));
+            let (bystanding, acting): (Vec<_>, Vec<_>) = places
+                .into_iter()
+                .partition(|&at| self.only_updates(rows[at].number, item));
+            acting.iter().for_each(|&at| rows[at].items.push(*item));
+            bystanding.iter().for_each(|&at| rows[at].replaced_anyway.push(*item));
+            loose.extend(acting.is_empty().then_some(*item));
         }
         (self.rows, self.loose) = (rows, loose);
     }
@@ -105,10 +115,34 @@ impl<'r> Selection<'r> {
         })
     }
 
+    /// By its causes if one was asked for, since a change can have others, and a finding can be about no one change.
     pub fn has(&self, finding: &Finding) -> bool {
-        self.focused
-            .as_ref()
-            .is_none_or(|changes| finding.change.is_some_and(|id| changes.contains(&id)))
+        let Some(changes) = &self.focused else { return true };
+        let plan = self
+            .report
+            .plans
+            .iter()
+            .position(|plan| Some(&plan.name) == finding.plan.as_ref());
+        match self.cause.zip(plan).filter(|_| !finding.causes.is_empty()) {
+            Some((number, plan)) => {
+                let is_of_it = finding
+                    .causes
+                    .iter()
+                    .any(|&position| self.number(CauseId { plan, position }) == Some(number));
+                is_of_it && finding.change.is_none_or(|id| changes.contains(&id))
+            }
+            None => finding.change.is_some_and(|id| changes.contains(&id)),
+        }
+    }
+
+    /// Whether the cause with this number would only update what another replaces.
+    fn only_updates(&self, number: usize, (id, _, change): &Item<'r>) -> bool {
+        change.only_updated_by.iter().any(|&position| {
+            self.number(CauseId {
+                plan: id.owner,
+                position,
+            }) == Some(number)
+        })
     }
 
     /// Nothing unless a part was asked for.

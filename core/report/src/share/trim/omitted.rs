@@ -1,6 +1,6 @@
 //! Says what a smaller copy of a report lacks.
 
-use super::keep::{Diffs, Keep};
+use super::keep::{Keep, Part};
 use crate::{ItemKind, Plan, Report, Shown};
 
 pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
@@ -29,6 +29,10 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
             fewer(|report| in_plans(report, |plan| plan.idle_edits.len())),
             "idle edit",
         ),
+        (
+            fewer(|report| report.across.outliers.len() + report.across.transfers.len()),
+            "remark",
+        ),
         (fewer(|report| report.timelines.len()), "timeline"),
         (fewer(|report| report.problems.len()), "more unreadable file"),
         (fewer(|report| report.doubts.len()), "more warning"),
@@ -41,14 +45,29 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
             .filter(|(n, _)| *n > 0)
             .map(|(n, noun)| Shown::count(n, noun)),
     );
-    if !keep.chains {
-        omitted.push("the chains from each root".into());
-    }
-    match keep.diffs {
-        Diffs::None => omitted.push("all diffs".into()),
-        Diffs::Destructive => omitted.push("the diffs of changes that destroy nothing".into()),
-        Diffs::ChangedLines => omitted.push("unchanged values and lifecycle steps".into()),
-        Diffs::Whole => {}
+    let has_code = |report: &Report| {
+        let mut origins = report
+            .plans
+            .iter()
+            .flat_map(|plan| &plan.causes)
+            .flat_map(|cause| &cause.origins);
+        origins.any(|origin| origin.code != [None, None])
+    };
+    let with_diffs = kept.items().filter(|(.., item)| item.detail.is_some()).count();
+    let unnumbered = [
+        (!keep.has(Part::Code) && has_code(full), "the edited lines"),
+        (!keep.has(Part::Chains), "the chains from each root"),
+        (with_diffs == 0 && !keep.has(Part::WholeDiffs), "all diffs"),
+        (with_diffs > 0 && with_diffs < kept.items().count(), "some diffs"),
+        (
+            with_diffs > 0 && !keep.has(Part::WholeDiffs),
+            "unchanged values and lifecycle steps",
+        ),
+    ];
+    for (is_missing, what) in unnumbered {
+        if is_missing && !omitted.contains(&what.into()) {
+            omitted.push(what.into());
+        }
     }
     omitted
 }

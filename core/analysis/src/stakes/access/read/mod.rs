@@ -114,7 +114,7 @@ fn terms_at(object: &Value<'_>, paths: &[impl AsRef<str>], term: impl Fn(&str) -
         }
         for value in values_at(object, path) {
             match value {
-                Value::Unknown | Value::Withheld => terms.push(Term::unknown()),
+                Value::Unknown | Value::Withheld(_) => terms.push(Term::unknown()),
                 Value::Bool(true) => terms.push(term(path)),
                 _ => terms.extend(value.text().map(&term)),
             }

@@ -1,0 +1,160 @@
+//! The list of causes, of one plan or of all, and one cause opened.
+
+use super::places::Places;
+use super::{CauseRow, CauseView, ItemRow, Lead, Page, Window, graph, rows};
+use crate::{CauseId, Finding, ItemId, ItemKind, Report, Severity, Shown, Standing};
+
+/// Plans named beside a cause that they share.
+const MOST_PLANS: usize = 200;
+const MOST_FINDINGS: usize = 8;
+/// Causes named beside one finding.
+const MOST_BEHIND: usize = 3;
+
+pub(super) struct Causes<'c> {
+    pub report: &'c Report,
+    places: &'c Places,
+    /// Nothing if several plans are listed together.
+    pub plan: Option<usize>,
+}
+
+impl<'c> Causes<'c> {
+    pub fn new(report: &'c Report, places: &'c Places, plan: Option<usize>) -> Self {
+        let plan = plan.or((report.plans.len() == 1).then_some(0));
+        Self { report, places, plan }
+    }
+
+    pub fn count(&self) -> usize {
+        self.report.causes(self.plan).len()
+    }
+
+    /// The first is the one that stands for the rest.
+    pub fn members(&self, position: usize) -> Vec<CauseId> {
+        match self.plan {
+            Some(plan) => Vec::from_iter((position < self.count()).then_some(CauseId { plan, position })),
+            None => self
+                .report
+                .across
+                .causes
+                .get(position)
+                .map_or(Vec::new(), |shared| shared.members.clone()),
+        }
+    }
+
+    pub fn position(&self, id: CauseId) -> Option<usize> {
+        match self.plan {
+            Some(plan) => (plan == id.plan && self.report.cause(id).is_some()).then_some(id.position),
+            None => self.places.shared_position(id),
+        }
+    }
+
+    /// From nowhere, any step leads to the first.
+    pub fn beside(&self, from: Option<CauseId>, step: isize) -> Option<(usize, CauseId)> {
+        let position = from
+            .and_then(|id| self.position(id))
+            .map_or(Some(0), |at| at.checked_add_signed(step))?;
+        Some((position, *self.members(position).first()?))
+    }
+
+    pub fn page(&self, window: Window) -> Page<CauseRow> {
+        window.over(0..self.count()).map(|position| self.row(position))
+    }
+
+    pub fn row(&self, position: usize) -> CauseRow {
+        let members = self.members(position);
+        let standing = |at| Some(self.report.cause(*self.members(at).first()?)?.standing());
+        let opens_a_section = |own: &Standing| position.checked_sub(1).and_then(standing) != Some(*own);
+        CauseRow {
+            number: position + 1,
+            listed: self.report.listed_cause(self.plan, position),
+            stakes: self.stakes(&members),
+            heading: standing(position)
+                .filter(opens_a_section)
+                .map(|own| own.heading().into()),
+            members,
+        }
+    }
+
+    /// Its section already says that a cause is unexplained.
+    fn findings(&self, id: CauseId) -> impl Iterator<Item = &'c Finding> {
+        let all = self.places.findings_of(id).iter().map(|&at| &self.report.findings[at]);
+        all.filter(|finding| !finding.is_told_by_its_cause())
+    }
+
+    fn stakes(&self, members: &[CauseId]) -> Vec<(Severity, Shown)> {
+        let mut stakes = Vec::new();
+        for finding in members.iter().flat_map(|id| self.findings(*id)) {
+            if finding.severity != Severity::Note && stakes.iter().all(|(_, code)| *code != finding.code) {
+                stakes.push((finding.severity, finding.code.clone()));
+            }
+        }
+        stakes
+    }
+
+    pub fn view(&self, id: CauseId) -> Option<CauseView> {
+        let row = self.row(self.position(id)?);
+        let name = |member: &CauseId| Some((self.report.plans.get(member.plan)?.name.clone(), *member));
+        let findings = Window {
+            from: 0,
+            count: MOST_FINDINGS,
+        }
+        .over(self.findings(id).collect::<Vec<_>>());
+        Some(CauseView {
+            cause: self.report.cause(id)?.clone(),
+            graph: graph::build(self.report, self.places, id).graph,
+            plans: row.members.iter().take(MOST_PLANS).filter_map(name).collect(),
+            findings: findings.map(|finding| self.lead(finding)),
+            row,
+        })
+    }
+
+    pub fn lead(&self, finding: &Finding) -> Lead {
+        let titled = |id| match self.report.cause(id)? {
+            cause if cause.is_from_edits() => Some((id, cause.title())),
+            _ => Some((id, format!("cause {}", self.position(id)? + 1))),
+        };
+        let causes = self
+            .places
+            .causes_of(self.report, finding)
+            .into_iter()
+            .filter_map(titled);
+        Lead {
+            finding: Finding {
+                diff: Vec::new(),
+                ..finding.clone()
+            },
+            item: self.places.get(finding.change),
+            causes: causes.take(MOST_BEHIND).collect(),
+        }
+    }
+
+    /// The most dangerous first, and among those the ones where it starts.
+    pub fn effects(&self, id: CauseId, node: Option<usize>, window: Window) -> Page<ItemRow> {
+        let in_node = node.map(|node| {
+            graph::build(self.report, self.places, id)
+                .members
+                .into_iter()
+                .nth(node)
+                .unwrap_or_default()
+        });
+        let is_wanted = |at: ItemId, causes: &[usize]| match &in_node {
+            Some(positions) => positions.binary_search(&at.position).is_ok(),
+            None => causes.contains(&id.position),
+        };
+        let mut items: Vec<_> = self
+            .report
+            .items_of(id.plan)
+            .filter(|(at, _, item)| is_wanted(*at, &item.causes))
+            .collect();
+        items.sort_by_key(|(_, kind, item)| {
+            (
+                *kind != ItemKind::Resource,
+                !item.data_loss,
+                item.action,
+                !item.hops.is_empty(),
+            )
+        });
+        window
+            .over(items)
+            .map(|(at, _, item)| rows::item_row(self.report, at, item, 0))
+    }
+}

@@ -1,0 +1,87 @@
+//! The pull request's edits in the order of its files, each with the causes that it has a part in.
+
+use std::collections::BTreeMap;
+
+use super::causes::Causes;
+use super::{EditRow, Page, Window};
+use crate::{CauseId, IdleEdit, Origin, Plan, Report};
+
+/// Causes beside one edit.
+const MOST_CAUSES: usize = 5;
+
+/// The file, the line, and whether that is the base's. Two edits can share these, so their words come too.
+type Place<'r> = (String, usize, bool, Option<&'r str>);
+
+struct Found<'r> {
+    origin: &'r Origin,
+    causes: Vec<CauseId>,
+    idle: Option<&'r IdleEdit>,
+}
+
+pub(super) fn count(report: &Report) -> Option<usize> {
+    report
+        .plans
+        .iter()
+        .any(|plan| plan.has_base)
+        .then(|| gather(report).len())
+}
+
+pub(super) fn page(causes: &Causes<'_>, window: Window) -> Page<EditRow> {
+    let all: Vec<_> = gather(causes.report).into_iter().collect();
+    // An edit that is idle in one plan may be a cause that a link has left out of another.
+    let has_all_causes = causes
+        .report
+        .plans
+        .iter()
+        .all(|plan| plan.causes.len() >= plan.cause_count);
+    window.over(0..all.len()).map(|at| {
+        let ((file, ..), found) = &all[at];
+        let mut positions: Vec<_> = found.causes.iter().filter_map(|id| causes.position(*id)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        EditRow {
+            heading: (at == 0 || all[at - 1].0.0 != *file).then(|| file.clone()),
+            origin: found.origin.clone(),
+            remark: found
+                .idle
+                .filter(|_| positions.is_empty() && has_all_causes)
+                .map(IdleEdit::sentence),
+            causes: positions
+                .into_iter()
+                .take(MOST_CAUSES)
+                .map(|position| causes.row(position))
+                .collect(),
+        }
+    })
+}
+
+fn gather(report: &Report) -> BTreeMap<Place<'_>, Found<'_>> {
+    let mut all = BTreeMap::new();
+    for (at, plan) in report.plans.iter().enumerate() {
+        let acting = plan.causes.iter().enumerate().flat_map(|(position, cause)| {
+            let edited = cause.origins.iter().filter(|origin| origin.edited);
+            edited.map(move |origin| (origin, Some(CauseId { plan: at, position }), None))
+        });
+        let idle = plan.idle_edits.iter().map(|idle| (&idle.origin, None, Some(idle)));
+        for (origin, cause, idle) in acting.chain(idle) {
+            let words = origin.edit.as_ref().map(|edit| &*edit.path);
+            let place = (path(report, plan, origin), origin.line, !origin.deleted, words);
+            let found = all.entry(place).or_insert(Found {
+                origin,
+                causes: Vec::new(),
+                idle,
+            });
+            found.causes.extend(cause);
+        }
+    }
+    all
+}
+
+/// Plans share what lies above their own folders.
+fn path(report: &Report, plan: &Plan, origin: &Origin) -> String {
+    match origin.file.strip_prefix("../") {
+        _ if report.plans.len() == 1 => origin.file.to_string(),
+        Some(above) => above.trim_start_matches("../").into(),
+        None => format!("{}/{}", plan.name, origin.file),
+    }
+}

@@ -1,0 +1,230 @@
+//! The picture of a whole plan. However large that is, it has a few ends on each side, and the rest are summed up.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::causes::Causes;
+use super::{Band, Destination, Flow, FlowEnd, Grouping};
+use crate::share::Words;
+use crate::text::{count, number};
+use crate::{Action, AddressParts, CauseId, Facet, Standing, Word};
+
+/// Ends that stand for one thing. One more stands for the rest.
+const MOST_SOURCES: usize = 7;
+const MOST_TARGETS: usize = 9;
+
+/// What goes to one type or module.
+#[derive(Default)]
+struct Inflow {
+    /// By source and by what happens.
+    bands: BTreeMap<(usize, Facet), usize>,
+    /// Each change once.
+    changes: BTreeMap<Facet, usize>,
+}
+
+pub(super) fn of(causes: &Causes<'_>, grouping: Grouping) -> Flow {
+    let named = named_of(causes.count(), MOST_SOURCES);
+    let mut inflows: Vec<_> = inflows(causes, grouping, named).into_iter().collect();
+    // What is destroyed is never summed up for being small.
+    inflows
+        .sort_by_cached_key(|(name, inflow)| (!inflow.worst().is_destructive(), Reverse(inflow.total()), name.clone()));
+    let rest = inflows.split_off(named_of(inflows.len(), MOST_TARGETS));
+    inflows.sort_by_key(|(_, inflow)| {
+        (
+            inflow.bands.keys().next().map(|(source, _)| *source),
+            inflow.mean_source(),
+        )
+    });
+
+    let mut flow = Flow::default();
+    flow.sources.extend((0..named).map(|position| source(causes, position)));
+    for (name, inflow) in inflows {
+        let (title, words) = match grouping {
+            Grouping::Types => (
+                name.clone(),
+                Words {
+                    resource_type: Some(name),
+                    ..Words::default()
+                },
+            ),
+            Grouping::Modules if name.is_empty() => (
+                "Root module".into(),
+                Words {
+                    module: Some(name),
+                    ..Words::default()
+                },
+            ),
+            Grouping::Modules => (
+                name.clone(),
+                Words {
+                    module: Some(name),
+                    ..Words::default()
+                },
+            ),
+        };
+        flow.add_target(title, Destination::Changes(words), &inflow);
+    }
+    let noun = if grouping == Grouping::Types {
+        "more type"
+    } else {
+        "more module"
+    };
+    flow.add_target(
+        count(rest.len(), noun),
+        Destination::Changes(Words::default()),
+        &Inflow::sum(rest),
+    );
+    flow.add_target(
+        "Left out of this link".into(),
+        Destination::Nowhere,
+        &left_out(causes, named, &flow),
+    );
+    if named < causes.count() {
+        let bands = flow.bands.iter().filter(|band| band.source == named);
+        flow.sources.push(FlowEnd {
+            title: count(causes.count() - named, "more cause"),
+            subtitle: String::new(),
+            worst: bands.map(|band| band.facet.action()).min().unwrap_or_default(),
+            leads_to: Destination::Nowhere,
+        });
+    }
+    flow
+}
+
+/// Summing up a single one would save nothing.
+fn named_of(total: usize, most: usize) -> usize {
+    if total <= most + 1 { total } else { most }
+}
+
+fn inflows(causes: &Causes<'_>, grouping: Grouping, named: usize) -> FxHashMap<String, Inflow> {
+    let mut inflows = FxHashMap::<String, Inflow>::default();
+    let plans = (0..causes.report.plans.len()).filter(|plan| causes.plan.is_none_or(|only| only == *plan));
+    for (id, _, item) in plans.flat_map(|plan| causes.report.items_of(plan)) {
+        let source = |&position: &usize| {
+            let listed = causes.position(CauseId {
+                plan: id.owner,
+                position,
+            })?;
+            Some((listed.min(named), item.facet_through(position)))
+        };
+        let mut sources: Vec<_> = item.causes.iter().filter_map(source).collect();
+        sources.sort_unstable();
+        sources.dedup_by_key(|(source, _)| *source);
+        if sources.is_empty() {
+            continue;
+        }
+        let parts = AddressParts::of(&item.address);
+        let name = if grouping == Grouping::Types {
+            parts.resource_type().into()
+        } else {
+            parts.module_path()
+        };
+        let inflow = inflows.entry(name).or_default();
+        *inflow.changes.entry(item.facet()).or_default() += 1;
+        for source in sources {
+            *inflow.bands.entry(source).or_default() += 1;
+        }
+    }
+    inflows
+}
+
+/// What the causes count and a link does not list.
+fn left_out(causes: &Causes<'_>, named: usize, flow: &Flow) -> Inflow {
+    let mut inflow = Inflow::default();
+    for source in (0..named).filter(|_| causes.report.is_abridged()) {
+        for tally in causes.report.listed_cause(causes.plan, source).cause.counts.tallies() {
+            let drawn = flow
+                .bands
+                .iter()
+                .filter(|band| (band.source, band.facet) == (source, tally.facet));
+            let missing = tally.count.saturating_sub(drawn.map(|band| band.count).sum());
+            if missing > 0 && matches!(tally.facet, Facet::Action(_)) {
+                inflow.bands.insert((source, tally.facet), missing);
+            }
+        }
+    }
+    inflow
+}
+
+fn source(causes: &Causes<'_>, position: usize) -> FlowEnd {
+    let listed = causes.report.listed_cause(causes.plan, position);
+    let cause = &listed.cause;
+    let edit = cause.origins.first().and_then(|origin| origin.edit.as_ref()).or(cause
+        .edits
+        .first()
+        .filter(|_| cause.is_plain_edit() || cause.edits.len() == 1));
+    let told = edit.map(|edit| edit.words().iter().map(Word::text).collect::<Vec<_>>().join(" "));
+    FlowEnd {
+        title: cause.title().replace("module.", ""),
+        subtitle: match cause.standing() {
+            Standing::Unexplained => "not from these edits".into(),
+            _ => told.unwrap_or_else(|| cause.summary.to_string()),
+        },
+        worst: cause.counts.worst(),
+        leads_to: Destination::Cause(listed.id),
+    }
+}
+
+impl Inflow {
+    fn sum(all: Vec<(String, Inflow)>) -> Self {
+        let mut sum = Self::default();
+        for (_, inflow) in all {
+            inflow
+                .bands
+                .into_iter()
+                .for_each(|(key, count)| *sum.bands.entry(key).or_default() += count);
+            inflow
+                .changes
+                .into_iter()
+                .for_each(|(key, count)| *sum.changes.entry(key).or_default() += count);
+        }
+        sum
+    }
+
+    fn worst(&self) -> Action {
+        self.bands
+            .keys()
+            .map(|(_, facet)| facet.action())
+            .min()
+            .unwrap_or_default()
+    }
+
+    fn total(&self) -> usize {
+        self.changes.values().sum()
+    }
+
+    /// Ends in this order have few bands that cross.
+    fn mean_source(&self) -> usize {
+        let weighted: usize = self.bands.iter().map(|((source, _), count)| source * count).sum();
+        100 * weighted / self.bands.values().sum::<usize>().max(1)
+    }
+}
+
+impl Flow {
+    fn add_target(&mut self, title: String, leads_to: Destination, inflow: &Inflow) {
+        if inflow.bands.is_empty() {
+            return;
+        }
+        let target = self.targets.len();
+        self.bands
+            .extend(inflow.bands.iter().map(|(&(source, facet), &count)| Band {
+                source,
+                target,
+                facet,
+                count,
+            }));
+        let tallies: Vec<_> = inflow
+            .changes
+            .iter()
+            .map(|(facet, count)| format!("{} {}", number(*count), facet.past()))
+            .collect();
+        self.targets.push(FlowEnd {
+            title,
+            subtitle: tallies.join(", "),
+            worst: inflow.worst(),
+            leads_to,
+        });
+    }
+}

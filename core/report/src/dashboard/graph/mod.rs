@@ -1,0 +1,222 @@
+//! The graph of one cause, merged until it can be read: instances by block, then by type, then the smallest together.
+//! Every hop is an arrow, or is counted in the node that holds both its ends.
+
+mod layers;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::places::Places;
+use super::{Edge, Graph, Node};
+use crate::address::{self, AddressParts};
+use crate::text::{count, some_of};
+use crate::{CauseId, Change, Evidence, Facet, Hop, Report};
+
+/// More blocks than this are merged by type.
+const MOST_BLOCKS: usize = 10;
+/// Nodes in one column, before the rest is merged by what happens to it.
+const MOST_ROWS: usize = 6;
+const MOST_ATTRIBUTES: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Folded {
+    pub graph: Graph,
+    /// The positions of the changes in each node, in order.
+    pub members: Vec<Vec<usize>>,
+}
+
+/// A hop between two changes, by their positions.
+struct Link<'r> {
+    from: usize,
+    to: usize,
+    hop: &'r Hop,
+}
+
+struct Builder<'r> {
+    cause: usize,
+    changes: &'r [Change],
+    links: Vec<Link<'r>>,
+    groups: Vec<Vec<usize>>,
+}
+
+pub(super) fn build(report: &Report, places: &Places, cause: CauseId) -> Folded {
+    let Some(changes) = report.plans.get(cause.plan).map(|plan| &plan.changes) else {
+        return Folded::default();
+    };
+    let links = links(changes, places, cause);
+    let mut is_involved: Vec<_> = changes
+        .iter()
+        .map(|change| change.causes.contains(&cause.position))
+        .collect();
+    for link in &links {
+        (is_involved[link.from], is_involved[link.to]) = (true, true);
+    }
+    let involved: Vec<_> = (0..changes.len()).filter(|&at| is_involved[at]).collect();
+
+    let mut builder = Builder {
+        cause: cause.position,
+        changes,
+        links,
+        groups: Vec::new(),
+    };
+    builder.group(&involved, |parts| (parts.resource, parts.module_path()));
+    if builder.groups.len() > MOST_BLOCKS {
+        builder.group(&involved, |parts| (parts.resource_type(), String::new()));
+    }
+    let columns = layers::columns(builder.groups.len(), &builder.arrows());
+    let columns = builder.shorten(&columns);
+    builder.finish(&columns)
+}
+
+fn links<'r>(changes: &'r [Change], places: &Places, cause: CauseId) -> Vec<Link<'r>> {
+    let mut links = Vec::new();
+    for (to, change) in changes.iter().enumerate() {
+        for hop in change.hops.iter().filter(|hop| hop.causes.contains(&cause.position)) {
+            let from = places
+                .get(hop.from_change)
+                .filter(|from| from.owner == cause.plan && from.position < changes.len());
+            links.extend(from.map(|from| Link {
+                from: from.position,
+                to,
+                hop,
+            }));
+        }
+    }
+    links
+}
+
+impl<'r> Builder<'r> {
+    /// The groups come nearest the root first, so that where they form a cycle the last arrow is the one that turns back.
+    fn group(&mut self, involved: &[usize], likeness: fn(AddressParts<'r>) -> (&'r str, String)) {
+        let pairs: Vec<_> = self.links.iter().map(|link| (link.from, link.to)).collect();
+        let depths = layers::depths(self.changes.len(), &pairs);
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        for &at in involved {
+            let change = &self.changes[at];
+            groups
+                .entry((
+                    change.facet_through(self.cause),
+                    likeness(AddressParts::of(&change.address)),
+                ))
+                .or_default()
+                .push(at);
+        }
+        self.groups = groups.into_values().collect();
+        self.groups
+            .sort_by_cached_key(|members| members.iter().map(|&at| depths[at]).min());
+    }
+
+    fn facet(&self, members: &[usize]) -> Facet {
+        self.changes[members[0]].facet_through(self.cause)
+    }
+
+    /// Each link, with the groups that it leads from and to.
+    fn links_between_groups(&self) -> impl Iterator<Item = (usize, usize, &Link<'r>)> {
+        let mut group_of = vec![0; self.changes.len()];
+        for (group, members) in self.groups.iter().enumerate() {
+            members.iter().for_each(|&at| group_of[at] = group);
+        }
+        self.links
+            .iter()
+            .map(move |link| (group_of[link.from], group_of[link.to], link))
+    }
+
+    fn arrows(&self) -> Vec<(usize, usize)> {
+        let pairs: BTreeSet<_> = self.links_between_groups().map(|(from, to, _)| (from, to)).collect();
+        pairs.into_iter().collect()
+    }
+
+    /// Merges the smallest groups of each tall column. Returns the columns of the groups that are left.
+    fn shorten(&mut self, columns: &[usize]) -> Vec<usize> {
+        let mut placed: Vec<_> = columns.iter().copied().zip(std::mem::take(&mut self.groups)).collect();
+        let loses_data = |members: &[usize]| members.iter().any(|&at| self.changes[at].data_loss);
+        placed.sort_by_cached_key(|(column, members)| {
+            (
+                *column,
+                Reverse((members.len(), loses_data(members))),
+                self.facet(members),
+            )
+        });
+        let mut kept = Vec::new();
+        for column in placed.chunk_by(|a, b| a.0 == b.0) {
+            let (named, rest) = column.split_at(if column.len() > MOST_ROWS + 1 {
+                MOST_ROWS
+            } else {
+                column.len()
+            });
+            let mut merged = BTreeMap::<Facet, Vec<usize>>::new();
+            for (_, members) in rest {
+                merged.entry(self.facet(members)).or_default().extend(members);
+            }
+            kept.extend_from_slice(named);
+            kept.extend(merged.into_values().map(|members| (column[0].0, members)));
+        }
+        let columns;
+        (columns, self.groups) = kept.into_iter().unzip();
+        self.groups.iter_mut().for_each(|members| members.sort_unstable());
+        columns
+    }
+
+    fn finish(self, columns: &[usize]) -> Folded {
+        let mut arrows = BTreeMap::<(usize, usize), Evidence>::new();
+        let mut attributes = vec![BTreeSet::new(); self.groups.len()];
+        let mut within = vec![BTreeSet::new(); self.groups.len()];
+        for (from, to, link) in self.links_between_groups() {
+            attributes[to].insert(address::attribute(&link.hop.attribute));
+            if from == to {
+                within[to].insert(link.to);
+            } else {
+                let evidence = arrows.entry((from, to)).or_default();
+                *evidence = link.hop.evidence.max(*evidence);
+            }
+        }
+        let node = |(at, members): (usize, &Vec<usize>)| {
+            let (title, module) = self.names(members);
+            Node {
+                title,
+                module,
+                facet: self.facet(members),
+                count: members.len(),
+                through: some_of(&Vec::from_iter(attributes[at].iter()), MOST_ATTRIBUTES),
+                within: within[at].len(),
+                column: columns[at],
+                row: 0,
+            }
+        };
+        let mut graph = Graph {
+            nodes: self.groups.iter().enumerate().map(node).collect(),
+            edges: arrows
+                .into_iter()
+                .map(|((from, to), evidence)| Edge { from, to, evidence })
+                .collect(),
+        };
+        layers::assign_rows(&mut graph);
+        Folded {
+            graph,
+            members: self.groups,
+        }
+    }
+
+    /// The most exact title and module that are true of them all.
+    fn names(&self, members: &[usize]) -> (String, String) {
+        let all: Vec<_> = members
+            .iter()
+            .map(|&at| AddressParts::of(&self.changes[at].address))
+            .collect();
+        let first = all[0];
+        let types: BTreeSet<_> = all.iter().map(AddressParts::resource_type).collect();
+        let title = match types.len() {
+            _ if all.len() == 1 => [first.resource, first.key].concat(),
+            _ if all.iter().all(|parts| parts.resource == first.resource) => first.resource.into(),
+            1 => first.resource_type().into(),
+            several => count(several, "more type"),
+        };
+        let path = first.module_path();
+        let module = match all.iter().all(|parts| parts.module == first.module) {
+            true => first.module.into(),
+            false if all.iter().all(|parts| parts.module_path() == path) => path,
+            false => String::new(),
+        };
+        (title, module)
+    }
+}

@@ -1,0 +1,116 @@
+//! Where a link opens, and the parameters that say so.
+
+use serde::{Deserialize, Serialize};
+
+use super::url::parameter;
+use crate::{CauseId, Facet, ItemId, ItemName, Report};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    /// The name of a tab.
+    pub view: Option<String>,
+    pub plan: Option<usize>,
+    pub cause: Option<CauseId>,
+    pub item: Option<ItemId>,
+    pub facet: Option<Facet>,
+    pub words: Words,
+    /// The causes that its maker has ticked off.
+    pub ticks: Vec<CauseId>,
+}
+
+/// The filters that are text. They go in a link that is made on purpose, and never in the browser's history.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Words {
+    pub search: String,
+    /// With no keys. It is empty for the root module.
+    pub module: Option<String>,
+    pub resource_type: Option<String>,
+}
+
+impl Target {
+    /// Each with a `&` before it. `report` is the copy that the link carries.
+    pub(super) fn parameters(&self, report: &Report) -> String {
+        let name = self.item.and_then(|id| report.name(id));
+        let (cause, cause_plan) = self.cause.map(|id| cause_number(report, id)).unzip();
+        let ticks: Vec<_> = self
+            .ticks
+            .iter()
+            .map(|id| format!("{}.{}", id.plan, id.position))
+            .collect();
+        let digits = |number: Option<usize>| number.map(|it| it.to_string());
+        let all = [
+            ("view", self.view.clone()),
+            ("plan", digits(self.plan)),
+            ("action", self.facet.map(|facet| facet.name().into())),
+            ("module", self.words.module.clone()),
+            ("type", self.words.resource_type.clone()),
+            (
+                "search",
+                Some(self.words.search.clone()).filter(|text| !text.is_empty()),
+            ),
+            ("ticks", (!ticks.is_empty()).then(|| ticks.join("-"))),
+            ("cause", digits(cause)),
+            ("of", digits(cause_plan.flatten())),
+            ("resource", name.as_ref().map(|name| name.address.clone())),
+            ("in", digits(name.as_ref().and_then(|name| name.owner))),
+            ("id", name.and_then(|name| Some(name.written_id?.to_string()))),
+        ];
+        all.into_iter()
+            .filter_map(|(name, value)| Some(format!("&{}", parameter(name, &value?))))
+            .collect()
+    }
+
+    /// From a link's decoded parameters. What the report does not have is left out.
+    pub(crate) fn read(parameters: &[(String, String)], report: &Report) -> Self {
+        let text = |wanted: &str| {
+            parameters
+                .iter()
+                .find(|(name, _)| name == wanted)
+                .map(|(_, value)| value.clone())
+        };
+        let number = |name| text(name)?.parse::<usize>().ok();
+        let name = text("resource").map(|address| ItemName {
+            address,
+            owner: number("in"),
+            written_id: number("id").and_then(|id| id.try_into().ok()),
+        });
+        let cause = number("cause").and_then(|at| report.causes(number("of")).nth(at.checked_sub(1)?));
+        let ticks = text("ticks").unwrap_or_default();
+        Self {
+            view: text("view"),
+            plan: number("plan").filter(|plan| *plan < report.plans.len()),
+            cause: cause.map(|listed| listed.id),
+            item: name.and_then(|name| report.find(&name)),
+            facet: text("action").and_then(|name| Facet::named(&name)),
+            words: Words {
+                search: text("search").unwrap_or_default(),
+                module: text("module"),
+                resource_type: text("type"),
+            },
+            ticks: ticks
+                .split('-')
+                .filter_map(tick)
+                .filter(|id| report.cause(*id).is_some())
+                .collect(),
+        }
+    }
+}
+
+/// Its number as it is listed; or, where another plan's stands for it there, its number in its own plan, and that plan.
+fn cause_number(report: &Report, id: CauseId) -> (usize, Option<usize>) {
+    let listed = report
+        .across
+        .causes
+        .iter()
+        .position(|shared| shared.members.first() == Some(&id));
+    match listed {
+        _ if report.plans.len() == 1 => (id.position + 1, None),
+        Some(at) => (at + 1, None),
+        None => (id.position + 1, Some(id.plan)),
+    }
+}
+
+fn tick(text: &str) -> Option<CauseId> {
+    let (plan, position) = text.split_once('.')?;
+    Some((plan.parse().ok()?, position.parse().ok()?).into())
+}

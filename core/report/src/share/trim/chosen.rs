@@ -1,0 +1,102 @@
+//! The plans and causes that a copy keeps, and their positions in it.
+
+use super::keep::{ALL, Keep, Part};
+use crate::share::Target;
+use crate::{CauseId, Report};
+
+/// The first few of a list, and after them any that the link points at.
+#[derive(Default)]
+pub(super) struct Prefix {
+    first: usize,
+    pinned: Vec<usize>,
+}
+
+impl Prefix {
+    fn new(first: usize, total: usize, pinned: impl IntoIterator<Item = usize>) -> Self {
+        let mut pinned: Vec<_> = pinned.into_iter().filter(|at| (first..total).contains(at)).collect();
+        pinned.sort_unstable();
+        pinned.dedup();
+        Self {
+            first: first.min(total),
+            pinned,
+        }
+    }
+
+    /// The positions in the whole list of those that are kept.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        (0..self.first).chain(self.pinned.iter().copied())
+    }
+
+    /// Where one stands in the copy.
+    pub fn find(&self, position: usize) -> Option<usize> {
+        if position < self.first {
+            return Some(position);
+        }
+        Some(self.first + self.pinned.iter().position(|at| *at == position)?)
+    }
+
+    pub fn find_all(&self, positions: &[usize]) -> Vec<usize> {
+        positions.iter().filter_map(|&position| self.find(position)).collect()
+    }
+}
+
+pub(super) struct Chosen {
+    pub plans: Prefix,
+    pub states: Prefix,
+    /// For each plan of the whole report.
+    pub causes: Vec<Prefix>,
+}
+
+impl Chosen {
+    pub fn new(report: &Report, target: &Target, keep: Keep) -> Self {
+        let owners = || {
+            [
+                target.plan,
+                target.cause.map(|id| id.plan),
+                target.item.map(|id| id.owner),
+            ]
+            .into_iter()
+            .flatten()
+        };
+        let plans = Prefix::new(keep[Part::Plans], report.plans.len(), owners());
+        let pinned_states = owners().filter_map(|owner| owner.checked_sub(report.plans.len()));
+        let of_item = target
+            .item
+            .and_then(|id| Some(CauseId::from((id.owner, *report.item(id)?.causes.first()?))));
+
+        let mut causes: Vec<_> = report.plans.iter().map(|_| Prefix::default()).collect();
+        let counts = causes_by_plan(report, keep[Part::Causes]);
+        for at in plans.positions() {
+            let pinned = target
+                .cause
+                .into_iter()
+                .chain(of_item)
+                .filter(|id| id.plan == at)
+                .map(|id| id.position);
+            causes[at] = Prefix::new(counts[at], report.plans[at].causes.len(), pinned);
+        }
+        Self {
+            plans,
+            states: Prefix::new(keep[Part::Plans], report.states.len(), pinned_states),
+            causes,
+        }
+    }
+
+    pub fn cause(&self, id: CauseId) -> Option<CauseId> {
+        Some((self.plans.find(id.plan)?, self.causes.get(id.plan)?.find(id.position)?).into())
+    }
+}
+
+/// How many causes each plan needs, so that the first `listed` are there in every plan that shares them.
+fn causes_by_plan(report: &Report, listed: usize) -> Vec<usize> {
+    if report.plans.len() == 1 || listed >= report.across.causes.len() {
+        return vec![if report.plans.len() == 1 { listed } else { ALL }; report.plans.len()];
+    }
+    let mut counts = vec![0; report.plans.len()];
+    for id in report.across.causes[..listed].iter().flat_map(|shared| &shared.members) {
+        if let Some(count) = counts.get_mut(id.plan) {
+            *count = id.position.saturating_add(1).max(*count);
+        }
+    }
+    counts
+}

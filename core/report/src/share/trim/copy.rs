@@ -1,0 +1,297 @@
+//! One copy of a report, with as much of each part as is asked for.
+
+use rustc_hash::FxHashMap;
+
+use super::chosen::{Chosen, Prefix};
+use super::keep::{Keep, Part};
+use super::omitted;
+use crate::share::Target;
+use crate::{
+    Across, Cause, Change, Comparison, Counts, Detail, Finding, ItemId, ItemKind, Plan, Predicted, Preview, Remark,
+    Report, Severity, SharedCause, Shown, State, View, folded,
+};
+
+pub(super) struct Copier<'c> {
+    view: View<'c>,
+    target: &'c Target,
+    /// Kept from one copy to the next, since they are costly to build.
+    short_diffs: FxHashMap<ItemId, Option<Detail>>,
+    /// What the copy that is being made has left to spend.
+    left: Keep,
+    /// The position of the target's item in that copy, among those of its owner.
+    item_position: Option<usize>,
+}
+
+fn first<T: Clone>(items: &[T], most: usize) -> Vec<T> {
+    items[..most.min(items.len())].to_vec()
+}
+
+impl<'c> Copier<'c> {
+    pub fn new(view: View<'c>, target: &'c Target) -> Self {
+        Self {
+            view,
+            target,
+            short_diffs: FxHashMap::default(),
+            left: Keep::barest(),
+            item_position: None,
+        }
+    }
+
+    /// The copy, and where the target is in it.
+    pub fn copy(&mut self, keep: Keep) -> (Report, Target) {
+        let full = self.view.report;
+        let chosen = Chosen::new(full, self.target, keep);
+        (self.left, self.item_position) = (keep, None);
+        let mut plans: Vec<_> = chosen
+            .plans
+            .positions()
+            .map(|at| self.plan(at, &chosen.causes[at]))
+            .collect();
+        plans.extend(summed_up(full, &chosen.plans));
+        let mut kept = Report {
+            format_version: full.format_version.clone(),
+            plans,
+            states: chosen.states.positions().map(|at| self.state(at)).collect(),
+            across: across(full, &chosen, keep),
+            findings: findings(full, &chosen, keep),
+            timelines: first(&full.timelines, keep[Part::Timelines]),
+            comparison: full
+                .comparison
+                .as_ref()
+                .filter(|_| keep.has(Part::Others))
+                .map(|it| comparison(it, keep)),
+            preview: full.preview.as_ref().map(|it| preview(it, keep)),
+            files: first(&full.files, keep[Part::Background]),
+            problems: first(&full.problems, keep[Part::Plans]),
+            doubts: first(&full.doubts, keep[Part::Plans]),
+            ..Report::default()
+        };
+        kept.omitted = omitted::describe(full, &kept, keep);
+        let target = self.target_in(&kept, &chosen);
+        (kept, target)
+    }
+
+    fn target_in(&self, kept: &Report, chosen: &Chosen) -> Target {
+        let owner = |id: ItemId| match id.owner.checked_sub(self.view.report.plans.len()) {
+            Some(state) => Some(kept.plans.len() + chosen.states.find(state)?),
+            None => chosen.plans.find(id.owner),
+        };
+        let item = self.target.item.and_then(owner).zip(self.item_position);
+        Target {
+            plan: self.target.plan.and_then(|plan| chosen.plans.find(plan)),
+            cause: self.target.cause.and_then(|id| chosen.cause(id)),
+            item: item.map(|(owner, position)| ItemId { owner, position }),
+            ticks: self.target.ticks.iter().filter_map(|id| chosen.cause(*id)).collect(),
+            ..self.target.clone()
+        }
+    }
+
+    fn plan(&mut self, at: usize, causes: &Prefix) -> Plan {
+        let plan = &self.view.report.plans[at];
+        let mut items = self.items(at, causes);
+        let mut take = |kind| items.remove(&kind).unwrap_or_default();
+        Plan {
+            name: plan.name.clone(),
+            terraform_version: plan.terraform_version.clone(),
+            notices: plan.notices.clone(),
+            repository_folder: plan.repository_folder.clone(),
+            idle_edits: first(&plan.idle_edits, self.left[Part::Findings]),
+            moves: first(&plan.moves, self.left[Part::Findings]),
+            drift: first(&plan.drift, self.left[Part::Background]),
+            causes: causes
+                .positions()
+                .map(|position| cause(&plan.causes[position], self.left))
+                .collect(),
+            changes: take(ItemKind::Resource),
+            outputs: take(ItemKind::Output),
+            deferred: take(ItemKind::Deferred),
+            invocations: take(ItemKind::Invocation),
+            ..*plan
+        }
+    }
+
+    fn state(&mut self, at: usize) -> State {
+        let state = &self.view.report.states[at];
+        let mut items = self.items(self.view.report.plans.len() + at, &Prefix::default());
+        State {
+            objects: items.remove(&ItemKind::Stored).unwrap_or_default(),
+            outputs: items.remove(&ItemKind::Output).unwrap_or_default(),
+            name: state.name.clone(),
+            terraform_version: state.terraform_version.clone(),
+            ..*state
+        }
+    }
+
+    fn items(&mut self, owner: usize, causes: &Prefix) -> FxHashMap<ItemKind, Vec<Change>> {
+        let mut kept = FxHashMap::<_, Vec<_>>::default();
+        for (id, kind, item) in self.view.report.items_of(owner) {
+            let Some(has_diff) = self.admit(id, kind, item) else {
+                continue;
+            };
+            if Some(id) == self.target.item {
+                self.item_position = Some(kept.values().map(Vec::len).sum());
+            }
+            let mut item = relinked(item, causes, self.left.has(Part::Chains));
+            item.detail = has_diff.then(|| self.detail(id)).flatten().map(Box::new);
+            kept.entry(kind).or_default().push(item);
+        }
+        kept
+    }
+
+    /// Whether an item keeps its diff; nothing if it is left out.
+    fn admit(&mut self, id: ItemId, kind: ItemKind, item: &Change) -> Option<bool> {
+        if Some(id) == self.target.item {
+            return Some(self.left.has(Part::TargetDiff));
+        }
+        let is_of_target = self
+            .target
+            .cause
+            .is_some_and(|cause| cause.plan == id.owner && item.causes.contains(&cause.position));
+        if is_of_target && self.left.spend(Part::TargetChanges) {
+            return Some(true);
+        }
+        let (list, diffs) = match kind == ItemKind::Resource && item.action.is_destructive() {
+            true => (Part::Destructive, Part::DestructiveDiffs),
+            false => (Part::Others, Part::OtherDiffs),
+        };
+        self.left.spend(list).then(|| self.left.spend(diffs))
+    }
+
+    fn detail(&mut self, id: ItemId) -> Option<Detail> {
+        let whole = || Some(self.view.detail(id, false)?.into_owned());
+        if self.left.has(Part::WholeDiffs) {
+            return whole();
+        }
+        let short = |detail: Detail| Detail {
+            diff: folded(&detail.diff),
+            steps: Vec::new(),
+            ..detail
+        };
+        self.short_diffs.entry(id).or_insert_with(|| whole().map(short)).clone()
+    }
+}
+
+/// With the positions that its causes have in the copy.
+fn relinked(item: &Change, causes: &Prefix, has_chains: bool) -> Change {
+    let mut item = item.clone();
+    item.causes = causes.find_all(&item.causes);
+    item.only_updated_by = causes.find_all(&item.only_updated_by);
+    if !has_chains {
+        item.hops.clear();
+        item.roots.clear();
+    }
+    for hop in &mut item.hops {
+        hop.causes = causes.find_all(&hop.causes);
+    }
+    item
+}
+
+fn cause(cause: &Cause, keep: Keep) -> Cause {
+    let mut cause = cause.clone();
+    if !keep.has(Part::Code) {
+        cause.origins.iter_mut().for_each(|origin| origin.code = [None, None]);
+    }
+    cause
+}
+
+fn findings(full: &Report, chosen: &Chosen, mut keep: Keep) -> Vec<Finding> {
+    let plans: FxHashMap<_, _> = full.plans.iter().map(|plan| &plan.name).zip(&chosen.causes).collect();
+    let mut kept = Vec::new();
+    for finding in &full.findings {
+        if !keep.spend(if finding.severity == Severity::Note {
+            Part::Background
+        } else {
+            Part::Findings
+        }) {
+            continue;
+        }
+        let mut finding = finding.clone();
+        if !keep.has(Part::DestructiveDiffs) {
+            finding.diff.clear();
+        }
+        let causes = finding.plan.as_ref().and_then(|name| plans.get(name));
+        finding.causes = causes.map_or(Vec::new(), |causes| causes.find_all(&finding.causes));
+        kept.push(finding);
+    }
+    kept
+}
+
+fn across(report: &Report, chosen: &Chosen, keep: Keep) -> Across {
+    let full = &report.across;
+    // Its counts are for the plans that are named beside it.
+    let shared = |all: &SharedCause| {
+        let kept = all
+            .members
+            .iter()
+            .filter(|id| chosen.cause(**id).is_some())
+            .filter_map(|id| report.cause(*id));
+        SharedCause {
+            members: all.members.iter().filter_map(|id| chosen.cause(*id)).collect(),
+            counts: kept
+                .clone()
+                .fold(Counts::default(), |sum, cause| sum.plus(&cause.counts)),
+            data_loss: kept.map(|cause| cause.data_loss).fold(0, usize::saturating_add),
+        }
+    };
+    let remarks = |all: &[Remark]| {
+        let moved = |remark: &Remark| {
+            Some(Remark {
+                plan: chosen.plans.find(remark.plan)?,
+                ..remark.clone()
+            })
+        };
+        all.iter().filter_map(moved).take(keep[Part::Findings]).collect()
+    };
+    Across {
+        causes: full
+            .causes
+            .iter()
+            .map(shared)
+            .filter(|shared| !shared.members.is_empty())
+            .collect(),
+        outliers: remarks(&full.outliers),
+        transfers: remarks(&full.transfers),
+    }
+}
+
+fn comparison(full: &Comparison, keep: Keep) -> Comparison {
+    let mut kept = full.clone();
+    if !keep.has(Part::DestructiveDiffs) {
+        kept.differences
+            .iter_mut()
+            .for_each(|difference| difference.diff.clear());
+    }
+    kept
+}
+
+fn preview(full: &Preview, mut keep: Keep) -> Preview {
+    let mut kept = full.clone();
+    kept.predictions.retain(|each| {
+        keep.spend(if each.action == Predicted::Delete {
+            Part::Destructive
+        } else {
+            Part::Others
+        })
+    });
+    // The verdict says whether there are any.
+    kept.unknowns.truncate(keep[Part::Findings].max(1));
+    kept
+}
+
+/// One entry that stands for the plans there is no room for.
+fn summed_up(full: &Report, kept: &Prefix) -> Option<Plan> {
+    let rest = full.plans.iter().enumerate().filter(|(at, _)| kept.find(*at).is_none());
+    let rest: Vec<_> = rest.map(|(_, plan)| plan).collect();
+    let stands_for = rest
+        .iter()
+        .map(|plan| plan.stands_for.max(1))
+        .fold(0, usize::saturating_add);
+    (!rest.is_empty()).then(|| Plan {
+        name: Shown::count(stands_for, "more plan"),
+        stands_for,
+        counts: rest.iter().fold(Counts::default(), |sum, plan| sum.plus(&plan.counts)),
+        errored: rest.iter().any(|plan| plan.errored),
+        cause_count: rest.iter().map(|plan| plan.cause_count).fold(0, usize::saturating_add),
+        ..Plan::default()
+    })
+}
