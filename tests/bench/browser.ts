@@ -47,7 +47,7 @@ export async function openPage(browser: Browser, url: string): Promise<Page> {
 
 export async function load(page: Page, paths: string[]): Promise<Load> {
   const loaded = page.evaluate(async () => {
-    const shownAt = await probes.until(() => document.querySelector("li.cause, [role=alert]") !== null);
+    const shownAt = await probes.until(() => document.querySelector(".cause, [role=alert]") !== null);
     const verdict = document.querySelector("[role=alert], h1")?.textContent ?? "";
     return {
       seconds: (shownAt - probes.chosenAt) / 1000,
@@ -87,12 +87,12 @@ export function explore(page: Page): Promise<{ slowest: number; longestTask: num
     const type = (value: string) => (): void => {
       Object.assign(find("#search"), { value }).dispatchEvent(new Event("input", { bubbles: true }));
     };
-    await time(() => find(".chip").click(), ".rows");
+    await time(() => find("h1 button").click(), ".rows");
     await time(() => find("button.row").click(), ".detail .diff");
-    await time(() => find(".chip:nth-child(2)").click(), ".rows");
-    await time(() => find(".chip:nth-child(2)").click(), ".rows");
+    await time(() => find("h1 button:nth-of-type(2)").click(), ".rows");
+    await time(() => find(".filters .link").click(), ".rows");
     for (const search of ["subnet", "nowhere to be found", "stack[10] route", "10.0.0.0", ""])
-      await time(type(search), ".rows");
+      await time(type(search), ".list");
     for (let step = 1; step <= 20; step++)
       await time(() => find(".rows").scrollTo(0, (find(".rows").scrollHeight * step) / 21), ".rows");
     await new Promise((done) => setTimeout(done, 200));

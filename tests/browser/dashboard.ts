@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { type Site, serve } from "../support/nginx.ts";
+import { pullRequest } from "../support/tfcause.ts";
 
 export const test = base.extend<object, { site: Site }>({
   site: [
@@ -20,7 +21,7 @@ export const test = base.extend<object, { site: Site }>({
   },
 });
 
-export const verdict = (page: Page): Locator => page.locator(".head h1");
+export const verdict = (page: Page): Locator => page.locator(".bar h1");
 export const tab = (page: Page, name: string): Locator => page.locator(".tabs button", { hasText: name });
 
 export async function pick(page: Page, ...paths: string[]): Promise<void> {
@@ -59,3 +60,24 @@ export async function showChange(page: Page, search: string): Promise<void> {
   await page.getByRole("searchbox").fill(search);
   await page.locator("button.row", { hasText: search }).first().click();
 }
+
+export async function addFolder(page: Page, folder: string, label = "Folder"): Promise<void> {
+  await page.getByLabel(label, { exact: true }).setInputFiles(folder);
+}
+
+/** A recorded pull request, with its sources and its base. */
+export async function openPullRequest(page: Page, name: string): Promise<void> {
+  await open(page, pullRequest(`${name}/plan.json`));
+  await addFolder(page, pullRequest(`${name}/after`));
+  await expect(tab(page, "Files")).toContainText("2");
+  await addFolder(page, pullRequest(`${name}/before`), "Base");
+  await expect(tab(page, "Edits")).toBeVisible();
+}
+
+export async function openExample(page: Page): Promise<void> {
+  await page.getByRole("button", { name: "Try an example" }).click();
+  await expect(verdict(page)).toContainText("from 3 edits");
+}
+
+export const button = (page: Page, name: string | RegExp): Locator => page.getByRole("button", { name, exact: true });
+export const cause = (page: Page, title: string): Locator => page.locator(".cause", { hasText: title }).first();

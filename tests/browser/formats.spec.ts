@@ -24,7 +24,7 @@ test("pasted plan text is reviewed, and says when it is cut short", async ({ pag
   await showChange(page, "local_file.script");
   await expect(page.locator(".diff")).toContainText("8080");
 
-  await paste(page, printed.slice(0, printed.indexOf("terraform_data.dropped")));
+  await paste(page, printed.slice(0, printed.lastIndexOf("terraform_data.dropped")));
   await expect(page.locator("main")).toContainText("is cut short");
 });
 

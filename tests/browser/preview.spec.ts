@@ -1,13 +1,6 @@
-import { join } from "node:path";
-import { expect, type Page } from "@playwright/test";
-import { root } from "../support/tfcause.ts";
-import { open, tab, test, verdict } from "./dashboard.ts";
-
-const pullRequest = (path: string): string => join(root, "tests/recorded/pull-requests", path);
-
-async function addFolder(page: Page, folder: string): Promise<void> {
-  await page.locator("input[webkitdirectory]").first().setInputFiles(folder);
-}
+import { expect } from "@playwright/test";
+import { pullRequest } from "../support/tfcause.ts";
+import { addFolder, open, tab, test, verdict } from "./dashboard.ts";
 
 test("a state and a folder of sources give a preview", async ({ page }) => {
   await open(page, pullRequest("factory-offboard/state.tfstate"));
@@ -21,5 +14,7 @@ test("a state and a folder of sources give a preview", async ({ page }) => {
 test("a cause says where its value is set", async ({ page }) => {
   await open(page, pullRequest("app-release/plan.json"));
   await addFolder(page, pullRequest("app-release/after"));
-  await expect(page.locator("li.cause").first()).toContainText("set at terraform.tfvars:2");
+  await expect(tab(page, "Files")).toContainText("2");
+  await page.locator(".cause button").first().click();
+  await expect(page.locator(".start")).toContainText("set at terraform.tfvars:2");
 });

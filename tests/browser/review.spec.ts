@@ -17,15 +17,13 @@ test("a dropped plan shows the forcing attribute first in its diff", async ({ pa
 
 test("the first screen says what is at stake, and leads to its cause", async ({ page }) => {
   await drop(page, "plan.json", text(corpus("../stakes/wider/plan.json")));
-  const outage = page.locator(".attention .leads p").first();
+  const outage = page.locator(".attention p").first();
   await expect(outage).toContainText("aws_nat_gateway.main It is destroyed before its successor exists");
   await outage.getByRole("button").last().click();
   await expect(page.locator(".cause-head h2")).toContainText("aws_nat_gateway.main");
 });
 
-test("the example and pasted text open", async ({ page }) => {
-  await page.getByRole("button", { name: "Try an example" }).click();
-  await expect(verdict(page)).toContainText("31 replaced");
+test("pasted text opens", async ({ page }) => {
   await paste(page, text(corpus("local-file-destroy/plan.json")));
   await expect(verdict(page)).toContainText("1 destroyed");
 });
@@ -33,27 +31,11 @@ test("the example and pasted text open", async ({ page }) => {
 test("a bad file gets a message, and what was open stays", async ({ page }) => {
   await open(page, awsStack);
   await drop(page, "cut.json", text(awsStack).slice(0, 5000));
-  await expect(page.getByRole("alert")).toContainText("cut.json: the JSON is cut short. Write it again");
+  await expect(page.getByRole("alert")).toContainText(
+    "cut.json: the JSON is cut short after 5,000 bytes. Write it again",
+  );
   await showChange(page, "aws_vpc.this");
   await expect(page.locator(".forces")).toBeVisible();
-});
-
-test("a cause leads through its graph to a diff by keyboard alone, and back", async ({ page }) => {
-  await open(page, awsStack);
-  await expect(page.locator("li.cause")).toHaveCount(6);
-  for (const key of ["j", "j", "j", "k", "Enter"]) await page.keyboard.press(key);
-  await expect(page.locator("svg .label", { hasText: "vpc_id" }).first()).toBeVisible();
-  await page.getByRole("button", { name: /aws_subnet.private: 3 replaced/ }).press("Enter");
-  await expect(page.locator(".trail")).toContainText("module.network.aws_vpc.this");
-  await page.keyboard.press("j");
-  await expect(page.locator(".detail h2")).toHaveText("module.network.aws_subnet.private[1]");
-  await page.goBack();
-  await page.goBack();
-  await expect(page.locator(".graph")).toBeVisible();
-  await page.goForward();
-  await expect(page.locator(".detail h2")).toHaveText("module.network.aws_subnet.private[0]");
-  await page.keyboard.press("?");
-  await expect(page.getByRole("dialog")).toContainText("Next cause or change");
 });
 
 test("the page still moves when the browser refuses to change its history", async ({ page }) => {
@@ -70,12 +52,12 @@ test("the page still moves when the browser refuses to change its history", asyn
   }
 });
 
-test("slash searches from any screen, and a count filters", async ({ page }) => {
+test("slash searches from any screen, and an action filters", async ({ page }) => {
   await open(page, awsStack);
   await page.keyboard.press("/");
   await expect(page.getByRole("searchbox")).toBeFocused();
   await page.keyboard.type("dynamodb");
-  await page.getByRole("button", { name: "31 replaced" }).click();
+  await page.getByLabel("Action").selectOption({ label: "31 replaced" });
   await expect(page.locator("button.row")).toHaveText([/aws_dynamodb_table.this\["orders"\]data loss/]);
 });
 
@@ -95,8 +77,8 @@ test("the causes of community-vpc fit one screen", async ({ page }) => {
   const plan = join(shared, "corpus/community-vpc/plan.json");
   test.skip(!existsSync(plan), "it describes third-party modules, and lies outside the project");
   await open(page, plan);
-  await expect(page.locator("li.cause")).toHaveCount(3);
-  await expect(page.locator("li.cause").last()).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".cause")).toHaveCount(3);
+  await expect(page.locator(".cause").last()).toBeInViewport({ ratio: 1 });
 });
 
 test("a state added to an open plan shows that it is stale", async ({ page }) => {
@@ -104,7 +86,8 @@ test("a state added to an open plan shows that it is stale", async ({ page }) =>
   await tab(page, "Findings").click();
   await expect(page.locator(".hints")).toContainText("whether the plan is stale");
   await pick(page, consistency("stale-plan/newer.tfstate"));
-  await page.getByRole("button", { name: "The state changed after the plan was made" }).click();
+  await expect(page.locator(".attention")).toContainText("stale state");
+  await tab(page, "Findings").click();
   await expect(page.locator(".findings li", { hasText: "internal_thing.changed" })).toContainText("size = 1 → 2");
 });
 
@@ -118,6 +101,7 @@ test("the timeline shows failures, what never started, and timeouts", async ({ p
   await open(page, consistency("partial-apply/apply.jsonl"));
   await tab(page, "Apply").click();
   await expect(page.locator(".timeline .failed")).toContainText("internal_thing.database");
+  await expect(page.locator(".timeline .failed .failure")).toContainText("QuotaExceeded");
   await expect(page.locator(".timeline .unstarted")).toHaveCount(2);
   await page.reload();
   await open(page, consistency("aws-timeouts/plan.json"), consistency("aws-timeouts/apply.jsonl"));
@@ -158,7 +142,7 @@ test("a second plan frees the first, and can be compared with it", async ({ page
 
 test("a folder of plans gives what the CLI gives", async ({ page }) => {
   const folder = existsSync(shared) ? join(shared, "corpus") : corpus("");
-  await page.getByLabel("Folder").setInputFiles(folder);
+  await page.getByLabel("Folder", { exact: true }).setInputFiles(folder);
   const plans: { name: string; counts: object; causes: object[] }[] = JSON.parse(
     tfcause("review", folder, "--format", "json"),
   ).plans;
@@ -166,7 +150,7 @@ test("a folder of plans gives what the CLI gives", async ({ page }) => {
   for (const plan of plans.filter((it) => it.causes.length > 0)) {
     const row = page.locator(".plan", { has: page.getByText(plan.name, { exact: true }) });
     await row.click();
-    await expect(page.locator("li.cause")).toHaveCount(plan.causes.length);
+    await expect(page.locator(".cause")).toHaveCount(plan.causes.length);
     expect((await row.locator(".badges").innerText()).match(/\d+/g)).toEqual(Object.values(plan.counts).map(String));
   }
   await expect(page.getByText("1 unchanged plan")).toBeVisible();

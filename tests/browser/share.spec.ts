@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { serve } from "../support/nginx.ts";
-import { corpus, root, tfcause } from "../support/tfcause.ts";
-import { open, pick, showChange, test, text, verdict } from "./dashboard.ts";
+import { corpus, root, scratch, tfcause } from "../support/tfcause.ts";
+import { addFolder, button, drop, open, openExample, pick, showChange, tab, test, text, verdict } from "./dashboard.ts";
 
 const plan = corpus("aws-stack/plan.json");
 
@@ -14,8 +14,8 @@ test("a link from the CLI opens in a fresh profile, at a cause or a resource", a
     return page;
   };
   const page = await visit();
-  await expect(page.locator("li.cause").nth(1)).toContainText("module.network.aws_vpc.this");
-  await expect(page.locator(".alert")).toContainText("this link leaves out");
+  await expect(page.locator(".cause").nth(1)).toContainText("module.network.aws_vpc.this");
+  await expect(page.locator(".left-out")).toContainText("this link leaves out");
   await expect((await visit("--cause", "2")).locator(".cause-head h2")).toHaveText("module.network.aws_vpc.this");
   const address = 'module.data.aws_dynamodb_table.this["orders"]';
   await expect((await visit("--full", "--resource", address)).locator(".forcing")).toContainText("hash_key");
@@ -25,7 +25,7 @@ test("the Share button gives a full link and a report file, both masked", async 
   await open(page, corpus("secrets-core/plan.json"));
   await showChange(page, "terraform_data.copy");
   await page.getByRole("button", { name: "Share" }).click();
-  await page.getByRole("button", { name: "Full" }).click();
+  await page.getByRole("button", { name: "As much as a link can hold" }).click();
   await expect(page.getByRole("dialog")).toContainText("Nothing is left out");
   const other = await context.newPage();
   await other.goto(await page.getByLabel("Link", { exact: true }).inputValue());
@@ -71,7 +71,7 @@ test("an encrypted report opens from its link, and each fault has its message", 
 
 test("the frozen link opens", async ({ page, site }) => {
   await page.goto(site.url + new URL(text(join(root, "tests/frozen/v1.link"))).hash);
-  await expect(page.locator("li.cause").first()).toBeVisible();
+  await expect(page.locator(".cause").first()).toBeVisible();
 });
 
 test("an upgrade never pairs a page with another build's worker", async ({ page }) => {
@@ -104,4 +104,73 @@ test("an upgrade never pairs a page with another build's worker", async ({ page 
   expect(await stamp()).toBe(fresh);
   await open(page, plan);
   site.stop();
+});
+
+async function shortLink(page: Page): Promise<string> {
+  await button(page, "Share").click();
+  return page.getByLabel("Link", { exact: true }).inputValue();
+}
+
+test("a link opens at the plan, view, filter and object where it was made", async ({ page, context }) => {
+  const folder = scratch();
+  for (const name of ["prod", "staging"]) cpSync(plan, join(folder, name, "plan.json"));
+  await addFolder(page, folder);
+  await tab(page, "Changes").click();
+  await page.getByLabel("Plan", { exact: true }).selectOption({ label: "staging" });
+  await page.getByRole("searchbox").fill("aws_vpc.this");
+  await page.locator("button.row", { hasText: "aws_vpc.this" }).click();
+  const link = await shortLink(page);
+  expect(link.length).toBeGreaterThan(3_800);
+
+  const other = await context.newPage();
+  await other.goto(`${link}.`);
+  await expect(other.locator(".row.heading")).toHaveText([/^staging/]);
+  await expect(other.getByRole("searchbox")).toHaveValue("aws_vpc.this");
+  await expect(other.locator(".row[aria-current]")).toBeVisible();
+  await expect(other.locator(".forcing")).toContainText("cidr_block");
+  await tab(other, "Files").click();
+  await expect(other.locator(".left-out")).toContainText("ask the link's sender for a report file");
+});
+
+test("a link opens at a deposed object", async ({ page, context }) => {
+  const entry = (actions: string[], deposed?: string) => ({
+    address: "a_b.c",
+    deposed,
+    change: { actions, before: { n: 1 }, after: { n: 2 } },
+  });
+  await drop(
+    page,
+    "plan.json",
+    JSON.stringify({ format_version: "1.2", resource_changes: [entry(["update"]), entry(["delete"], "00ab")] }),
+  );
+  await showChange(page, "00ab");
+  const other = await context.newPage();
+  await other.goto(await shortLink(page));
+  await expect(other.locator(".detail h2")).toHaveText("a_b.c (deposed 00ab)");
+});
+
+test("ticks are in a link only if the reader puts them there", async ({ page, context }) => {
+  await openExample(page);
+  await page.locator(".cause .tick").nth(1).check();
+  expect(await shortLink(page)).not.toContain("ticks=");
+  await page.getByLabel("Include my ticks").check();
+  const field = page.getByLabel("Link", { exact: true });
+  await expect(field).toHaveValue(/ticks=/);
+  const other = await context.newPage();
+  await other.goto(await field.inputValue());
+  await expect(other.locator(".cause .tick").nth(1)).toBeChecked();
+  await expect(other.locator(".banner")).toContainText("came with 1 tick");
+});
+
+test("a report file that is rewritten opens from its new link, past the cache", async ({ page, site }) => {
+  const out = ["--format", "report", "--encrypt", "--out", join(site.folder, "9.tfcause"), "--site", site.url];
+  for (const [name, said] of [
+    ["aws-stack", "31 replaced"],
+    ["local-file-destroy", "1 destroyed"],
+  ]) {
+    await page.goto(`${tfcause("review", corpus(`${name}/plan.json`), ...out).trim()}.`);
+    await expect(verdict(page)).toContainText(said ?? "");
+    // The server tells versions apart by the second.
+    await page.waitForTimeout(1_100);
+  }
 });

@@ -1,10 +1,10 @@
-import { cpSync, truncateSync, writeFileSync } from "node:fs";
+import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 import { grow } from "../bench/grow.ts";
 import { consistency, corpus, scratch } from "../support/tfcause.ts";
-import { drop, open, pick, showChange, tab, test, verdict } from "./dashboard.ts";
+import { drop, open, openExample, pick, showChange, tab, test, verdict } from "./dashboard.ts";
 
 const plan = corpus("aws-stack/plan.json");
 
@@ -13,7 +13,7 @@ test("opening and exploring a plan sends nothing and stores nothing", async ({ p
   context.on("request", (request) => requests.push(`${request.method()} ${request.url()}${request.postData() ?? ""}`));
   await page.reload();
   await open(page, plan, corpus("aws-stack/state.tfstate"));
-  await page.locator("li.cause button").first().click();
+  await page.locator(".cause button").first().click();
   for (const name of ["Findings", "Drift", "Files"]) await tab(page, name).click();
   await showChange(page, "aws_vpc.this");
   await expect(page.locator(".diff")).toBeVisible();
@@ -43,7 +43,7 @@ test("opening and exploring a plan sends nothing and stores nothing", async ({ p
   ]).toEqual([false, false, true]);
 });
 
-test("markup and control characters in a plan stay text, in the graph too", async ({ page }) => {
+test("markup and control characters in a plan stay text, in the picture too", async ({ page }) => {
   const hostile = "<img src=x onerror=alert(1)>\u202e\u001b[31m";
   const change = { actions: ["delete", "create"], before: { v: "a" }, after: { v: hostile }, replace_paths: [["v"]] };
   await drop(
@@ -51,9 +51,9 @@ test("markup and control characters in a plan stay text, in the graph too", asyn
     hostile,
     JSON.stringify({ format_version: "1.2", resource_changes: [{ address: `a_b.c["${hostile}"]`, change }] }),
   );
-  await page.locator("li.cause button").click();
-  await expect(page.locator("svg .name")).toContainText("<img");
-  await page.locator(".node").click();
+  await expect(page.locator(".sources .end")).toContainText("<img");
+  await page.locator(".cause button").click();
+  await expect(page.locator(".cause-head")).toContainText("<img");
   await expect(page.locator(".diff")).toContainText("<img src=x onerror=alert(1)>\\u202e\\u001b[31m");
   await expect(page.locator("main img")).toHaveCount(0);
   expect(await page.locator("body").innerText()).not.toContain("\u202e");
@@ -94,15 +94,6 @@ test("a plan of several chunks opens in a browser with no refilling reader", asy
   await expect(verdict(page)).toContainText(`${grown.replacements} replaced`);
 });
 
-test("a file that changed since it was chosen is named", async ({ page }) => {
-  const path = join(scratch(), "plan.json");
-  cpSync(plan, path);
-  await open(page, path);
-  truncateSync(path, 1_000);
-  await pick(page, corpus("aws-stack/state.tfstate"));
-  await expect(page.getByText("it cannot be read, or has changed since it was chosen").first()).toBeVisible();
-});
-
 test("a file past the limit is refused at once", async ({ page }) => {
   const path = join(scratch(), "huge.json");
   writeFileSync(path, "");
@@ -122,11 +113,14 @@ test("100,000 resources can be cancelled, opened and scrolled", async ({ page })
   await expect(verdict(page)).toContainText(/^31 replaced/);
   await pick(page, grown.plan);
   await expect(verdict(page)).toContainText(`${grown.replacements.toLocaleString("en")} replaced`, { timeout: 90_000 });
-  await page.locator(".chip").first().click();
+  await expect(page.locator(".targets .end")).toHaveCount(10);
+  await page.locator("h1 button").first().click();
   await expect(page.locator(".row").first()).toContainText("module.stack[0]");
   await page.locator(".rows").evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await expect(page.locator(".row.heading").last()).toContainText("module.stack[1560]");
   expect(await page.locator(".row").count()).toBeLessThan(100);
+  await page.getByRole("searchbox").fill("customer_ID");
+  await expect(page.locator(".found")).toHaveText("157 items");
 });
 
 async function audit(page: Page, screen: string, ready: string): Promise<void> {
@@ -147,18 +141,28 @@ async function audit(page: Page, screen: string, ready: string): Promise<void> {
 for (const [colorScheme, width] of [
   ["light", 1440],
   ["dark", 1440],
-  ["light", 390],
+  ["dark", 390],
 ] as const) {
   test(`every screen passes axe and fits the window: ${colorScheme}, ${width} wide`, async ({ page }) => {
+    test.slow();
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     await audit(page, "welcome", ".drop-zone");
     await drop(page, "empty.json", "");
     await audit(page, "problem", "[role=alert]");
-    await open(page, plan, consistency("aws-timeouts/apply.jsonl"));
-    await audit(page, "causes", "li.cause");
-    await page.locator("li.cause button").nth(1).click();
+    await openExample(page);
+    await audit(page, "example", ".flow");
+    await page.locator(".cause button").first().click();
+    await audit(page, "edit", ".effects .diff");
+    await page.keyboard.press("Escape");
+    await tab(page, "Edits").click();
+    await audit(page, "edits", ".margin");
+    await pick(page, plan, consistency("aws-timeouts/apply.jsonl"));
+    await expect(verdict(page)).toContainText("31 replaced");
+    await audit(page, "causes", ".cause");
+    await page.locator(".cause button").nth(1).click();
     await audit(page, "graph", ".node");
+    await page.keyboard.press("Escape");
     const screens = {
       Findings: ".findings li",
       Drift: ".page p.faint",
@@ -183,6 +187,7 @@ for (const [colorScheme, width] of [
     await page.getByRole("button", { name: "Compare them" }).click();
     await audit(page, "compare", ".cards li");
     await pick(page, corpus("drift-aws/plan.json"));
+    await expect(tab(page, "Compare")).toHaveCount(0);
     await tab(page, "Drift").click();
     await audit(page, "outside changes", ".cards table");
   });

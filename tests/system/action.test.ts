@@ -178,12 +178,12 @@ test("finds the pull request's base in a shallow clone, and links each edit to i
 test("with no checkout it says that it has no base, and a gate that needs one trips", async () => {
   const { code } = await act({}, scratch(), EVENT);
   assert.equal(code, 0);
-  assert.match(comments[0]?.body ?? "", /31 replaced[^]*reviewed without the pull request's base/);
+  assert.match(comments[0]?.body ?? "", /31 replaced.*reviewed without the pull request's base/s);
   assert.equal((await act({ FAIL_ON: "unexplained-change" }, scratch(), EVENT)).code, 1);
 });
 
 test("a base that was named and cannot be read fails the step", async () => {
   const { code } = await act({ PATH: "prod/plan.json", BASE: "origin/gone" }, shallowClone(), EVENT);
   assert.equal(code, 2);
-  assert.match(comments[0]?.body ?? "", /could not be reviewed[^]*git fetch/);
+  assert.match(comments[0]?.body ?? "", /could not be reviewed.*git fetch/s);
 });

@@ -35,7 +35,7 @@ test("a plan opens in Firefox, from cause to graph to diff", async (context) => 
 
   await send("POST", "/url", { url: site.url });
   await send("POST", `${await find("input[type=file]")}/value`, { text: corpus("aws-stack/plan.json") });
-  await send("POST", `${await find("li.cause button")}/click`, {});
+  await send("POST", `${await find(".cause button")}/click`, {});
   await send("POST", `${await find(".node rect")}/click`, {});
   assert.match(await send<string>("GET", `${await find(".forcing")}/text`), /hash_key = "order_id" → "customer_id"/);
 });

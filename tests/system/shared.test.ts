@@ -11,8 +11,10 @@ const options = { skip: !existsSync(shared) };
 const vpc = join(shared, "corpus/community-vpc/plan.json");
 const json = (...paths: string[]) => JSON.parse(tfcause("review", ...paths, "--format", "json"));
 
-test("the summary of community-vpc fits 30 lines", options, () => {
-  assert(tfcause("review", vpc).split("\n").length <= 30);
+test("the causes of community-vpc fit 30 lines, and what is replaced is listed after them", options, () => {
+  const [causes, list] = tfcause("review", vpc).split("\nDestroyed or replaced\n");
+  assert((causes ?? "").split("\n").length <= 30);
+  assert.match(list ?? "", /^ {2}± replace .*24 more destructive changes/s);
 });
 
 test("its link keeps all causes and replaced addresses within 4,000 characters", options, () => {

@@ -1,13 +1,15 @@
 //! The state that the whole page shares.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use crate::engine::Workers;
-use crate::intake::Chosen;
+use crate::engine::{Content, Workers};
 use crate::navigator::Navigator;
 use crate::report::Summary;
+use crate::route::Route;
+use crate::ticks::Ticks;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialog {
@@ -15,32 +17,53 @@ pub enum Dialog {
     Keys,
 }
 
+/// What a step took away.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loss {
+    /// Another of the reader's plans took its place, so the two can be put together.
+    Plan,
+    Review,
+    File,
+}
+
+/// A review as it was before such a step. Its files are handles, and hold none of the page's memory.
+#[derive(Clone)]
+pub struct Earlier {
+    pub loss: Loss,
+    pub content: Rc<Content>,
+    pub route: Route,
+}
+
 #[derive(Clone, Copy)]
 pub struct App {
     pub workers: Workers,
     pub navigator: Navigator,
+    pub ticks: Ticks,
     /// The summary of the review that is open.
     pub summary: RwSignal<Option<Arc<Summary>>>,
     /// While something is opening, the share of it that has been read.
     pub progress: RwSignal<Option<f64>>,
-    pub problem: RwSignal<Option<String>>,
-    /// The files that the open plan replaced, while they are on offer. They are handles, and hold no memory.
-    pub replaced: RwSignal<Vec<Chosen>, LocalStorage>,
-    pub search: RwSignal<String>,
+    pub problems: RwSignal<Vec<String>>,
+    /// What can be brought back, while that is on offer.
+    pub earlier: RwSignal<Option<Earlier>, LocalStorage>,
+    /// What became of the ticks when this review opened.
+    pub tick_news: RwSignal<Option<String>>,
     pub dialog: RwSignal<Option<Dialog>>,
 }
 
 impl App {
     /// Makes the state, for every component below the caller to [`get`](Self::get).
     pub fn provide() -> Self {
+        let workers = Workers::new();
         let app = Self {
-            workers: Workers::new(),
-            navigator: Navigator::default(),
+            workers,
+            navigator: Navigator::new(workers),
+            ticks: Ticks::new(workers),
             summary: RwSignal::new(None),
             progress: RwSignal::new(None),
-            problem: RwSignal::new(None),
-            replaced: RwSignal::new_local(Vec::new()),
-            search: RwSignal::new(String::new()),
+            problems: RwSignal::new(Vec::new()),
+            earlier: RwSignal::new_local(None),
+            tick_news: RwSignal::new(None),
             dialog: RwSignal::new(None),
         };
         provide_context(app);

@@ -3,14 +3,24 @@
 /// The parameters that say what is open, as opposed to where in it the reader is.
 const LINK_PARAMETERS: [&str; 3] = ["r", "file", "key"];
 
-/// The decoded value, or the value as it stands if it does not decode.
 pub fn parameter(fragment: &str, name: &str) -> Option<String> {
-    let mut pairs = fragment.split('&').filter_map(|part| part.split_once('='));
-    let (_, value) = pairs.find(|(found, _)| *found == name)?;
-    match js_sys::decode_uri_component(value) {
-        Ok(decoded) => Some(decoded.into()),
-        Err(_) => Some(value.into()),
-    }
+    let (_, value) = pairs(fragment).find(|(found, _)| *found == name)?;
+    Some(decoded(value))
+}
+
+/// Those that say where in the review a link opens.
+pub fn place_parameters(fragment: &str) -> Vec<(String, String)> {
+    let own = pairs(fragment).filter(|(name, _)| !LINK_PARAMETERS.contains(name));
+    own.map(|(name, value)| (name.into(), decoded(value))).collect()
+}
+
+fn pairs(fragment: &str) -> impl Iterator<Item = (&str, &str)> {
+    fragment.split('&').filter_map(|part| part.split_once('='))
+}
+
+/// A value that does not decode stays as it is.
+fn decoded(value: &str) -> String {
+    js_sys::decode_uri_component(value).map_or_else(|_| value.into(), String::from)
 }
 
 /// The part of a fragment that says what is open. It is empty for local files.

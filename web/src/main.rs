@@ -7,7 +7,7 @@
 //! | [`report`], [`browser`] | What comes from the core, and from the browser |
 //! | [`fragment`], [`intake`] | The URL's fragment as text, and the reader's files |
 //! | [`route`], [`engine`] | Where the reader is, and the workers |
-//! | [`navigator`] | Moves the reader, in step with the browser's history |
+//! | [`navigator`], [`ticks`] | Moves the reader in step with the browser's history, and keeps what they have ticked off |
 //! | [`app`] | The state that the whole page shares |
 //! | [`opening`], [`watch`] | Changes what is open, and asks about it |
 //! | [`widgets`] | Pieces used on several screens |
@@ -25,6 +25,7 @@ mod report;
 mod review;
 mod route;
 mod shell;
+mod ticks;
 mod watch;
 mod widgets;
 

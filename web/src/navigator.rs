@@ -1,18 +1,64 @@
-//! Moves the reader, and keeps the browser's history in step so that back and forward work.
+//! Moves the reader, and keeps the browser's history in step, so that back and forward bring them to where they were.
+
+use std::rc::{Rc, Weak};
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::Element;
 
+use crate::browser::dom;
 use crate::browser::history::{self, Entry};
-use crate::fragment;
+use crate::browser::place::Place;
+use crate::engine::{Content, Workers};
 use crate::route::Route;
 
+/// Where the focus goes when it has nowhere else to be: the first of these that is on screen.
+const LANDINGS: [&str; 5] = [
+    ".detail h2",
+    ".pane h2",
+    ".rows",
+    ".tabs [aria-current]",
+    ".drop-zone button",
+];
+
+/// Where the focus goes after a step.
+pub enum Focus {
+    /// It stays, if what has it does.
+    Stay,
+    On(&'static str),
+    Back(Option<Element>),
+}
+
+/// One entry of the browser's history.
+#[derive(Clone)]
+pub struct Stop {
+    label: f64,
+    /// Only the last few reviews are kept.
+    pub content: Weak<Content>,
+    pub route: Route,
+    place: Place,
+}
+
 /// The only way to change the route.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Navigator {
+    workers: Workers,
     route: RwSignal<Route>,
+    stops: StoredValue<Vec<Stop>, LocalStorage>,
+    /// The label of the stop that is on screen.
+    here: StoredValue<f64>,
 }
 
 impl Navigator {
+    pub fn new(workers: Workers) -> Self {
+        Self {
+            workers,
+            route: RwSignal::default(),
+            stops: StoredValue::new_local(Vec::new()),
+            here: StoredValue::new(0.0),
+        }
+    }
+
     /// The route, for a view that should follow it.
     pub fn route(self) -> Route {
         self.route.get()
@@ -24,40 +70,115 @@ impl Navigator {
     }
 
     pub fn go(self, route: Route) {
-        if route != self.route_now() {
-            history::write(&route.to_fragment(&link_in_address()), Entry::New);
-            self.route.set(route);
+        self.go_and_focus(route, Focus::Stay);
+    }
+
+    pub fn go_and_focus(self, route: Route, focus: Focus) {
+        let from = self.route_now();
+        if route != from {
+            self.enter(route.clone(), Entry::New);
         }
-    }
-
-    /// Goes to the current route, with no change chosen.
-    pub fn close_item(self) {
-        self.go(Route {
-            item: None,
-            ..self.route_now()
-        });
-    }
-
-    /// Goes to the start of a review that has just opened.
-    pub fn start(self, link: &str) {
-        let entry = if link == link_in_address() {
-            Entry::Current
-        } else {
-            Entry::New
-        };
-        history::write(link, entry);
-        self.route.set(Route::default());
-    }
-
-    /// Shows a route that came from the address bar. A link's target is rewritten there as a position.
-    pub fn arrive(self, route: Route, link: &str) {
-        if !link.is_empty() {
-            history::write(&route.to_fragment(link), Entry::Current);
+        let is_another_screen = (route.tab, route.cause, route.item) != (from.tab, from.cause, from.item);
+        if let Some(main) = dom::find("main").filter(|_| is_another_screen) {
+            main.set_scroll_top(0);
         }
+        spawn_local(self.land(focus));
+    }
+
+    /// Changes the route with no new entry, as for each letter of a search.
+    pub fn amend(self, route: Route) {
+        self.with_this_stop(|stop| stop.route = route.clone());
         self.route.set(route);
+    }
+
+    /// Goes to a route in a review that has just opened, or that the address bar named.
+    pub fn start(self, route: Route, entry: Entry) {
+        self.enter(route, entry);
+        spawn_local(self.land(Focus::Stay));
+    }
+
+    /// The stop that back or forward has led to, if it is one of this page's.
+    pub fn stop_in_address(self) -> Option<Stop> {
+        let label = history::label()?;
+        self.stops
+            .read_value()
+            .iter()
+            .rfind(|stop| stop.label == label)
+            .cloned()
+    }
+
+    pub async fn return_to(self, stop: Stop) {
+        self.leave();
+        self.here.set_value(stop.label);
+        self.route.set(stop.route);
+        // A list gets its height from a first answer, and its rows from a second once it has been scrolled.
+        for _ in 0..2 {
+            if !self.is_drawn().await {
+                return;
+            }
+            stop.place.scroll_back();
+        }
+        stop.place.focus_again();
+        find_a_landing();
+    }
+
+    fn enter(self, route: Route, entry: Entry) {
+        self.leave();
+        let content = self.workers.content();
+        // An entry from before a reload must not be taken for one of these.
+        let label = js_sys::Math::random();
+        history::write(
+            &route.to_fragment(content.as_deref().map_or("", Content::link)),
+            label,
+            entry,
+        );
+        self.stops.write_value().push(Stop {
+            label,
+            content: content.as_ref().map(Rc::downgrade).unwrap_or_default(),
+            route: route.clone(),
+            place: Place::default(),
+        });
+        self.here.set_value(label);
+        self.route.set(route);
+    }
+
+    fn leave(self) {
+        self.with_this_stop(|stop| stop.place = Place::now());
+    }
+
+    fn with_this_stop(self, change: impl FnOnce(&mut Stop)) {
+        let here = self.here.get_value();
+        if let Some(stop) = self.stops.write_value().iter_mut().rfind(|stop| stop.label == here) {
+            change(stop);
+        }
+    }
+
+    /// Waits for the screen to be drawn. False if the reader has moved on meanwhile.
+    async fn is_drawn(self) -> bool {
+        let here = self.here.get_value();
+        self.workers.idle().await;
+        self.here.get_value() == here
+    }
+
+    async fn land(self, focus: Focus) {
+        let before = dom::focused();
+        // If the reader has put the focus somewhere meanwhile, it stays there.
+        if !self.is_drawn().await || dom::focused().is_some_and(|now| Some(now) != before) {
+            return;
+        }
+        match focus {
+            Focus::Stay => {}
+            Focus::On(selector) => dom::focus(dom::find(selector)),
+            Focus::Back(element) => dom::focus(element),
+        }
+        find_a_landing();
     }
 }
 
-fn link_in_address() -> String {
-    fragment::link(&history::fragment())
+fn find_a_landing() {
+    for selector in LANDINGS {
+        if dom::focused().is_none() {
+            dom::focus_in_place(dom::find(selector));
+        }
+    }
 }

@@ -3,12 +3,13 @@
 //! Only positions go there. Addresses and search text would leave parts of a local plan in the browser's history.
 
 use crate::fragment::parameter;
-use crate::report::{CauseId, Facet, Filter, ItemId};
+use crate::report::{CauseId, Facet, Filter, ItemId, Target, Words};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tab {
     #[default]
     Causes,
+    Edits,
     Changes,
     Findings,
     Drift,
@@ -20,10 +21,11 @@ pub enum Tab {
 
 impl Tab {
     /// In the order they are shown.
-    pub const ALL: [Tab; 8] = [
+    pub const ALL: [Tab; 9] = [
         Tab::Compare,
         Tab::Preview,
         Tab::Causes,
+        Tab::Edits,
         Tab::Changes,
         Tab::Findings,
         Tab::Drift,
@@ -34,6 +36,7 @@ impl Tab {
     pub fn name(self) -> &'static str {
         match self {
             Tab::Causes => "Causes",
+            Tab::Edits => "Edits",
             Tab::Changes => "Changes",
             Tab::Findings => "Findings",
             Tab::Drift => "Drift",
@@ -60,6 +63,8 @@ pub struct Route {
     /// The tally that the changes are filtered by.
     pub facet: Option<Facet>,
     pub item: Option<ItemId>,
+    /// These are never written in the fragment.
+    pub words: Words,
 }
 
 impl Route {
@@ -85,13 +90,64 @@ impl Route {
     }
 
     /// The changes that are listed here.
-    pub fn filter(&self, search: String) -> Filter {
+    pub fn filter(&self) -> Filter {
         Filter {
-            search,
+            words: self.words.clone(),
             facet: self.facet,
             plan: self.plan,
             cause: self.cause,
-            node: self.node,
+        }
+    }
+
+    /// Another cause, or the overview, among the causes that are listed here.
+    pub fn with_cause(&self, cause: Option<CauseId>) -> Self {
+        Self {
+            plan: self.plan.filter(|plan| cause.is_none_or(|id| id.plan == *plan)),
+            cause,
+            ..Self::to(Tab::Causes)
+        }
+    }
+
+    /// One level up from here, on this tab. Nothing at its top.
+    pub fn above(&self, tab: Tab) -> Option<Self> {
+        let above = match tab {
+            Tab::Causes if self.node.is_some() => self.with_cause(self.cause),
+            Tab::Causes if self.cause.is_some() => self.with_cause(None),
+            Tab::Causes if self.plan.is_some() => Self::to(Tab::Causes),
+            Tab::Changes if self.item.is_some() => Self {
+                item: None,
+                ..self.clone()
+            },
+            Tab::Changes if self.cause.is_some() => self.with_cause(self.cause),
+            Tab::Changes if self.filter() != Filter::default() => Self::to(Tab::Changes),
+            _ => return None,
+        };
+        Some(above)
+    }
+
+    /// What a link to here opens.
+    pub fn target(&self, ticks: Vec<CauseId>) -> Target {
+        Target {
+            view: self.tab.map(|tab| tab.name().to_ascii_lowercase()),
+            plan: self.plan,
+            cause: self.cause,
+            item: self.item,
+            facet: self.facet,
+            words: self.words.clone(),
+            ticks,
+        }
+    }
+
+    pub fn of_target(target: Target) -> Self {
+        let implied = target.item.map(|_| Tab::Changes).or(target.cause.map(|_| Tab::Causes));
+        Self {
+            tab: target.view.and_then(|name| Tab::named(&name)).or(implied),
+            plan: target.plan,
+            cause: target.cause,
+            node: None,
+            facet: target.facet,
+            item: target.item,
+            words: target.words,
         }
     }
 
@@ -107,6 +163,7 @@ impl Route {
             node: number("n"),
             facet: text("a").and_then(|name| Facet::named(&name)),
             item: pair("i").map(|(owner, position)| ItemId { owner, position }),
+            words: Words::default(),
         }
     }
 

@@ -14,16 +14,33 @@ pub fn watch<T>(request: impl Fn() -> Request + Send + Sync + 'static) -> ReadSi
 where
     T: DeserializeOwned + Send + Sync + 'static,
 {
+    watch_in_rounds(request, |_| false)
+}
+
+/// The same, and asked again for as long as the answer says that it is not complete.
+pub fn watch_in_rounds<T>(
+    request: impl Fn() -> Request + Send + Sync + 'static,
+    has_more: fn(&T) -> bool,
+) -> ReadSignal<Option<T>>
+where
+    T: DeserializeOwned + Send + Sync + 'static,
+{
     let (answer, set_answer) = signal(None);
     let on_answer = move |json: Option<String>| {
-        set_answer.try_set(json.and_then(|json| read_answer(&json).ok()));
+        let read = json.and_then(|json| read_answer(&json).ok());
+        let wants_more = read.as_ref().is_some_and(has_more);
+        set_answer.try_set(read);
+        wants_more
     };
     keep_asking(Box::new(request), Callback::new(on_answer));
     answer
 }
 
+/// Is given an answer, and says whether to ask again.
+type OnAnswer = Callback<Option<String>, bool>;
+
 /// The part that does not depend on the type of the answer, and so is compiled once.
-fn keep_asking(request: Box<dyn Fn() -> Request + Send + Sync>, on_answer: Callback<Option<String>>) {
+fn keep_asking(request: Box<dyn Fn() -> Request + Send + Sync>, on_answer: OnAnswer) {
     let workers = App::get().workers;
     let request = Memo::new(move |_| request());
     let is_asking = StoredValue::new(false);
@@ -41,13 +58,13 @@ fn keep_asking(request: Box<dyn Fn() -> Request + Send + Sync>, on_answer: Callb
 }
 
 /// Asks until the last answer is to the newest request, or the component is gone.
-async fn catch_up(workers: Workers, request: Memo<Request>, on_answer: Callback<Option<String>>) {
+async fn catch_up(workers: Workers, request: Memo<Request>, on_answer: OnAnswer) {
     let mut answered = None;
     while let Some(newest) = request.try_get_untracked() {
         if answered.as_ref() == Some(&newest) {
             return;
         }
-        on_answer.try_run(workers.ask_json(&newest).await);
-        answered = Some(newest);
+        let wants_more = on_answer.try_run(workers.ask_json(&newest).await) == Some(true);
+        answered = (!wants_more).then_some(newest);
     }
 }

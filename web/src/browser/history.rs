@@ -1,13 +1,10 @@
 //! The fragment in the address bar, and the browser's history of it.
 
-use gloo_history::{BrowserHistory, History};
-use js_sys::Function;
 use leptos::ev;
 use leptos::prelude::{window, window_event_listener};
-use wasm_bindgen::prelude::*;
 
 /// Where in the history a fragment is written.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Entry {
     New,
     Current,
@@ -19,22 +16,22 @@ pub fn fragment() -> String {
     hash.trim_start_matches('#').into()
 }
 
-pub fn write(fragment: &str, entry: Entry) {
-    let url = format!("#{fragment}");
-    // Browsers refuse history changes that come too fast, and gloo then throws. The page itself must still move.
-    ignoring_exceptions(move || match entry {
-        Entry::New => BrowserHistory::new().push(url),
-        Entry::Current => BrowserHistory::new().replace(url),
-    });
+/// What the current entry was written with.
+pub fn label() -> Option<f64> {
+    window().history().ok()?.state().ok()?.as_f64()
 }
 
-/// Runs `callback` after back, forward or an edit of the address. gloo's listener would also run it after [`write`].
+pub fn write(fragment: &str, label: f64, entry: Entry) {
+    let Ok(history) = window().history() else { return };
+    let url = format!("#{fragment}");
+    // Browsers refuse changes that come too fast. The page itself must still move.
+    let _ = match entry {
+        Entry::New => history.push_state_with_url(&label.into(), "", Some(&url)),
+        Entry::Current => history.replace_state_with_url(&label.into(), "", Some(&url)),
+    };
+}
+
+/// Runs `callback` after back, forward or an edit of the address.
 pub fn on_change(callback: impl Fn() + 'static) {
     window_event_listener(ev::popstate, move |_| callback());
-}
-
-/// Rust can catch an exception only where it calls JavaScript.
-fn ignoring_exceptions(action: impl FnOnce() + 'static) {
-    let function: Function = Closure::once_into_js(action).unchecked_into();
-    let _ = function.call0(&JsValue::NULL);
 }

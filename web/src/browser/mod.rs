@@ -4,4 +4,5 @@ pub mod clipboard;
 pub mod dom;
 pub mod download;
 pub mod history;
+pub mod place;
 pub mod site;

@@ -3,10 +3,11 @@
 use crate::intake::Chosen;
 use crate::report::Open;
 
-#[derive(Clone)]
 pub enum Content {
     /// The reader's own files.
     Files(Vec<Chosen>),
+    /// Nothing of the reader's ever joins these.
+    Example(Vec<Chosen>),
     /// A link that holds the review itself.
     Link(String),
     /// A link that names a report file, and that file.
@@ -17,14 +18,14 @@ impl Content {
     /// What the URL's fragment says is open. It is empty for the reader's own files.
     pub fn link(&self) -> &str {
         match self {
-            Content::Files(_) => "",
+            Content::Files(_) | Content::Example(_) => "",
             Content::Link(link) | Content::LinkedFile(link, _) => link,
         }
     }
 
     pub fn files(&self) -> &[Chosen] {
         match self {
-            Content::Files(files) => files,
+            Content::Files(files) | Content::Example(files) => files,
             Content::Link(_) => &[],
             Content::LinkedFile(_, file) => std::slice::from_ref(file),
         }

@@ -4,10 +4,18 @@ use crate::report::Error;
 
 #[derive(Clone)]
 pub enum Failure {
-    /// The input cannot be used.
-    Refused(Error),
-    /// The worker crashed, or never started.
+    /// None of the input can be used.
+    Refused(Vec<Error>),
+    /// The worker never started.
+    Unavailable,
+    /// It crashed.
     Died,
     /// We ended the worker ourselves.
     Stopped,
+}
+
+impl From<Error> for Failure {
+    fn from(problem: Error) -> Self {
+        Failure::Refused(vec![problem])
+    }
 }

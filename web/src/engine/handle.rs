@@ -36,7 +36,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(notify: impl Fn(Event) + Clone + 'static) -> Result<Rc<Self>, Failure> {
-        let (worker, boot_script) = spawn().ok_or(Failure::Died)?;
+        let (worker, boot_script) = spawn().ok_or(Failure::Unavailable)?;
         let mailbox = Rc::new(Mailbox::new());
         let (_, greeting) = mailbox.expect();
         let listeners = [
@@ -91,10 +91,13 @@ impl Engine {
         let Some(greeting) = self.greeting.take() else {
             return Ok(());
         };
-        if self.mailbox.receive(greeting).await? == BUILD_ID {
-            return Ok(());
+        match self.mailbox.receive(greeting).await {
+            Ok(build) if build == BUILD_ID => return Ok(()),
+            Ok(_) => {}
+            Err(Failure::Died) => return Err(Failure::Unavailable),
+            Err(failure) => return Err(failure),
         }
-        Err(Failure::Refused(Error::new(
+        Err(Failure::from(Error::new(
             ErrorKind::NewerFormat,
             "This site",
             "it was upgraded after the page was loaded",

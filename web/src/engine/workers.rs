@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use gloo_file::Blob;
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 
@@ -11,9 +12,15 @@ use super::handle::{Engine, read_answer};
 use crate::intake::Chosen;
 use crate::report::Request;
 
+/// Reviews that back, forward and undo can lead to.
+const MOST_RECENT: usize = 8;
+/// Milliseconds between two looks at whether the worker is idle, and how many looks it is given.
+const PAUSE: u32 = 15;
+const MOST_PAUSES: usize = 100;
+
 struct Current {
     engine: Rc<Engine>,
-    content: Content,
+    content: Rc<Content>,
 }
 
 #[derive(Default)]
@@ -22,6 +29,10 @@ struct Slots {
     loading: Option<Rc<Engine>>,
     /// Started ahead of need, so that opening a file does not wait for WebAssembly to compile.
     spare: Option<Rc<Engine>>,
+    recent: Vec<Rc<Content>>,
+    /// Requests that have been put to the current worker, and those of them that are still open.
+    asked: usize,
+    unanswered: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -54,18 +65,26 @@ impl Workers {
     }
 
     /// Makes a worker that has loaded `content` the current one, and ends the one before.
-    pub fn take_over(self, engine: Rc<Engine>, content: Content) {
+    pub fn take_over(self, engine: Rc<Engine>, content: Rc<Content>) {
         let mut slots = self.0.write_value();
         slots.loading = None;
+        slots.recent.insert(0, content.clone());
+        slots.recent.truncate(MOST_RECENT);
         if let Some(earlier) = slots.current.replace(Current { engine, content }) {
             earlier.engine.stop();
         }
     }
 
+    pub fn close(self) {
+        if let Some(current) = self.0.write_value().current.take() {
+            current.engine.stop();
+        }
+    }
+
     /// The reader's own files that are open. A link has none.
     pub fn own_files(self) -> Vec<Chosen> {
-        match self.content() {
-            Some(Content::Files(files)) => files,
+        match self.content().as_deref() {
+            Some(Content::Files(files)) => files.clone(),
             _ => Vec::new(),
         }
     }
@@ -75,7 +94,7 @@ impl Workers {
     }
 
     /// What the current worker was given, if it has died since.
-    pub fn lost_content(self) -> Option<Content> {
+    pub fn lost_content(self) -> Option<Rc<Content>> {
         if self.engine()?.has_ended() {
             self.content()
         } else {
@@ -89,7 +108,24 @@ impl Workers {
     }
 
     pub async fn ask_json(self, request: &Request) -> Option<String> {
-        self.engine()?.ask(request).await.ok()
+        let engine = self.engine()?;
+        self.0
+            .update_value(|slots| (slots.asked, slots.unanswered) = (slots.asked + 1, slots.unanswered + 1));
+        let answer = engine.ask(request).await;
+        self.0.write_value().unanswered -= 1;
+        answer.ok()
+    }
+
+    /// Waits until the page has stopped asking, which is when it has drawn all that it will.
+    pub async fn idle(self) {
+        let activity = || self.0.with_value(|slots| (slots.asked, slots.unanswered));
+        for _ in 0..MOST_PAUSES {
+            let (asked, unanswered) = activity();
+            TimeoutFuture::new(PAUSE).await;
+            if unanswered == 0 && activity().0 == asked {
+                return;
+            }
+        }
     }
 
     pub async fn report_file(self) -> Option<Blob> {
@@ -100,7 +136,7 @@ impl Workers {
         Some(self.0.read_value().current.as_ref()?.engine.clone())
     }
 
-    fn content(self) -> Option<Content> {
+    pub fn content(self) -> Option<Rc<Content>> {
         Some(self.0.read_value().current.as_ref()?.content.clone())
     }
 }

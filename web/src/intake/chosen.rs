@@ -1,9 +1,15 @@
 //! A file that the reader chose. The page holds a handle on it, and only the worker reads it.
 
 use gloo_file::{Blob, File, FileList};
-use js_sys::Reflect;
+use js_sys::{ArrayBuffer, Reflect};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
 
 use crate::report::{DATA_BYTES, FileInfo, is_only_data, worth_reading};
+
+pub const PASTED: &str = "pasted text";
+/// Bytes that are copied of the files that are chosen together.
+const MOST_COPIED: u64 = 64_000_000;
 
 #[derive(Clone)]
 pub struct Chosen {
@@ -26,7 +32,28 @@ impl Chosen {
 }
 
 pub fn pasted(text: &str) -> Vec<Chosen> {
-    vec![Chosen::new("pasted text", Blob::new(text))]
+    vec![Chosen::new(PASTED, Blob::new(text))]
+}
+
+/// A browser cannot read a file that has been rewritten since it was chosen, as a plan is on every run. A copy stays.
+pub async fn copied(mut files: Vec<Chosen>) -> Vec<Chosen> {
+    let mut room = MOST_COPIED;
+    let mut reads = Vec::new();
+    for file in &mut files {
+        if let Some(left) = room.checked_sub(file.blob.size()) {
+            room = left;
+            reads.push((
+                JsFuture::from(web_sys::Blob::from(file.blob.clone()).array_buffer()),
+                file,
+            ));
+        }
+    }
+    for (read, file) in reads {
+        if let Ok(bytes) = read.await {
+            file.blob = Blob::new(bytes.unchecked_into::<ArrayBuffer>());
+        }
+    }
+    files
 }
 
 pub fn picked(list: Option<web_sys::FileList>) -> Vec<Chosen> {

@@ -4,6 +4,7 @@ use gloo_file::Blob;
 use gloo_net::http::{Request, Response};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
+use web_sys::RequestCache;
 
 use super::chosen::Chosen;
 use crate::browser::site;
@@ -21,7 +22,8 @@ pub async fn fetched(address: &str) -> Result<Chosen, Error> {
 
 async fn fetch(address: &str) -> Result<Chosen, Fault> {
     let url = site::resolve(address).ok_or(Fault::OtherSite)?;
-    let response = Request::get(&url.href()).send().await;
+    // A report is rewritten on every push, under a new key.
+    let response = Request::get(&url.href()).cache(RequestCache::NoCache).send().await;
     let response = response.map_err(|_| Fault::Connection)?;
     if !response.ok() || is_page(&response) {
         let status = response.status();

@@ -1,52 +1,87 @@
 //! Shows what the address bar says: on arrival, and after back or forward.
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
 
-use super::load::{Loaded, load, show};
-use crate::app::App;
-use crate::browser::history;
+use super::load::{Loaded, cancel, load, show};
+use crate::app::{App, Loss};
+use crate::browser::history::{self, Entry};
 use crate::engine::{Content, Failure};
 use crate::fragment::{self, parameter};
 use crate::intake;
-use crate::report::{ItemName, Request};
+use crate::navigator::Stop;
+use crate::report::{Request, Target, count, without_punctuation};
 use crate::route::Route;
 
 pub async fn follow_address(app: App) {
-    let fragment = history::fragment();
-    let link = fragment::link(&fragment);
-    if !link.is_empty() && !app.workers.has_open(&link) {
-        let is_shown = show(app, load_link(app, link.clone()).await);
-        if !is_shown {
-            return;
-        }
+    // What an earlier step began to open is no longer wanted.
+    cancel(app);
+    match app
+        .navigator
+        .stop_in_address()
+        .and_then(|stop| Some((stop.content.upgrade()?, stop)))
+    {
+        Some((content, stop)) => return_to(app, content, stop).await,
+        None => arrive(app, without_punctuation(&history::fragment())).await,
     }
-    let target = find_target(app, &fragment).await;
-    let route = target.unwrap_or_else(|| Route::from_fragment(&fragment));
-    app.navigator.arrive(route, &link);
+}
+
+async fn return_to(app: App, content: Rc<Content>, stop: Stop) {
+    let is_open = app.workers.content().is_some_and(|open| Rc::ptr_eq(&open, &content));
+    if is_open || show(app, load(app, content).await, None) {
+        app.navigator.return_to(stop).await;
+    }
+}
+
+async fn arrive(app: App, fragment: &str) {
+    let link = fragment::link(fragment);
+    let locate = Request::Locate(fragment::place_parameters(fragment));
+    let target = if link.is_empty() || app.workers.has_open(&link) {
+        app.workers.ask(&locate).await.unwrap_or_default()
+    } else {
+        let Some(target) = open_link(app, link, &locate).await else {
+            return;
+        };
+        target
+    };
+    if !target.ticks.is_empty() {
+        app.ticks.add_shared(&target.ticks);
+        app.tick_news.set(Some(format!(
+            "This link came with {} by its sender.",
+            count(target.ticks.len(), "tick")
+        )));
+    }
+    // A link names where it opens. Once it is open, that is written as positions.
+    let route = if target == Target::default() {
+        Route::from_fragment(fragment)
+    } else {
+        Route::of_target(target)
+    };
+    if app.workers.content().is_some() {
+        app.navigator.start(route, Entry::Current);
+    }
+}
+
+/// Nothing if it did not open.
+async fn open_link(app: App, link: String, locate: &Request) -> Option<Target> {
+    let loaded = load_link(app, link).await;
+    let target = match &loaded {
+        Ok(loaded) => loaded.ask(locate).await.unwrap_or_default(),
+        Err(_) => Target::default(),
+    };
+    show(app, loaded, Some(Loss::Review)).then_some(target)
 }
 
 async fn load_link(app: App, link: String) -> Result<Loaded, Failure> {
     let Some(address) = parameter(&link, "file") else {
-        return load(app, Content::Link(link)).await;
+        return load(app, Content::Link(link).into()).await;
     };
     app.progress.set(Some(0.0));
-    let mut file = intake::fetched(&address).await.map_err(Failure::Refused)?;
-    file.info.key = parameter(&link, "key");
-    load(app, Content::LinkedFile(link, file)).await
-}
-
-/// The resource or the cause that a link points at by name, if the review has it.
-async fn find_target(app: App, fragment: &str) -> Option<Route> {
-    if let Some(address) = parameter(fragment, "resource") {
-        let name = ItemName {
-            address,
-            owner: parameter(fragment, "in").and_then(|text| text.parse().ok()),
-            written_id: parameter(fragment, "id").and_then(|text| text.parse().ok()),
-        };
-        let item = app.workers.ask(&Request::Find(name)).await?;
-        return Some(Route::item(item));
+    let mut file = intake::fetched(&address).await?;
+    if app.progress.get_untracked().is_none() {
+        return Err(Failure::Stopped);
     }
-    let number = parameter(fragment, "cause")?.parse().ok()?;
-    let cause = app.workers.ask(&Request::FindCause(number)).await?;
-    Some(Route::cause(cause))
+    file.info.key = parameter(&link, "key");
+    load(app, Content::LinkedFile(link, file).into()).await
 }

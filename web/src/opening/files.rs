@@ -2,153 +2,134 @@
 
 use leptos::prelude::*;
 
-use super::load::{Loaded, load, show};
-use crate::app::App;
+use super::joining::{is_one_run, joins, may_be_one_run, merged, role_in};
+use super::load::{Loaded, close, load, show_at};
+use crate::app::{App, Loss};
 use crate::engine::{Content, Failure};
 use crate::intake::{self, Chosen};
-use crate::report::{ErrorKind, Role, Summary};
+use crate::report::{Error, ErrorKind, Role, Summary};
+use crate::route::Route;
 
 const NOTHING_TO_OPEN: &str = "There is no plan, state, log or source file in that. \
     Run `terraform plan -out tfplan` and open tfplan.";
-
-/// Opens exactly these files. Returns whether they opened.
-pub async fn open_files(app: App, files: Vec<Chosen>) -> bool {
-    show(app, load(app, Content::Files(files)).await)
-}
+const EXAMPLE: [&str; 3] = ["example/plan.json", "example/tfplan", "example/edits.diff"];
 
 pub async fn open_example(app: App) {
-    match intake::fetched("example/plan.json").await {
-        Ok(example) => open_files(app, vec![example]).await,
-        Err(problem) => show(app, Err(Failure::Refused(problem))),
-    };
+    show_at(app, load_example(app).await, Route::default(), Some(Loss::Review));
 }
 
-/// Opens files that the reader has just chosen. A new plan replaces the one that is open, unless the two are the saved
-/// plan and the JSON of one run. Anything else joins it.
+async fn load_example(app: App) -> Result<Loaded, Failure> {
+    let mut files = Vec::new();
+    for address in EXAMPLE {
+        files.push(intake::fetched(address).await?);
+    }
+    load(app, Content::Example(files).into()).await
+}
+
+/// Opens files that the reader has just chosen. A new plan replaces the one that is open; anything else joins it.
 pub async fn choose(app: App, new: Vec<Chosen>) {
     if new.is_empty() {
-        app.problem.set(Some(NOTHING_TO_OPEN.into()));
-        return;
+        return app.problems.set(vec![NOTHING_TO_OPEN.into()]);
     }
+    let new = intake::copied(new).await;
     let old = app.workers.own_files();
     // Only the engine can tell what the files are, so they are first reviewed alone.
-    let mut alone = load(app, Content::Files(new.clone())).await;
-    let can_join = !old.is_empty() && is_live(app);
-    let had_plan = has_plan(app);
-    if can_join && joins(&alone, had_plan) {
-        drop(alone);
-        open_files(app, merged(old, new)).await;
-        return;
-    }
-    if let Some(apart) = misgivings_apart(app, &alone).filter(|_| can_join) {
-        drop(alone);
-        let together = load(app, Content::Files(merged(old.clone(), new.clone()))).await;
-        if is_one_run(app, &together, apart) || matches!(together, Err(Failure::Stopped)) {
-            show(app, together);
-            return;
+    let alone = load(app, Content::Files(new.clone()).into()).await;
+    let open = app
+        .summary
+        .get_untracked()
+        .filter(|summary| summary.live && !old.is_empty());
+    match (open, alone) {
+        (Some(open), alone) if joins(&alone, &open) => {
+            let (files, loss) = merged(old, &open, new, alone.ok().map(|loaded| loaded.summary).as_ref());
+            rearrange(app, files, Route::default(), loss).await;
         }
-        drop(together);
-        alone = load(app, Content::Files(new)).await;
+        (Some(open), Ok(alone)) if may_be_one_run(&open, &alone.summary) => {
+            let summary = alone.summary.clone();
+            drop(alone);
+            join_if_one_run(app, &open, new, &summary).await;
+        }
+        (Some(_), Ok(alone)) if alone.summary.live => show_at(app, Ok(alone), Route::default(), Some(Loss::Plan)),
+        (_, alone) => show_at(app, alone, Route::default(), Some(Loss::Review)),
     }
-    let is_shown = show(app, alone);
-    if is_shown && can_join && had_plan && is_live(app) {
-        app.replaced.set(old);
+}
+
+/// A saved plan joins its own JSON, and replaces any other.
+async fn join_if_one_run(app: App, open: &Summary, new: Vec<Chosen>, alone: &Summary) {
+    let (files, loss) = merged(app.workers.own_files(), open, new.clone(), Some(alone));
+    match load(app, Content::Files(files).into()).await {
+        Err(Failure::Stopped) => return,
+        Ok(together) if is_one_run(open, alone, &together.summary) => {
+            return show_at(app, Ok(together), Route::default(), loss);
+        }
+        _ => {}
     }
+    show_at(
+        app,
+        load(app, Content::Files(new).into()).await,
+        Route::default(),
+        Some(Loss::Plan),
+    );
 }
 
 /// Holds the open sources against a folder of earlier ones, in place of any other base.
-pub async fn add_base(app: App, mut base: Vec<Chosen>) {
-    let mut files = app.workers.own_files();
-    files.retain(|file| file.info.role != Some(Role::Base));
-    assign(&mut base, Role::Base);
-    files.append(&mut base);
-    open_files(app, files).await;
+pub async fn add_base(app: App, base: Vec<Chosen>) {
+    let open = app.summary.get_untracked();
+    let is_a_base =
+        |file: &Chosen| file.info.role.or_else(|| role_in(open.as_deref()?, &file.info.name)) == Some(Role::Base);
+    let (replaced, mut files): (Vec<_>, Vec<_>) = app.workers.own_files().into_iter().partition(is_a_base);
+    for mut file in intake::copied(base).await {
+        file.info.role = Some(Role::Base);
+        files.push(file);
+    }
+    rearrange(
+        app,
+        files,
+        Route::default(),
+        (!replaced.is_empty()).then_some(Loss::File),
+    )
+    .await;
 }
 
-/// Whether the open review was made from files, rather than from a report.
-fn is_live(app: App) -> bool {
-    app.summary.get_untracked().is_some_and(|summary| summary.live)
-}
-
-fn has_plan(app: App) -> bool {
-    let summary = app.summary.get_untracked();
-    summary.is_some_and(|summary| !summary.plans.is_empty())
-}
-
-/// Whether new files belong with the open ones, judging by their review alone.
-fn joins(alone: &Result<Loaded, Failure>, had_plan: bool) -> bool {
-    match alone {
-        Ok(loaded) => {
-            let is_second_plan = had_plan && !loaded.summary.plans.is_empty();
-            loaded.summary.live && !is_second_plan
+/// Reviews the open files again, with some added, taken out or given another role.
+pub async fn rearrange(app: App, files: Vec<Chosen>, route: Route, loss: Option<Loss>) {
+    if files.is_empty() {
+        return close(app);
+    }
+    let result = load(app, Content::Files(files).into()).await;
+    match result {
+        Err(Failure::Refused(problems)) if loss == Some(Loss::File) && !problems.iter().any(is_unreadable) => {
+            super::cancel(app);
+            close(app);
         }
-        // It means nothing without a plan.
-        Err(Failure::Refused(problem)) => problem.kind() == ErrorKind::Usage,
-        Err(Failure::Died | Failure::Stopped) => false,
+        result => show_at(
+            app,
+            result.and_then(|loaded| with_nothing_lost(app, loaded)),
+            route,
+            loss,
+        ),
     }
 }
 
-/// Those of the open files and the new ones, if the two could be one run: just one of them has a saved plan.
-fn misgivings_apart(app: App, alone: &Result<Loaded, Failure>) -> Option<usize> {
-    let (open, new) = (app.summary.get_untracked()?, &alone.as_ref().ok()?.summary);
-    let has_saved_plan = |summary: &Summary| summary.files.iter().any(|file| file.role == Role::SavedPlan);
-    (has_saved_plan(&open) != has_saved_plan(new)).then(|| misgivings(&open) + misgivings(new))
-}
-
-/// Files of different runs make one more plan, or a doubt, or one of them is passed over with a note.
-fn is_one_run(app: App, together: &Result<Loaded, Failure>, misgivings_apart: usize) -> bool {
-    let (Some(open), Ok(Loaded { summary, .. })) = (app.summary.get_untracked(), together) else {
-        return false;
-    };
-    summary.plans.len() == open.plans.len() && misgivings(summary) <= misgivings_apart
-}
-
-fn misgivings(summary: &Summary) -> usize {
-    summary.doubts.len() + summary.files.iter().filter(|file| file.note.is_some()).count()
-}
-
-/// A new file takes the place of an old one with its name.
-fn merged(mut old: Vec<Chosen>, mut new: Vec<Chosen>) -> Vec<Chosen> {
-    old.retain(|file| !has_namesake(&new, file));
-    old.append(&mut new);
-    old
-}
-
-fn has_namesake(files: &[Chosen], file: &Chosen) -> bool {
-    files.iter().any(|other| other.info.name == file.info.name)
-}
-
-/// What to make of a plan and the one that it replaced.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reunion {
-    /// The old one is an earlier version of the new.
-    Compare,
-    /// They are two plans of one review.
-    Both,
-    /// The new one was made after the old was applied.
-    Replan,
-}
-
-/// Opens the replaced files again, beside the current ones.
-pub async fn reunite(app: App, reunion: Reunion) {
-    let mut old = app.replaced.get_untracked();
-    let mut new = app.workers.own_files();
-    match reunion {
-        Reunion::Compare => assign(&mut old, Role::Baseline),
-        Reunion::Replan => assign(&mut new, Role::Replan),
-        Reunion::Both => {}
+/// A file that was too large to copy may have been rewritten since. The review that still has it then stays.
+fn with_nothing_lost(app: App, loaded: Loaded) -> Result<Loaded, Failure> {
+    let open = app.summary.get_untracked();
+    let is_new = |problem: &&Error| open.as_ref().is_none_or(|open| !open.problems.contains(problem));
+    let lost: Vec<_> = loaded
+        .summary
+        .problems
+        .iter()
+        .filter(|it| is_unreadable(it))
+        .filter(is_new)
+        .cloned()
+        .collect();
+    if lost.is_empty() {
+        Ok(loaded)
+    } else {
+        Err(Failure::Refused(lost))
     }
-    for file in &mut old {
-        if has_namesake(&new, file) {
-            file.info.name = format!("earlier/{}", file.info.name);
-        }
-    }
-    old.append(&mut new);
-    open_files(app, old).await;
 }
 
-fn assign(files: &mut [Chosen], role: Role) {
-    for file in files {
-        file.info.role = Some(role);
-    }
+fn is_unreadable(problem: &Error) -> bool {
+    problem.kind() == ErrorKind::Unreadable
 }

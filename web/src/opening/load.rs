@@ -5,12 +5,17 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use serde::de::DeserializeOwned;
 
-use crate::app::App;
+use crate::app::{App, Earlier, Loss};
+use crate::browser::history::Entry;
 use crate::engine::{Content, Engine, Event, Failure, read_answer};
 use crate::intake::Chosen;
-use crate::report::{BROWSER_BYTES, Error, Request, Summary, check_size, visible};
+use crate::report::{BROWSER_BYTES, CauseId, Error, Request, Summary, check_size, count, visible};
+use crate::route::Route;
 
+const UNAVAILABLE: &str = "The part of tfcause that reads files could not be downloaded or started. \
+    Check the connection, and try again.";
 const DIED_LOADING: &str = "The engine stopped before it finished; the browser may be out of memory. \
     Try again, or run `tfcause review` on the file.";
 const RESTARTED: &str =
@@ -19,8 +24,16 @@ const RESTARTED: &str =
 /// A review that is ready, and not yet shown.
 pub struct Loaded {
     engine: Rc<Engine>,
-    content: Content,
+    content: Rc<Content>,
     pub summary: Summary,
+    /// The causes that the reader has ticked off before, and that are still the same.
+    ticks: Vec<CauseId>,
+}
+
+impl Loaded {
+    pub async fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Failure> {
+        read_answer(&self.engine.ask(request).await?)
+    }
 }
 
 /// Starts the spare worker.
@@ -37,8 +50,8 @@ pub fn cancel(app: App) {
 }
 
 /// Reviews `content` in a worker of its own. What is open stays open until [`show`].
-pub async fn load(app: App, content: Content) -> Result<Loaded, Failure> {
-    check_total_size(content.files()).map_err(Failure::Refused)?;
+pub async fn load(app: App, content: Rc<Content>) -> Result<Loaded, Failure> {
+    check_total_size(content.files())?;
     cancel(app);
     let engine = match app.workers.take_spare() {
         Some(spare) => spare,
@@ -48,37 +61,81 @@ pub async fn load(app: App, content: Content) -> Result<Loaded, Failure> {
     app.progress.set(Some(0.0));
     publish_memory(engine.open(&content).await?);
     let summary = read_answer(&engine.ask(&Request::Summary).await?)?;
+    let ticks = match app.ticks.stamps() {
+        stamps if stamps.is_empty() => Vec::new(),
+        stamps => read_answer(&engine.ask(&Request::Recognise(stamps)).await?)?,
+    };
     Ok(Loaded {
         engine,
         content,
         summary,
+        ticks,
     })
 }
 
+/// Shows what was loaded at a route, as a new step in the history; or else why it was not loaded.
+pub fn show_at(app: App, result: Result<Loaded, Failure>, route: Route, loss: Option<Loss>) {
+    let entry = if app.workers.content().is_some() {
+        Entry::New
+    } else {
+        Entry::Current
+    };
+    if show(app, result, loss) {
+        app.navigator.start(route, entry);
+    }
+}
+
 /// Shows what was loaded, or why it was not. Returns whether it was.
-pub fn show(app: App, result: Result<Loaded, Failure>) -> bool {
-    let problem = match result {
+pub fn show(app: App, result: Result<Loaded, Failure>, loss: Option<Loss>) -> bool {
+    let is_loaded = result.is_ok();
+    let problems = match result {
         // Whoever stopped it has taken charge of the screen.
         Err(Failure::Stopped) => return false,
-        Err(Failure::Died) => Some(DIED_LOADING.into()),
-        Err(Failure::Refused(problem)) => Some(visible(&problem.to_string()).into()),
+        Err(Failure::Unavailable) => vec![UNAVAILABLE.into()],
+        Err(Failure::Died) => vec![DIED_LOADING.into()],
+        Err(Failure::Refused(problems)) => problems.iter().map(|it| visible(&it.to_string()).into()).collect(),
         Ok(loaded) => {
-            take_over(app, loaded);
-            None
+            take_over(app, loaded, loss);
+            Vec::new()
         }
     };
     cancel(app);
-    let is_shown = problem.is_none();
-    app.problem.set(problem);
-    is_shown
+    app.problems.set(problems);
+    is_loaded
 }
 
-fn take_over(app: App, loaded: Loaded) {
-    app.navigator.start(loaded.content.link());
+pub fn close(app: App) {
+    offer_undo(app, Some(Loss::Review));
+    app.ticks.switch_to(None, Vec::new());
+    app.workers.close();
+    app.summary.set(None);
+    app.navigator.start(Route::default(), Entry::New);
+}
+
+fn take_over(app: App, loaded: Loaded, loss: Option<Loss>) {
+    offer_undo(app, loss);
+    let kept = loaded.ticks.len();
+    let dropped = app.ticks.switch_to(Some(&loaded.content), loaded.ticks);
+    app.tick_news.set((dropped > 0).then(|| {
+        format!(
+            "Ticks stay only on causes that did not change: {} kept, {dropped} taken off.",
+            count(kept, "tick")
+        )
+    }));
     app.workers.take_over(loaded.engine, loaded.content);
-    app.search.set(String::new());
-    app.replaced.set(Vec::new());
     app.summary.set(Some(Arc::new(loaded.summary)));
+}
+
+fn offer_undo(app: App, loss: Option<Loss>) {
+    let content = app
+        .workers
+        .content()
+        .filter(|content| !matches!(**content, Content::Example(_)));
+    app.earlier.set(loss.zip(content).map(|(loss, content)| Earlier {
+        loss,
+        content,
+        route: app.navigator.route_now(),
+    }));
 }
 
 fn start_engine(app: App) -> Result<Rc<Engine>, Failure> {
@@ -99,9 +156,9 @@ async fn recover(app: App) {
     let Some(content) = app.workers.lost_content() else {
         return;
     };
-    show(app, load(app, content).await);
-    if app.problem.get_untracked().is_none() {
-        app.problem.set(Some(RESTARTED.into()));
+    if show(app, load(app, content).await, None) {
+        app.navigator.start(Route::default(), Entry::Current);
+        app.problems.set(vec![RESTARTED.into()]);
     }
 }
 

@@ -1,10 +1,13 @@
 //! Changes what is open. Everything is loaded in a new worker, which takes over only if it succeeds, so a bad file or a
-//! cancelled load costs nothing that was already open.
+//! cancelled load costs nothing that was already open. What does take something away can be undone.
 
 mod address;
 mod files;
+mod joining;
 mod load;
+mod reunion;
 
 pub use self::address::follow_address;
-pub use self::files::{Reunion, add_base, choose, open_example, open_files, reunite};
+pub use self::files::{add_base, choose, open_example, rearrange};
 pub use self::load::{cancel, warm_up};
+pub use self::reunion::{Reunion, reunite, undo};

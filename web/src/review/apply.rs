@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::context::summary;
-use crate::report::{Operation, Request, Status, duration};
+use crate::report::{Operation, Request, Shown, Status, duration};
 use crate::widgets::{Faint, paged};
 
 const PAGE_SIZE: usize = 100;
@@ -27,7 +27,7 @@ fn Timeline(
     total: f64,
 ) -> impl IntoView {
     let request = move |window| Request::Operations(at, window);
-    let row = move |_, operation| row(&operation, total);
+    let row = move |_, (operation, errors): (_, Vec<Shown>)| row(&operation, &errors, total);
     view! {
         <section class="card">
             <div class="section-head">
@@ -39,7 +39,7 @@ fn Timeline(
     }
 }
 
-fn row(operation: &Operation, total: f64) -> AnyView {
+fn row(operation: &Operation, errors: &[Shown], total: f64) -> AnyView {
     let (class, sign) = match operation.status {
         Status::Complete => ("complete", "✓"),
         Status::Failed => ("failed", "✕"),
@@ -56,6 +56,7 @@ fn row(operation: &Operation, total: f64) -> AnyView {
             </span>
             <span class="track">{bar(operation, total)} {deadline(operation, total)}</span>
             <span class="outcome">{outcome(operation)}</span>
+            {errors.iter().map(|text| view! { <p class="failure">{text.to_string()}</p> }).collect_view()}
         </li>
     }
     .into_any()

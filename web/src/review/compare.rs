@@ -30,7 +30,7 @@ fn card(difference: Difference) -> AnyView {
                     <code>{difference.address.to_string()}</code>
                 </strong> <span>{difference.summary.to_string()} {in_plan}</span>
             </div>
-            <Diff lines=difference.diff />
+            <Diff lines=difference.diff name=format!("difference {}", difference.address) />
         </li>
     }
     .into_any()

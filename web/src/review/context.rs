@@ -18,3 +18,12 @@ pub fn summary() -> Arc<Summary> {
 pub fn has_several_plans() -> bool {
     summary().plans.len() > 1
 }
+
+/// The position and the name of each plan that has anything to review.
+pub fn plan_options() -> Vec<(String, String)> {
+    let summary = summary();
+    let changing = summary.plans.iter().enumerate().filter(|(_, plan)| !plan.quiet);
+    changing
+        .map(|(at, plan)| (at.to_string(), plan.name.to_string()))
+        .collect()
+}

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::context::{has_several_plans, summary};
+use super::left_out::LeftOut;
 use crate::report::{Drift, DriftedValue, Outcome, Request, count};
 use crate::widgets::{Diff, Faint, Note, paged};
 
@@ -12,7 +13,11 @@ const PAGE_SIZE: usize = 20;
 pub fn DriftList() -> impl IntoView {
     let names_plans = has_several_plans();
     let card = move |_, (drift, plan): (Drift, String)| card(drift, names_plans.then_some(plan));
-    view! { <div class="page">{paged("cards", PAGE_SIZE, Request::Drift, card)} {own_note()} {noise_note()}</div> }
+    view! {
+        <div class="page">
+            {paged("cards", PAGE_SIZE, Request::Drift, card)} {own_note()} {noise_note()} <LeftOut />
+        </div>
+    }
 }
 
 fn own_note() -> Option<AnyView> {
@@ -53,7 +58,7 @@ fn card(drift: Drift, plan: Option<String>) -> AnyView {
             </div>
             {table}
             {more}
-            <Diff lines=drift.diff />
+            <Diff lines=drift.diff name=format!("drift {}", drift.address) />
         </li>
     }
     .into_any()

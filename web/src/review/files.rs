@@ -5,10 +5,11 @@ use leptos::task::spawn_local;
 
 use super::context::summary;
 use super::hints::Hints;
-use crate::app::App;
+use super::left_out::LeftOut;
+use crate::app::{App, Loss};
 use crate::intake::Chosen;
 use crate::opening;
-use crate::report::{Error, File, Role};
+use crate::report::{Error, File, Role, Summary};
 use crate::route::{Route, Tab};
 use crate::widgets::{Faint, Pick, PickButton, Prose, pressed};
 
@@ -18,7 +19,7 @@ const MOST_FILES: usize = 500;
 #[component]
 pub fn Files() -> impl IntoView {
     let summary = summary();
-    let is_editable = summary.live && !App::get().workers.own_files().is_empty();
+    let is_editable = !App::get().workers.own_files().is_empty();
     let mut rows = Vec::new();
     for problem in &summary.problems {
         rows.push(problem_row(problem, is_editable));
@@ -26,7 +27,7 @@ pub fn Files() -> impl IntoView {
     for file in summary.files.iter().take(MOST_FILES) {
         rows.push(file_row(file, is_editable));
     }
-    let base = (is_editable && !summary.plans.is_empty())
+    let base = (is_editable && summary.live && !summary.plans.is_empty())
         .then(|| view! { <PickButton pick=Pick::Base label="Add the base folder" /> });
     let is_empty = rows.is_empty();
     view! {
@@ -35,13 +36,14 @@ pub fn Files() -> impl IntoView {
                 {rows}
             </ul>
             {base}
+            <LeftOut />
             <Hints />
         </div>
     }
 }
 
 fn problem_row(problem: &Error, is_editable: bool) -> AnyView {
-    let remove = is_editable.then(|| view! { <RemoveButton name=problem.file().into() /> });
+    let remove = is_editable.then(|| view! { <RemoveButton name=problem.file().into() role=None /> });
     view! {
         <li>
             <span>
@@ -63,13 +65,12 @@ fn file_row(file: &File, is_editable: bool) -> AnyView {
         }
         .into_any()
     });
-    let role = if is_editable && !file.choices.is_empty() {
+    let role = if is_editable && summary().live && !file.choices.is_empty() {
         role_choice(file)
     } else {
         view! { <span class="badge note">{label(file.role)}</span> }.into_any()
     };
-    let is_removable = is_editable && summary().files.len() > 1 && !file.name.ends_with('/');
-    let remove = is_removable.then(|| view! { <RemoveButton name=file.name.to_string() /> });
+    let remove = is_editable.then(|| view! { <RemoveButton name=file.name.to_string() role=Some(file.role) /> });
     view! {
         <li>
             <span>
@@ -105,11 +106,11 @@ fn role_choice(file: &File) -> AnyView {
 }
 
 #[component]
-fn RemoveButton(name: String) -> impl IntoView {
-    let app = App::get();
+fn RemoveButton(name: String, role: Option<Role>) -> impl IntoView {
+    let (app, summary) = (App::get(), summary());
     let label = format!("Remove {name}");
     view! {
-        <button class="button" aria-label=label on:click=move |_| remove(app, &name)>
+        <button class="button" aria-label=label on:click=move |_| remove(app, &summary, &name, role)>
             "Remove"
         </button>
     }
@@ -121,20 +122,26 @@ fn assign(app: App, name: &str, role: Role) {
         file.info.role = Some(role);
         file.info.in_folder = false;
     }
-    spawn_local(reopen(app, files));
+    spawn_local(opening::rearrange(app, files, Route::to(Tab::Files), None));
 }
 
-fn remove(app: App, name: &str) {
+/// A folder has one row, which stands for all its files that have none of their own.
+fn remove(app: App, summary: &Summary, name: &str, role: Option<Role>) {
+    let has_own_row = |file: &Chosen| {
+        let mut rows = summary
+            .files
+            .iter()
+            .map(|it| &*it.name)
+            .chain(summary.problems.iter().map(Error::file));
+        rows.any(|row| row == file.info.name)
+    };
     let mut files = app.workers.own_files();
-    files.retain(|file| file.info.name != name);
-    spawn_local(reopen(app, files));
-}
-
-/// Reviews the files again, and comes back to this tab.
-async fn reopen(app: App, files: Vec<Chosen>) {
-    if !files.is_empty() && opening::open_files(app, files).await {
-        app.navigator.go(Route::to(Tab::Files));
-    }
+    files.retain(|file| match role {
+        Some(Role::Base) if name.ends_with('/') => file.info.role != Some(Role::Base),
+        Some(Role::Sources) => has_own_row(file) || file.info.role == Some(Role::Base),
+        _ => file.info.name != name,
+    });
+    spawn_local(opening::rearrange(app, files, Route::to(Tab::Files), Some(Loss::File)));
 }
 
 fn label(role: Role) -> &'static str {

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 
 use super::context::{has_several_plans, summary};
 use super::hints::Hints;
+use super::left_out::LeftOut;
 use crate::report::{Explanation, Finding, GroupSummary, ItemId, Request, Severity, Summary, number};
 use crate::route::Route;
-use crate::widgets::{Address, Diff, Empty, Faint, SeverityBadge, Snippet, paged};
+use crate::widgets::{Address, Diff, Empty, Faint, SeverityBadge, Snippet, Unfolded, paged};
 
 const PAGE_SIZE: usize = 10;
 /// Groups that may start open.
@@ -18,33 +19,29 @@ const FEW_NOTES: usize = 5;
 pub fn Findings() -> impl IntoView {
     let summary = summary();
     let reason = "The checks that these files allow found nothing.";
-    let nothing = summary.groups.is_empty().then(|| view! { <Empty reason /> });
+    let nothing = (summary.groups.is_empty() && !summary.is_abridged).then(|| view! { <Empty reason /> });
     let mut groups = Vec::new();
     for (at, group) in summary.groups.iter().cloned().enumerate() {
         let starts_open = at < MOST_OPEN && deserves_reading(&group, &summary);
         groups.push(view! { <Group at group starts_open /> });
     }
-    view! { <div class="page">{nothing} {groups} <Hints /></div> }
+    view! { <div class="page">{nothing} {groups} <LeftOut /> <Hints /></div> }
 }
 
 fn deserves_reading(group: &GroupSummary, summary: &Summary) -> bool {
     group.severity != Severity::Note || (summary.serious == 0 && group.count <= FEW_NOTES)
 }
 
-/// Its findings are asked for when it is first opened.
+/// Its findings are asked for when it is opened.
 #[component]
 fn Group(at: usize, group: GroupSummary, starts_open: bool) -> impl IntoView {
-    let was_opened = RwSignal::new(starts_open);
-    let on_toggle = move |_| {
-        if !was_opened.get_untracked() {
-            was_opened.set(true);
-        }
-    };
+    let is_open = Unfolded::new(format!("group {at}"), starts_open);
+    let on_toggle = move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
     let explanations = group.explanations;
     let codes = codes(&explanations);
-    let body = move || was_opened.get().then(|| group_body(at, &explanations));
+    let body = move || is_open.get().then(|| group_body(at, &explanations));
     view! {
-        <details class="card group" open=starts_open on:toggle=on_toggle>
+        <details class="card group" open=untrack(|| is_open.get()) on:toggle=on_toggle>
             <summary>
                 <SeverityBadge severity=group.severity />
                 <strong>{group.title}</strong>
@@ -71,6 +68,7 @@ fn group_body(at: usize, explanations: &[Explanation]) -> AnyView {
 }
 
 fn finding(finding: Finding, item: Option<ItemId>) -> AnyView {
+    let name = format!("{} {}", finding.code, finding.address.as_deref().unwrap_or_default());
     let route = item.map(Route::item);
     let address = finding
         .address
@@ -82,7 +80,7 @@ fn finding(finding: Finding, item: Option<ItemId>) -> AnyView {
         <li>
             <p>{address} {finding.path.map(String::from).map(attribute)} {in_plan}</p>
             <p>{finding.message.to_string()}</p>
-            <Diff lines=finding.diff />
+            <Diff lines=finding.diff name />
             {fix}
         </li>
     }

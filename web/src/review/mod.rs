@@ -6,10 +6,12 @@ mod changes;
 mod compare;
 mod context;
 mod drift;
+mod edits;
 mod files;
 mod findings;
 mod head;
 mod hints;
+mod left_out;
 mod preview;
 mod step;
 
@@ -18,41 +20,38 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use self::apply::Apply;
-use self::causes::{CausePage, Overview};
+use self::causes::Desk;
 use self::changes::Changes;
 pub use self::changes::{focus_search, leave_search};
 use self::compare::Compare;
 use self::drift::DriftList;
+use self::edits::Edits;
 use self::files::Files;
 use self::findings::Findings;
 use self::head::{Head, current_tab};
 use self::preview::PreviewPage;
-pub use self::step::{Direction, step};
-use crate::app::App;
-use crate::report::{CauseId, Summary};
+pub use self::step::{Direction, go_up, step, tick_and_go_on};
+use crate::report::Summary;
 use crate::route::Tab;
+use crate::widgets::provide_memory;
 
 #[component]
 pub fn ReviewPage(summary: Arc<Summary>) -> impl IntoView {
-    let navigator = App::get().navigator;
     context::provide_summary(summary);
     let tab = current_tab();
-    let cause = Memo::new(move |_| navigator.route().cause);
+    provide_memory();
     view! {
-        <div class="review" class:filling=move || tab.get() == Tab::Changes>
+        <div class="review" class:filling=move || matches!(tab.get(), Tab::Causes | Tab::Changes)>
             <Head tab />
-            {move || screen(tab.get(), cause)}
+            {move || screen(tab.get())}
         </div>
     }
 }
 
-/// Only Causes reads `cause`, so the other screens are not drawn again when it changes.
-fn screen(tab: Tab, cause: Memo<Option<CauseId>>) -> AnyView {
+fn screen(tab: Tab) -> AnyView {
     match tab {
-        Tab::Causes => match cause.get() {
-            Some(id) => view! { <CausePage id /> }.into_any(),
-            None => view! { <Overview /> }.into_any(),
-        },
+        Tab::Causes => view! { <Desk /> }.into_any(),
+        Tab::Edits => view! { <Edits /> }.into_any(),
         Tab::Changes => view! { <Changes /> }.into_any(),
         Tab::Findings => view! { <Findings /> }.into_any(),
         Tab::Drift => view! { <DriftList /> }.into_any(),

@@ -1,12 +1,13 @@
-//! Moves to the next or the previous cause or change.
+//! Moves the reader by one step: to the next or the previous cause or change, or up.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use web_sys::Element;
 
+use super::head::tab_of;
 use crate::app::App;
 use crate::browser::dom;
-use crate::report::{Request, Window};
+use crate::navigator::Focus;
+use crate::report::{CauseId, CauseView, Progress, Request, Window};
 use crate::route::{Route, Tab};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,46 +16,80 @@ pub enum Direction {
     Previous,
 }
 
+/// The tab that is on screen, and the one that the review opens at.
+fn tabs(app: App) -> Option<[Tab; 2]> {
+    let summary = app.summary.get_untracked()?;
+    Some([app.navigator.route_now().tab, None].map(|wanted| tab_of(&summary, wanted)))
+}
+
 /// Steps through the causes if they are on screen, and otherwise through the changes.
 pub fn step(app: App, direction: Direction) {
-    match dom::find("li.cause") {
-        Some(first) => dom::focus(neighbouring_cause(first, direction)),
-        None => spawn_local(go_to_neighbouring_change(app, direction)),
+    match tabs(app) {
+        Some([Tab::Causes | Tab::Edits, _]) => spawn_local(go_to_neighbouring_cause(app, direction)),
+        _ => spawn_local(go_to_neighbouring_change(app, direction)),
     }
 }
 
-/// The button of the card beside the one in focus, or of the first if none is.
-fn neighbouring_cause(first: Element, direction: Direction) -> Option<Element> {
-    let card = match (dom::find("li.cause:focus-within"), direction) {
-        (None, _) => first,
-        (Some(focused), Direction::Next) => focused.next_element_sibling()?,
-        (Some(focused), Direction::Previous) => focused.previous_element_sibling()?,
-    };
-    card.query_selector("button").ok()?
+pub fn open_cause(app: App, cause: Option<CauseId>) {
+    let route = app.navigator.route_now().with_cause(cause);
+    app.navigator.go_and_focus(route, Focus::On(".pane h2"));
+}
+
+async fn go_to_neighbouring_cause(app: App, direction: Direction) {
+    let step = if direction == Direction::Next { 1 } else { -1 };
+    // An earlier key may move the reader while this one waits for its answer.
+    loop {
+        let Route { plan, cause: from, .. } = app.navigator.route_now();
+        let found: Option<(usize, CauseId)> = app.workers.ask(&Request::CauseBeside { plan, from, step }).await;
+        if app.navigator.route_now().cause == from {
+            return found.into_iter().for_each(|(_, id)| open_cause(app, Some(id)));
+        }
+    }
 }
 
 async fn go_to_neighbouring_change(app: App, direction: Direction) {
-    let mut route = on_changes(app.navigator.route_now());
+    let mut route = Some(app.navigator.route_now())
+        .filter(|it| it.tab == Some(Tab::Changes))
+        .unwrap_or(Route::to(Tab::Changes));
     // Asking for no rows sets the filter that the neighbour is looked for under.
-    let filter = route.filter(app.search.get_untracked());
-    let no_rows = Request::Rows(filter, Window { from: 0, count: 0 });
+    let no_rows = Request::Rows(route.filter(), Window { from: 0, count: 0 });
     app.workers.ask_json(&no_rows).await;
     // An earlier key may have moved the reader meanwhile.
     let from = app.navigator.route_now().item;
     let neighbour = Request::Neighbour(from, direction == Direction::Next);
     route.item = app.workers.ask(&neighbour).await;
     if route.item.is_some() {
-        app.navigator.go(route);
+        app.navigator.go_and_focus(route, Focus::On(".row[aria-current]"));
     }
 }
 
-/// From another tab, only the cause is kept.
-fn on_changes(route: Route) -> Route {
-    if route.tab == Some(Tab::Changes) {
-        return route;
-    }
-    Route {
-        cause: route.cause,
-        ..Route::to(Tab::Changes)
+/// Ticks off the cause that is open, and goes to the first that is left, or else to the overview.
+pub fn tick_and_go_on(app: App) {
+    let route = app.navigator.route_now();
+    let (Some(id), Some([Tab::Causes, _])) = (route.cause, tabs(app)) else {
+        return;
+    };
+    spawn_local(async move {
+        let Some(CauseView { row, .. }) = app.workers.ask(&Request::Cause(route.plan, id)).await else {
+            return;
+        };
+        app.ticks.set(row.members, true);
+        let progress: Option<Progress> = app.workers.ask(&Request::Progress(app.ticks.all_now())).await;
+        open_cause(app, progress.and_then(|progress| progress.next));
+    });
+}
+
+/// The focus goes back to the entry or the row that was open.
+pub fn go_up(app: App) {
+    let Some([tab, first]) = tabs(app) else { return };
+    let above = app
+        .navigator
+        .route_now()
+        .above(tab)
+        .or((tab != first).then(Route::default));
+    let chosen =
+        dom::find(".node[aria-pressed=true]").or_else(|| dom::find(".cause [aria-current], .row[aria-current]"));
+    if let Some(route) = above {
+        app.navigator.go_and_focus(route, Focus::Back(chosen));
     }
 }

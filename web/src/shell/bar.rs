@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 
 use crate::app::{App, Dialog};
+use crate::report::{Facet, Summary, Tally, number};
+use crate::route::{Route, Tab};
 use crate::widgets::{Pick, PickButton, Pickers};
 
 #[component]
@@ -10,12 +12,19 @@ pub fn TopBar(pickers: Pickers) -> impl IntoView {
     let app = App::get();
     let is_open = Memo::new(move |_| app.summary.with(Option::is_some));
     let review_buttons = move || is_open.get().then(|| view! { <ReviewButtons /> });
+    let verdict = move || app.summary.get().map(|summary| verdict(&summary));
+    let go_home = move |_| {
+        if is_open.get_untracked() {
+            app.navigator.go(Route::default());
+        }
+    };
     let show_keys = move |_| app.dialog.set(Some(Dialog::Keys));
     view! {
         <header class="bar">
-            <a class="brand" href="./">
+            <button class="brand" on:click=go_home>
                 "tfcause"
-            </a>
+            </button>
+            {verdict}
             {pickers.inputs()}
             {review_buttons}
             <button class="button keys" aria-label="Keyboard shortcuts" on:click=show_keys>
@@ -23,6 +32,44 @@ pub fn TopBar(pickers: Pickers) -> impl IntoView {
             </button>
         </header>
     }
+}
+
+/// Each count in it leads to its changes.
+fn verdict(summary: &Summary) -> AnyView {
+    let tallies = summary.counts.tallies();
+    let phrase = |part: &str| {
+        let words = part.trim_end_matches(", ");
+        match tallies
+            .iter()
+            .find(|it| words == format!("{} {}", number(it.count), it.facet.past()))
+        {
+            // A line must not break between a button and its comma.
+            Some(Tally { facet, .. }) if words != part => view! {
+                <span class="unbroken">{count_button(words.into(), *facet)} ","</span>
+                " "
+            }
+            .into_any(),
+            Some(Tally { facet, .. }) => count_button(words.into(), *facet),
+            None => part.to_owned().into_any(),
+        }
+    };
+    view! { <h1>{summary.verdict.split_inclusive(", ").map(phrase).collect_view()}</h1> }.into_any()
+}
+
+fn count_button(text: String, facet: Facet) -> AnyView {
+    let navigator = App::get().navigator;
+    let list = move |_| {
+        navigator.go(Route {
+            facet: Some(facet),
+            ..Route::to(Tab::Changes)
+        })
+    };
+    view! {
+        <button class=format!("toned {}", facet.action().name()) on:click=list>
+            {text}
+        </button>
+    }
+    .into_any()
 }
 
 #[component]

@@ -5,13 +5,14 @@ use leptos::prelude::*;
 
 use crate::app::{App, Dialog};
 use crate::browser::dom;
-use crate::review::{Direction, focus_search, leave_search, step};
+use crate::review::{Direction, focus_search, go_up, leave_search, step, tick_and_go_on};
 
-const SHORTCUTS: [(&str, &str); 5] = [
+const SHORTCUTS: [(&str, &str); 6] = [
     ("j", "Next cause or change"),
     ("k", "Previous cause or change"),
+    ("x", "Tick off the cause, and go to the next that is left"),
     ("/", "Search addresses and values"),
-    ("Esc", "Leave the search, or close the change"),
+    ("Esc", "Go up one level"),
     ("?", "Show these keys"),
 ];
 
@@ -19,7 +20,8 @@ enum Shortcut {
     Step(Direction),
     Search,
     LeaveSearch,
-    CloseItem,
+    Tick,
+    Up,
     ShowKeys,
 }
 
@@ -39,14 +41,15 @@ fn recognise(event: &ev::KeyboardEvent, has_review: bool) -> Option<Shortcut> {
     }
     let key = event.key();
     if dom::is_typing() {
-        let leaves = has_review && matches!(key.as_str(), "Escape" | "Enter");
+        let leaves = matches!(key.as_str(), "Escape" | "Enter") && dom::find("#search:focus").is_some();
         return leaves.then_some(Shortcut::LeaveSearch);
     }
     match key.as_str() {
         "j" if has_review => Some(Shortcut::Step(Direction::Next)),
         "k" if has_review => Some(Shortcut::Step(Direction::Previous)),
         "/" if has_review => Some(Shortcut::Search),
-        "Escape" => Some(Shortcut::CloseItem),
+        "x" if has_review => Some(Shortcut::Tick),
+        "Escape" if has_review => Some(Shortcut::Up),
         "?" => Some(Shortcut::ShowKeys),
         _ => None,
     }
@@ -57,7 +60,8 @@ fn run(app: App, shortcut: Shortcut) {
         Shortcut::Step(direction) => step(app, direction),
         Shortcut::Search => focus_search(app),
         Shortcut::LeaveSearch => leave_search(),
-        Shortcut::CloseItem => app.navigator.close_item(),
+        Shortcut::Tick => tick_and_go_on(app),
+        Shortcut::Up => go_up(app),
         Shortcut::ShowKeys => app.dialog.set(Some(Dialog::Keys)),
     }
 }

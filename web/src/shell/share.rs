@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 
 use crate::app::App;
 use crate::browser::{download, site};
-use crate::report::{Link, Request, Shown, Target, count};
+use crate::report::{Link, Request, Shown, count};
 use crate::watch::watch;
 use crate::widgets::{CopyButton, Emphasis, pressed};
 
@@ -18,35 +18,48 @@ enum Length {
 #[component]
 pub fn Share() -> impl IntoView {
     let length = RwSignal::new(Length::Short);
-    let link = watch_link(length);
+    let has_ticks = RwSignal::new(false);
+    let link = watch_link(length, has_ticks);
+    let ticks = (!App::get().ticks.all_now().is_empty()).then(|| view! { <TickChoice has_ticks /> });
     let warning = site::is_local(&site::address()).then(|| view! { <LocalWarning /> });
     view! {
         <h2 id="dialog-title">"Share this review"</h2>
         <p>
             "The link itself carries the review, in the part that browsers do not send to a server. "
             "Whoever has it sees the addresses, causes, findings and diffs shown here, with secrets masked. "
-            "It never holds your files."
+            "It opens where you are now, with your filters and search, and never holds your files."
         </p>
         <LengthChoice length />
+        {ticks}
         {move || link.get().map(|link| view! { <LinkRow link /> })}
         {warning}
         <ReportFile />
     }
 }
 
-/// A link to the change or the cause that was on screen when the dialog opened.
-fn watch_link(length: RwSignal<Length>) -> ReadSignal<Option<Link>> {
-    let route = App::get().navigator.route_now();
-    let target = match (route.item, route.cause) {
-        (Some(item), _) => Target::Item(item),
-        (None, Some(cause)) => Target::Cause(cause),
-        (None, None) => Target::Overview,
-    };
+/// A link to what was on screen when the dialog opened.
+fn watch_link(length: RwSignal<Length>, has_ticks: RwSignal<bool>) -> ReadSignal<Option<Link>> {
+    let app = App::get();
+    let route = app.navigator.route_now();
     watch(move || Request::Link {
         site: site::address(),
         full: length.get() == Length::Full,
-        target,
+        target: route.target(if has_ticks.get() {
+            app.ticks.all_now()
+        } else {
+            Vec::new()
+        }),
     })
+}
+
+#[component]
+fn TickChoice(has_ticks: RwSignal<bool>) -> impl IntoView {
+    view! {
+        <label class="option">
+            <input type="checkbox" on:change=move |event| has_ticks.set(event_target_checked(&event)) />
+            "Include my ticks"
+        </label>
+    }
 }
 
 #[component]
@@ -62,7 +75,7 @@ fn LengthChoice(length: RwSignal<Length>) -> impl IntoView {
     view! {
         <div class="segments" role="group" aria-label="Length">
             {choice("Short, for a comment", Length::Short)}
-            {choice("Full", Length::Full)}
+            {choice("As much as a link can hold", Length::Full)}
         </div>
     }
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::app::App;
+use crate::app::{App, Loss};
 use crate::opening::{self, Reunion};
 use crate::widgets::Prose;
 
@@ -11,14 +11,18 @@ use crate::widgets::Prose;
 pub fn Status() -> impl IntoView {
     let app = App::get();
     let is_loading = Memo::new(move |_| app.progress.get().is_some());
-    let has_replaced = Memo::new(move |_| app.replaced.with(|files| !files.is_empty()));
+    let loss = Memo::new(move |_| app.earlier.with(|earlier| earlier.as_ref().map(|it| it.loss)));
     let loading = move || is_loading.get().then(|| view! { <Loading /> });
-    let problem = move || app.problem.get().map(|text| view! { <Problem text /> });
-    let replaced = move || has_replaced.get().then(|| view! { <Replaced /> });
+    let problems = move || {
+        Some(app.problems.get())
+            .filter(|all| !all.is_empty())
+            .map(|all| view! { <Problems all /> })
+    };
+    let undo = move || loss.get().map(|loss| view! { <UndoOffer loss /> });
+    let tick_news = move || app.tick_news.get().map(|text| view! { <TickNews text /> });
     view! {
         {loading}
-        {problem}
-        {replaced}
+        <div class="banners">{problems} {undo} {tick_news}</div>
     }
 }
 
@@ -47,42 +51,70 @@ fn Loading() -> impl IntoView {
 }
 
 #[component]
-fn Problem(text: String) -> impl IntoView {
+fn Problems(all: Vec<String>) -> impl IntoView {
     let app = App::get();
-    let dismiss = move |_| app.problem.set(None);
-    view! {
-        <div class="alert error pinned" role="alert">
+    let line = |text| {
+        view! {
             <p>
                 <Prose text />
             </p>
-            <button class="button" on:click=dismiss>
-                "Dismiss"
-            </button>
+        }
+    };
+    view! {
+        <div class="alert error banner" role="alert">
+            <div tabindex="0">{all.into_iter().map(line).collect_view()}</div>
+            {button("Dismiss", move || app.problems.set(Vec::new()))}
         </div>
     }
 }
 
 #[component]
-fn Replaced() -> impl IntoView {
+fn UndoOffer(loss: Loss) -> impl IntoView {
     let app = App::get();
-    let offer = move |label: &'static str, reunion: Reunion| {
-        let accept = move |_| spawn_local(opening::reunite(app, reunion));
-        view! {
-            <button class="button" on:click=accept>
-                {label}
-            </button>
-        }
+    let text = match loss {
+        Loss::Plan => "This plan replaced the one that was open.",
+        Loss::Review => "The review that was open has been closed.",
+        Loss::File => "A file has been taken out of the review.",
     };
-    let dismiss = move |_| app.replaced.set(Vec::new());
+    let offer = move |(label, reunion)| button(label, move || spawn_local(opening::reunite(app, reunion)));
+    let reunions = [
+        ("Compare them", Reunion::Compare),
+        ("Review both", Reunion::Both),
+        ("It is the plan after apply", Reunion::Replan),
+    ];
+    let reunions = (loss == Loss::Plan).then(|| reunions.map(offer));
     view! {
-        <div class="alert note pinned" role="status">
-            <p>"This plan replaced the one that was open."</p>
-            {offer("Compare them", Reunion::Compare)}
-            {offer("Review both", Reunion::Both)}
-            {offer("It is the plan after apply", Reunion::Replan)}
-            <button class="button" on:click=dismiss>
-                "Dismiss"
-            </button>
+        <div class="alert note banner" role="status">
+            <div>{text}</div>
+            {button("Undo", move || spawn_local(opening::undo(app)))}
+            {reunions}
+            {button("Dismiss", move || app.earlier.set(None))}
         </div>
     }
+}
+
+#[component]
+fn TickNews(text: String) -> impl IntoView {
+    let app = App::get();
+    view! {
+        <div class="alert note banner" role="status">
+            <div>{text}</div>
+            {button("Dismiss", move || app.tick_news.set(None))}
+        </div>
+    }
+}
+
+/// Each of these takes its banner away, and the focus with it.
+fn button(label: &'static str, act: impl Fn() + 'static) -> AnyView {
+    let navigator = App::get().navigator;
+    let press = move |_| {
+        act();
+        navigator.go(navigator.route_now());
+    };
+    view! {
+        <button class="button" on:click=press>
+            {label}
+        </button>
+    }
+    .into_any()
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::report::{Action, Counts, Severity, Tally, number};
+use crate::report::{Action, Counts, ItemRow, Severity, Tally, number};
 
 #[component]
 pub fn ActionBadge(action: Action, label: String) -> impl IntoView {
@@ -15,7 +15,7 @@ pub fn ActionBadge(action: Action, label: String) -> impl IntoView {
 }
 
 #[component]
-pub fn TallyBadge(tally: Tally) -> impl IntoView {
+fn TallyBadge(tally: Tally) -> impl IntoView {
     let label = format!("{} {}", number(tally.count), tally.facet.past());
     view! { <ActionBadge action=tally.facet.action() label /> }
 }
@@ -35,4 +35,21 @@ pub fn SeverityBadge(severity: Severity) -> impl IntoView {
 #[component]
 pub fn DataLossBadge() -> impl IntoView {
     view! { <span class="badge loss">"data loss"</span> }
+}
+
+/// A row's action, and any move or import that comes with it.
+#[component]
+pub fn RowBadges(row: ItemRow) -> impl IntoView {
+    let ItemRow {
+        action, label, besides, ..
+    } = row;
+    let besides = besides
+        .into_iter()
+        .map(|label| view! { <span class="badge note">{label}</span> });
+    (!label.is_empty()).then(|| {
+        view! {
+            <ActionBadge action label />
+            {besides.collect_view()}
+        }
+    })
 }

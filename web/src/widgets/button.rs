@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::text::breakable;
 use crate::app::App;
 use crate::browser::clipboard;
 use crate::route::Route;
@@ -32,7 +33,7 @@ pub fn pressed(is_pressed: bool) -> &'static str {
 #[component]
 pub fn Address(text: String, route: Option<Route>) -> impl IntoView {
     let navigator = App::get().navigator;
-    let address = view! { <code>{text}</code> };
+    let address = view! { <code>{breakable(&text)}</code> };
     let Some(route) = route else {
         return address.into_any();
     };

@@ -1,7 +1,11 @@
 //! Draws a diff. Unchanged runs are folded, and nothing is drawn until it is opened.
 
+use leptos::ev;
 use leptos::prelude::*;
+use web_sys::Element;
 
+use super::memory::Unfolded;
+use crate::browser::dom;
 use crate::report::{Line, Mark, Shown, count, is_many_unknown, runs};
 
 /// Lines drawn in one go, which keeps each task on the main thread short.
@@ -19,7 +23,11 @@ enum Unchanged {
 }
 
 #[component]
-pub fn Diff(lines: Vec<Line>) -> impl IntoView {
+pub fn Diff(
+    lines: Vec<Line>,
+    /// What its folds are remembered by.
+    name: String,
+) -> impl IntoView {
     if lines.is_empty() {
         return None;
     }
@@ -28,24 +36,32 @@ pub fn Diff(lines: Vec<Line>) -> impl IntoView {
     } else {
         Unchanged::Folded
     };
-    Some(view! { <div class="diff">{batch(&lines, unchanged)}</div> }.into_any())
+    Some(
+        view! {
+            <div class="diff" tabindex="-1">
+                {batch(&lines, unchanged, &name)}
+            </div>
+        }
+        .into_any(),
+    )
 }
 
 /// The first lines, and a fold that holds the rest.
-fn batch(lines: &[Line], unchanged: Unchanged) -> AnyView {
+fn batch(lines: &[Line], unchanged: Unchanged, name: &str) -> AnyView {
     let mut views = Vec::new();
     let mut done = 0;
     for run in runs(lines) {
         let room = BATCH.saturating_sub(views.len());
+        let name = format!("{name}/{done}");
         if unchanged == Unchanged::Folded && run.len() > CONTEXT && run[0].is_unchanged() {
-            views.push(fold(run, "unchanged line", Unchanged::Shown));
+            views.push(fold(run, "unchanged line", Unchanged::Shown, name));
         } else if unchanged == Unchanged::Folded && is_many_unknown(run) {
-            views.push(fold(run, "unknown value", Unchanged::Shown));
+            views.push(fold(run, "unknown value", Unchanged::Shown, name));
         } else if run.len() <= room {
             views.extend(run.iter().map(line));
         } else {
             views.extend(run[..room].iter().map(line));
-            views.push(fold(&lines[done + room..], "more line", unchanged));
+            views.push(fold(&lines[done + room..], "more line", unchanged, name));
             break;
         }
         done += run.len();
@@ -54,15 +70,19 @@ fn batch(lines: &[Line], unchanged: Unchanged) -> AnyView {
 }
 
 /// A button that turns into the lines that it counts.
-fn fold(lines: &[Line], noun: &str, unchanged: Unchanged) -> AnyView {
+fn fold(lines: &[Line], noun: &str, unchanged: Unchanged, name: String) -> AnyView {
     let label = format!("Show {}", count(lines.len(), noun));
     let lines = lines.to_vec();
-    let is_open = RwSignal::new(false);
+    let is_open = Unfolded::new(name.clone(), false);
     let content = move || {
         if is_open.get() {
-            return batch(&lines, unchanged);
+            return batch(&lines, unchanged, &name);
         }
-        let open = move |_| is_open.set(true);
+        let open = move |event: ev::MouseEvent| {
+            // The button goes, so the diff itself takes the focus.
+            dom::focus_in_place(event_target::<Element>(&event).closest(".diff").ok().flatten());
+            is_open.set(true);
+        };
         view! {
             <button class="fold" on:click=open>
                 {label.clone()}

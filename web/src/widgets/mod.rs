@@ -2,14 +2,20 @@
 
 mod badge;
 mod button;
+mod code;
 mod diff;
+mod memory;
 mod paged;
 mod pickers;
+mod select;
 mod text;
 
-pub use self::badge::{ActionBadge, DataLossBadge, SeverityBadge, Tallies, TallyBadge};
+pub use self::badge::{ActionBadge, DataLossBadge, RowBadges, SeverityBadge, Tallies};
 pub use self::button::{Address, CopyButton, Emphasis, Snippet, pressed};
+pub use self::code::{EditWords, EditedLines};
 pub use self::diff::Diff;
-pub use self::paged::paged;
+pub use self::memory::{Unfolded, provide_memory, remembered};
+pub use self::paged::{paged, paged_up_to};
 pub use self::pickers::{Pick, PickButton, Pickers};
-pub use self::text::{Empty, Faint, Note, Prose, SourceLines};
+pub use self::select::Select;
+pub use self::text::{Empty, Faint, Note, Prose, SourceLines, breakable};

@@ -18,6 +18,20 @@ pub fn Note(text: String) -> impl IntoView {
     view! { <p class="faint">{text}</p> }
 }
 
+/// An address or a path, which a narrow column breaks between its parts.
+pub fn breakable(text: &str) -> AnyView {
+    let part = |part: &str| {
+        view! {
+            {part.to_owned()}
+            <wbr />
+        }
+    };
+    text.split_inclusive(['.', '/', '[', ','])
+        .map(part)
+        .collect_view()
+        .into_any()
+}
+
 /// Says why there is nothing to show.
 #[component]
 pub fn Empty(reason: &'static str) -> impl IntoView {

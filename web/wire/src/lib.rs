@@ -53,7 +53,7 @@ impl Command {
     }
 }
 
-/// What a command gave, or else the JSON of an `Error`.
+/// What a command gave, or else the JSON of a list of `Error`.
 pub type Outcome = Result<JsValue, String>;
 
 /// What the worker tells the page.

@@ -51,7 +51,7 @@ async fn run(command: Command, slot: &Slot) -> Outcome {
             let what = serde_json::from_str(&json).unwrap_throw();
             let on_progress = |share| post(Message::Progress(share));
             let review = open::review(what, &blobs, on_progress).await;
-            let review = review.map_err(|problem| to_json(&problem))?;
+            let review = review.map_err(|problems| to_json(&problems))?;
             slot.replace(Some(Session::new(review)));
             Ok(memory_bytes().into())
         }

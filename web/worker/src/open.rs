@@ -10,9 +10,9 @@ use crate::blob;
 use crate::progress::Progress;
 
 /// `on_progress` is told the share of the bytes read so far.
-pub async fn review(what: Open, blobs: &Array, on_progress: impl Fn(f64)) -> Result<Review<'static>, Error> {
+pub async fn review(what: Open, blobs: &Array, on_progress: impl Fn(f64)) -> Result<Review<'static>, Vec<Error>> {
     let files = match what {
-        Open::Link(link) => return Review::from_link(&link),
+        Open::Link(link) => return Review::from_link(&link).map_err(|problem| vec![problem]),
         Open::Files(files) => files,
     };
     let blobs: Vec<Blob> = blobs.iter().map(JsCast::unchecked_into).collect();

@@ -1,64 +1,111 @@
-//! What to read before the causes: serious findings, and remarks that span plans.
+//! What to check first: serious findings, and remarks that span plans.
 
 use leptos::prelude::*;
 
 use crate::app::App;
-use crate::report::{CauseId, GroupSummary, ItemId, Lead, Remark, Severity, Shown, number};
-use crate::review::context::summary;
+use crate::report::{CauseId, Finding, GroupSummary, ItemId, Lead, Remark, count};
+use crate::review::context::{has_several_plans, summary};
+use crate::review::step::open_cause;
 use crate::route::{Route, Tab};
-use crate::widgets::{Address, Note, SeverityBadge};
+use crate::widgets::{Address, Faint, Unfolded, pressed};
+
+/// Remarks across plans that are shown before the rest is unfolded.
+const MOST_REMARKS: usize = 2;
 
 #[component]
 pub fn Attention() -> impl IntoView {
     let summary = summary();
-    let serious = summary.groups.iter().filter(|group| group.severity != Severity::Note);
-    let mut items: Vec<AnyView> = serious.map(finding_group).collect();
-    items.extend(summary.remarks.iter().map(remark));
-    if items.is_empty() {
-        return None;
-    }
-    Some(
+    let mut items: Vec<AnyView> = summary.groups.iter().flat_map(group).collect();
+    let (first, rest) = summary.remarks.split_at(summary.remarks.len().min(MOST_REMARKS));
+    items.extend(first.iter().map(remark));
+    let (rest, is_open) = (rest.to_vec(), Unfolded::new("remarks".into(), false));
+    let label = format!("{} across plans", count(rest.len(), "more remark"));
+    let unfold = (!rest.is_empty()).then(|| {
         view! {
-            <ul class="attention" aria-label="Needs attention">
-                {items}
-            </ul>
+            <button class="link" aria-expanded=move || pressed(is_open.get()) on:click=move |_| is_open.toggle()>
+                {label}
+            </button>
         }
-        .into_any(),
-    )
+    });
+    let rest = move || {
+        is_open
+            .get()
+            .then(|| view! { <ul class="attention">{rest.iter().map(remark).collect_view()}</ul> })
+    };
+    (!items.is_empty()).then(|| {
+        view! {
+            <section class="first" aria-label="Check first">
+                <h3>"Check first"</h3>
+                <ul class="attention">{items}</ul>
+                {unfold}
+                {rest}
+            </section>
+        }
+        .into_any()
+    })
 }
 
-fn finding_group(group: &GroupSummary) -> AnyView {
+fn group(group: &GroupSummary) -> Vec<AnyView> {
     let navigator = App::get().navigator;
-    let open = move |_| navigator.go(Route::to(Tab::Findings));
-    let leads = group.leads.iter().map(lead).collect_view();
     let rest = group.count.saturating_sub(group.leads.len());
-    let rest = (rest > 0).then(|| view! { <Note text=format!("And {} more.", number(rest)) /> });
+    let more = || {
+        let open = move |_| navigator.go(Route::to(Tab::Findings));
+        view! {
+            " "
+            <button class="link" on:click=open>
+                {format!("· {} like it", count(rest, "more finding"))}
+            </button>
+        }
+        .into_any()
+    };
+    let told = |(at, each): (usize, &Lead)| {
+        let mut after: Vec<_> = each.causes.iter().map(cause).collect();
+        after.extend((rest > 0 && at + 1 == group.leads.len()).then(more));
+        lead(each, has_several_plans(), after)
+    };
+    group.leads.iter().enumerate().map(told).collect()
+}
+
+/// The cause and its plan go without saying.
+pub fn lead_of_a_cause(found: &Lead) -> AnyView {
+    lead(found, false, Vec::new())
+}
+
+fn lead(Lead { finding, item, .. }: &Lead, names_plan: bool, after: Vec<AnyView>) -> AnyView {
+    let Finding {
+        code,
+        severity,
+        address,
+        plan,
+        message,
+        ..
+    } = finding;
+    let address = address.as_ref().map(|text| {
+        view! {
+            <Address text=text.to_string() route=item.map(Route::item) />
+            " "
+        }
+    });
+    let plan = plan
+        .as_ref()
+        .filter(|_| names_plan)
+        .map(|name| view! { <Faint text=format!("in {name} ") /> });
     view! {
         <li>
-            <SeverityBadge severity=group.severity />
-            <button class="link" on:click=open>
-                {group.title.clone()}
-            </button>
-            <div class="leads">{leads} {rest}</div>
+            <span class=format!("badge stake {}", severity.name())>{code.replace("-", " ").to_string()}</span>
+            <p>{address} {plan} <span class="message">{message.to_string()} {after}</span></p>
         </li>
     }
     .into_any()
 }
 
-fn lead(lead: &Lead) -> AnyView {
-    let route = lead.item.map(Route::item);
-    let address = lead
-        .address
-        .as_ref()
-        .map(|address| view! { <Address text=address.to_string() route /> });
-    let message = format!(" {}", lead.message);
-    let causes = lead.causes.iter().map(cause).collect_view();
-    view! { <p>{address} {message} {causes}</p> }.into_any()
-}
-
-fn cause((id, subject): &(CauseId, Shown)) -> AnyView {
+fn cause((id, title): &(CauseId, String)) -> AnyView {
+    let (app, id) = (App::get(), *id);
     view! {
-        <span class="faint">" From " <Address text=subject.to_string() route=Some(Route::cause(*id)) /></span>
+        " "
+        <button class="link" on:click=move |_| open_cause(app, Some(id))>
+            {format!("From {title}")}
+        </button>
     }
     .into_any()
 }
@@ -66,11 +113,12 @@ fn cause((id, subject): &(CauseId, Shown)) -> AnyView {
 fn remark((remark, item): &(Remark, Option<ItemId>)) -> AnyView {
     view! {
         <li>
-            <span class="badge warning">"across plans"</span>
-            <span>
+            <span class="badge stake warning">"across plans"</span>
+            <p>
                 <Address text=remark.address.to_string() route=item.map(Route::item) />
-                {format!(" {}", remark.text)}
-            </span>
+                " "
+                <span class="message">{format!("It {}.", remark.text.trim_end_matches('.'))}</span>
+            </p>
         </li>
     }
     .into_any()

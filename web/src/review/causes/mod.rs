@@ -1,14 +1,38 @@
-//! The Causes tab: the overview, and one cause opened with its graph.
+//! The Causes tab, which is the reviewer's desk: the list of causes, and beside it the overview or the chosen cause.
 
 mod attention;
-mod card;
+mod changes;
+mod entry;
+mod flow;
 mod graph;
+mod list;
 mod overview;
-mod page;
+mod pane;
 mod parts;
 mod plans;
 
+use leptos::prelude::*;
+
 pub use self::attention::Attention;
-pub use self::overview::Overview;
-pub use self::page::CausePage;
-pub use self::parts::origin;
+use self::list::CauseList;
+use self::overview::Overview;
+use self::pane::CausePane;
+pub use self::parts::{CauseBadges, effects, origin};
+use crate::app::App;
+
+#[component]
+pub fn Desk() -> impl IntoView {
+    let navigator = App::get().navigator;
+    let plan = Memo::new(move |_| navigator.route().plan);
+    let cause = Memo::new(move |_| navigator.route().cause);
+    let pane = move || match (plan.get(), cause.get()) {
+        (plan, Some(id)) => view! { <CausePane plan id /> }.into_any(),
+        (plan, None) => view! { <Overview plan /> }.into_any(),
+    };
+    view! {
+        <div class="desk" class:has-cause=move || cause.get().is_some()>
+            <CauseList plan cause />
+            {pane}
+        </div>
+    }
+}

@@ -1,49 +1,39 @@
-//! The first screen: what needs attention, the plans if there are several, and the causes.
+//! The first screen: what to check, the picture of the plan, and the plans if there are several.
 
 use leptos::prelude::*;
 
 use super::attention::Attention;
-use super::card::CauseCard;
+use super::flow::FlowPicture;
 use super::plans::Plans;
-use crate::app::App;
-use crate::report::{Request, Summary};
+use crate::report::{Summary, number};
 use crate::review::context::{has_several_plans, summary};
-use crate::widgets::{Empty, paged};
-
-const PAGE_SIZE: usize = 25;
+use crate::review::head::Notes;
+use crate::review::left_out::LeftOut;
+use crate::widgets::{Empty, Note};
 
 #[component]
-pub fn Overview() -> impl IntoView {
-    let navigator = App::get().navigator;
+pub fn Overview(plan: Option<usize>) -> impl IntoView {
     let summary = summary();
-    let plan = Memo::new(move |_| navigator.route().plan);
+    let title = match plan.and_then(|at| summary.plans.get(at)) {
+        Some(plan) => format!("Overview of {}", plan.name),
+        None => "Overview".into(),
+    };
+    let picture = (summary.causes > 0).then(|| view! { <FlowPicture plan /> });
     let plans = has_several_plans().then(|| view! { <Plans /> });
-    let overlap = (summary.causes > 1).then(|| view! { <OverlapNote /> });
     let nothing = why_no_causes(&summary).map(|reason| view! { <Empty reason /> });
+    let text = format!("{} resources stay as they are.", number(summary.unchanged));
+    let unchanged = (summary.unchanged > 1 && summary.causes > 0 && plan.is_none()).then(|| view! { <Note text /> });
     view! {
-        <div class="page overview" class:several=has_several_plans()>
+        <section class="pane overview" aria-label="Overview" tabindex="-1">
+            <h2 class="unseen" tabindex="-1">
+                {title}
+            </h2>
             {plans}
-            <div>
-                <Attention />
-                <h2 class="unseen">"Causes"</h2>
-                {move || cause_list(plan.get())}
-                {overlap}
-                {nothing}
-            </div>
-        </div>
+            <Attention />
+            {picture}
+            <div class="remarks">{nothing} {unchanged} <Notes plan /> <LeftOut /></div>
+        </section>
     }
-}
-
-/// The causes of one plan, or of all.
-fn cause_list(plan: Option<usize>) -> AnyView {
-    let request = move |window| Request::Causes(plan, window);
-    let card = |at: usize, listed| view! { <CauseCard number=at + 1 listed /> }.into_any();
-    paged("causes", PAGE_SIZE, request, card)
-}
-
-#[component]
-fn OverlapNote() -> impl IntoView {
-    view! { <p class="faint more">"A change with several causes is counted under each."</p> }
 }
 
 fn why_no_causes(summary: &Summary) -> Option<&'static str> {

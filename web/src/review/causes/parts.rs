@@ -2,8 +2,28 @@
 
 use leptos::prelude::*;
 
-use crate::report::{Cause, CauseKind, Edit, Shown, Word};
-use crate::widgets::{DataLossBadge, Faint, Tallies};
+use crate::app::App;
+use crate::report::{Cause, CauseEffect, CauseId, CauseRow, Consequence, Edit, Severity, Shown, count};
+use crate::widgets::{DataLossBadge, EditWords, Faint};
+
+/// Steps of a chain that are told one by one.
+const MOST_STEPS: usize = 6;
+
+/// What happened at the root, in one line.
+pub fn gist(cause: &Cause) -> AnyView {
+    let of_sources = cause.origins.first().and_then(|origin| origin.edit.as_ref());
+    let others = cause.origins.len().saturating_sub(1);
+    let more = (of_sources.is_some() && others > 0)
+        .then(|| view! { <Faint text=format!(" with {}", count(others, "more edit")) /> });
+    match of_sources.or(cause.edits.first().filter(|_| cause.is_plain_edit())) {
+        Some(only) => view! { <p class="gist two-lines">{edit(only)} {more}</p> }.into_any(),
+        None => {
+            let only = cause.edits.first().filter(|_| cause.edits.len() == 1).map(edit);
+            view! { <p class="gist two-lines">{cause.summary.to_string()} {only.is_some().then_some(": ")} {only}</p> }
+                .into_any()
+        }
+    }
+}
 
 /// What happened at the root: the edits, or a sentence.
 pub fn origin(cause: &Cause) -> AnyView {
@@ -11,53 +31,81 @@ pub fn origin(cause: &Cause) -> AnyView {
         let edits = cause.origins.iter().flat_map(|origin| &origin.edit).map(edit);
         return view! { <div class="origin">{edits.collect_view()}</div> }.into_any();
     }
-    let sentence = (!cause.is_plain_edit()).then(|| sentence(&cause.summary));
+    let sentence = (!cause.is_plain_edit()).then(|| view! { <p>{cause.summary.to_string()}</p> });
     let edits = cause.edits.iter().map(edit).collect_view();
     let more = cause.further_edits().map(|text| view! { <Faint text /> });
-    let fed_by = (!cause.fed_by.is_empty()).then(|| fed_by(&cause.fed_by));
-    let set_at = cause.set_at().map(set_at);
+    let fed_by = (!cause.fed_by.is_empty()).then(|| aside("fed by ", Shown::join(&cause.fed_by, ", ").into()));
+    let set_at = cause.set_at().map(|places| aside("set at ", places));
     view! { <div class="origin">{sentence} {edits} {more} {set_at} {fed_by}</div> }.into_any()
 }
 
-fn sentence(summary: &str) -> AnyView {
-    view! { <p class="summary">{summary.to_owned()}</p> }.into_any()
-}
-
 fn edit(edit: &Edit) -> AnyView {
-    let word = |word| match word {
-        Word::Old(text) => view! { <del>{text.to_string()}</del> " " }.into_any(),
-        Word::New(text) => view! { <ins>{text.to_string()}</ins> " " }.into_any(),
-        Word::Plain(text) | Word::Place(text) | Word::Note(text) => format!("{text} ").into_any(),
-    };
-    view! { <code class="edit">{edit.words().into_iter().map(word).collect_view()}</code> }.into_any()
+    view! { <EditWords edit=edit.clone() /> }.into_any()
 }
 
-/// The line that it comes from, or else where it starts.
-pub fn title(cause: &Cause) -> String {
-    match cause.origins.first() {
-        Some(origin) if origin.edited => origin.place(),
-        _ => cause.subject.to_string(),
+fn aside(lead: &'static str, code: String) -> AnyView {
+    view! { <p class="faint">{lead} <code>{code}</code></p> }.into_any()
+}
+
+/// With a base, all that it does by action. Without, what follows from its start, nearest first.
+pub fn effects(cause: &Cause) -> AnyView {
+    let mut lines: Vec<_> = cause.effects.iter().map(|each| effect(cause, each)).collect();
+    if lines.is_empty() {
+        lines.extend(cause.consequences.iter().take(MOST_STEPS).map(step));
+        lines.extend(cause.further_on(MOST_STEPS).map(|rest| {
+            view! {
+                <dt class="faint">"further on"</dt>
+                <dd>{rest}</dd>
+            }
+            .into_any()
+        }));
     }
+    (!lines.is_empty())
+        .then(|| view! { <dl class="steps">{lines}</dl> })
+        .into_any()
 }
 
-fn set_at(places: String) -> AnyView {
-    view! { <p class="faint">"set at " <code>{places}</code></p> }.into_any()
+fn effect(cause: &Cause, effect: &CauseEffect) -> AnyView {
+    let through = effect
+        .through()
+        .map(|names| view! { <Faint text=format!(" ({names})") /> });
+    view! {
+        <dt class=format!("toned {}", effect.action.name())>{cause.verb(effect)}</dt>
+        <dd>{effect.objects()} {through}</dd>
+    }
+    .into_any()
 }
 
-fn fed_by(names: &[Shown]) -> AnyView {
-    view! { <p class="faint">"fed by " <code>{Shown::join(names, ", ").to_string()}</code></p> }.into_any()
+fn step(step: &Consequence) -> AnyView {
+    view! {
+        <dt>
+            <span class="faint">"through "</span>
+            <code>{step.attribute.to_string()}</code>
+        </dt>
+        <dd>{step.sentence()}</dd>
+    }
+    .into_any()
 }
 
-/// What the cause does in all, and how we know.
-pub fn weight(cause: &Cause) -> AnyView {
-    let data_loss = (cause.data_loss > 0).then(|| view! { <DataLossBadge /> });
-    let is_traced = cause.kind != CauseKind::Untraced;
-    let evidence = is_traced.then(|| view! { <Faint text=cause.evidence_summary().into() /> });
-    let standing = match (cause.unexplained, cause.undecided) {
-        (true, _) => Some("not from these edits"),
-        (_, true) => Some("may not be from these edits"),
-        _ => None,
-    };
-    let standing = standing.map(|text| view! { <span class="badge warning">{text}</span> });
-    view! { <div class="badges">{standing} {data_loss} <Tallies counts=cause.counts /> {evidence}</div> }.into_any()
+/// What is at stake.
+#[component]
+pub fn CauseBadges(row: CauseRow) -> impl IntoView {
+    let loses_data = row.listed.cause.data_loss > 0;
+    let others = row
+        .stakes
+        .into_iter()
+        .filter(|(_, code)| !loses_data || &**code != "data-loss");
+    let badge = |(severity, code): (Severity, Shown)| view! { <span class=format!("badge stake {}", severity.name())>{code.replace("-", " ").to_string()}</span> };
+    (
+        loses_data.then(|| view! { <DataLossBadge /> }),
+        others.map(badge).collect_view(),
+    )
+}
+
+#[component]
+pub fn Tick(members: Vec<CauseId>, label: String) -> impl IntoView {
+    let ticks = App::get().ticks;
+    let own = members.clone();
+    let set = move |event| ticks.set(members.clone(), event_target_checked(&event));
+    view! { <input type="checkbox" class="tick" aria-label=label prop:checked=move || ticks.has_all(&own) on:change=set /> }
 }

@@ -22,8 +22,8 @@ pub fn Plans() -> impl IntoView {
     let quiet = (!names.is_empty()).then(|| view! { <QuietPlans names /> });
     view! {
         <section class="plans" aria-label="Plans">
-            <h2>"Plans, the most dangerous first"</h2>
-            {rows}
+            <h3>"Plans, the most dangerous first"</h3>
+            <div>{rows}</div>
             {quiet}
         </section>
     }

@@ -7,29 +7,31 @@ use super::trail::Trail;
 use crate::app::App;
 use crate::report::{Change, Detail, Finding, ItemId, ItemView, Request};
 use crate::review::context::summary;
+use crate::review::left_out::LeftOut;
+use crate::review::step::go_up;
 use crate::watch::watch;
-use crate::widgets::{ActionBadge, DataLossBadge, Diff, Empty, SeverityBadge, Snippet};
+use crate::widgets::{ActionBadge, DataLossBadge, Diff, SeverityBadge, Snippet};
 
 #[component]
 pub fn DetailPane(id: ItemId) -> impl IntoView {
-    let navigator = App::get().navigator;
+    let app = App::get();
     let is_revealed = RwSignal::new(false);
     let answer = watch::<ItemView>(move || Request::Item(id, is_revealed.get()));
-    let back = move |_| navigator.close_item();
+    let back = move |_| go_up(app);
     view! {
         <button class="link back" on:click=back>
             "← All changes"
         </button>
-        {move || answer.get().map(|item| body(item, is_revealed))}
+        {move || answer.get().map(|item| body(id, item, is_revealed))}
     }
 }
 
-fn body(item: ItemView, is_revealed: RwSignal<bool>) -> AnyView {
+fn body(id: ItemId, item: ItemView, is_revealed: RwSignal<bool>) -> AnyView {
     let is_stored = item.stored;
     let findings = item.findings.into_iter().map(finding).collect_view();
     let values = match item.detail {
-        Some(detail) => view! { <Values detail is_stored is_revealed /> }.into_any(),
-        None => view! { <Empty reason="The diff was left out to keep the link short." /> }.into_any(),
+        Some(detail) => view! { <Values id detail is_stored is_revealed /> }.into_any(),
+        None => view! { <LeftOut /> }.into_any(),
     };
     view! {
         <Heading change=item.change is_stored />
@@ -47,11 +49,16 @@ fn Heading(
     is_stored: bool,
 ) -> impl IntoView {
     let action = (!is_stored).then(|| view! { <ActionBadge action=change.action label=change.label().into() /> });
+    let besides = change
+        .side_labels()
+        .into_iter()
+        .map(|label| view! { <span class="badge note">{label}</span> })
+        .collect_view();
     let data_loss = change.data_loss.then(|| view! { <DataLossBadge /> });
     let moved = change.previous_address.as_deref().map(moved_from);
     view! {
-        <div class="badges">{action} {data_loss}</div>
-        <h2>
+        <div class="badges">{action} {besides} {data_loss}</div>
+        <h2 tabindex="-1">
             <code>{change.title().to_string()}</code>
         </h2>
         {moved}
@@ -81,7 +88,7 @@ fn finding(finding: Finding) -> AnyView {
 }
 
 #[component]
-fn Values(detail: Detail, is_stored: bool, is_revealed: RwSignal<bool>) -> impl IntoView {
+fn Values(id: ItemId, detail: Detail, is_stored: bool, is_revealed: RwSignal<bool>) -> impl IntoView {
     // A link or a report file holds only the masked values.
     let can_reveal = detail.has_lookalikes && summary().live;
     let reveal = can_reveal.then(|| view! { <RevealButton is_revealed /> }.into_any());
@@ -89,7 +96,7 @@ fn Values(detail: Detail, is_stored: bool, is_revealed: RwSignal<bool>) -> impl 
     let head = (!detail.diff.is_empty()).then(|| section_head(title, reveal));
     view! {
         {head}
-        <Diff lines=detail.diff />
+        <Diff lines=detail.diff name=format!("item {}.{}", id.owner, id.position) />
         {detail.import_id.map(String::from).map(import_id)}
         {detail.import_identity.map(String::from).map(import_identity)}
         {detail.generated_config.map(String::from).map(generated_configuration)}

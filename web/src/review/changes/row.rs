@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 
 use crate::app::App;
-use crate::report::{ItemId, Row, number};
+use crate::report::{ItemId, ItemRow, Row, number};
 use crate::route::{Route, Tab};
-use crate::widgets::{ActionBadge, DataLossBadge};
+use crate::widgets::{DataLossBadge, RowBadges};
 
 /// Rows with equal keys look alike, so scrolling and typing can keep the one that is drawn.
 #[derive(PartialEq, Eq, Hash)]
@@ -16,7 +16,7 @@ pub enum Key {
 
 pub fn key(at: usize, row: &Row) -> Key {
     match row {
-        Row::Item { id, .. } => Key::Item(*id),
+        Row::Item(item) => Key::Item(item.id),
         Row::Heading { title, count } => Key::Heading {
             at,
             title: title.clone(),
@@ -29,16 +29,7 @@ pub fn key(at: usize, row: &Row) -> Key {
 pub fn ListRow(row: Row, chosen: Memo<Option<ItemId>>) -> impl IntoView {
     match row {
         Row::Heading { title, count } => heading(title, count),
-        Row::Item {
-            id,
-            name,
-            action,
-            label,
-            data_loss,
-        } => {
-            let badge = (!label.is_empty()).then(|| view! { <ActionBadge action label /> }.into_any());
-            view! { <Item id name badge data_loss chosen /> }.into_any()
-        }
+        Row::Item(row) => view! { <Item row chosen /> }.into_any(),
     }
 }
 
@@ -54,15 +45,20 @@ fn heading(title: String, count: usize) -> AnyView {
 }
 
 #[component]
-fn Item(
-    id: ItemId,
-    name: String,
-    badge: Option<AnyView>,
-    data_loss: bool,
-    chosen: Memo<Option<ItemId>>,
-) -> impl IntoView {
+fn Item(row: ItemRow, chosen: Memo<Option<ItemId>>) -> impl IntoView {
+    let ItemRow {
+        id, name, data_loss, ..
+    } = row.clone();
     let navigator = App::get().navigator;
     let is_current = move || (chosen.get() == Some(id)).then_some("true");
+    // From the chosen row, Tab leads to its detail.
+    let tabindex = move || {
+        if chosen.get().is_none_or(|chosen| chosen == id) {
+            "0"
+        } else {
+            "-1"
+        }
+    };
     let choose = move |_| {
         navigator.go(Route {
             tab: Some(Tab::Changes),
@@ -73,8 +69,8 @@ fn Item(
     let tooltip = name.clone();
     let data_loss = data_loss.then(|| view! { <DataLossBadge /> });
     view! {
-        <button class="row" aria-current=is_current on:click=choose>
-            {badge}
+        <button class="row" aria-current=is_current tabindex=tabindex on:click=choose>
+            <RowBadges row />
             <code title=tooltip>{name}</code>
             {data_loss}
         </button>

@@ -6,17 +6,18 @@ use web_sys::Element;
 
 use super::row::{self, ListRow};
 use super::scroll::{Track, rows_to_draw};
-use crate::report::{Filter, ItemId, Page, Request, Row, Window};
-use crate::watch::watch;
+use crate::report::{Filter, ItemId, Request, Row, Rows, Window, count, number};
+use crate::review::left_out::LeftOut;
+use crate::watch::{watch, watch_in_rounds};
 use crate::widgets::Empty;
 
 /// Pixels. The list is taken to be as tall as the screen or this, so that no resizing has to be watched.
 const LEAST_HEIGHT: i32 = 1200;
 
-type RowsInView = ReadSignal<Option<Page<Row>>>;
+type RowsInView = ReadSignal<Option<Rows>>;
 
 #[component]
-pub fn Rows(filter: Memo<Filter>, chosen: Memo<Option<ItemId>>) -> impl IntoView {
+pub fn RowList(filter: Memo<Filter>, chosen: Memo<Option<ItemId>>) -> impl IntoView {
     let scroller = NodeRef::<html::Div>::new();
     let scroll_top = RwSignal::new(0);
     let track = RwSignal::new(Track::default());
@@ -30,21 +31,47 @@ pub fn Rows(filter: Memo<Filter>, chosen: Memo<Option<ItemId>>) -> impl IntoView
     };
     let height = move || format!("{}px", track.get().height());
     let transform = move || {
-        let first = page.with(|page| page.as_ref().map_or(0, |page| page.from));
+        let first = page.with(|page| page.as_ref().map_or(0, |rows| rows.page.from));
         format!("translateY({}px)", track.get().offset_of(first, scroll_top.get()))
     };
-    let is_empty = Memo::new(move |_| page.with(|page| matches!(page, Some(Page { total: 0, .. }))));
+    let is_empty = Memo::new(move |_| {
+        page.with(|page| {
+            matches!(
+                page,
+                Some(Rows {
+                    matches: 0,
+                    unsearched: 0,
+                    ..
+                })
+            )
+        })
+    });
     let nothing = move || is_empty.get().then(|| view! { <Empty reason="Nothing matches." /> });
     let draw = move |(_, row)| view! { <ListRow row chosen /> };
     view! {
-        <div class="rows" tabindex="0" node_ref=scroller on:scroll=on_scroll>
+        <p class="found" role="status">
+            {move || page.with(|rows| rows.as_ref().map(found))}
+        </p>
+        <div class="rows" role="group" aria-label="Rows" tabindex="0" node_ref=scroller on:scroll=on_scroll>
             <div style:height=height>
                 <div style:transform=transform>
                     <For each=move || numbered(page) key=|(at, each)| row::key(*at, each) children=draw />
                 </div>
             </div>
             {nothing}
+            <LeftOut />
         </div>
+    }
+}
+
+fn found(rows: &Rows) -> String {
+    match rows.unsearched {
+        0 => count(rows.matches, "item"),
+        left => format!(
+            "{} so far; {} still to search…",
+            count(rows.matches, "item"),
+            number(left)
+        ),
     }
 }
 
@@ -53,12 +80,18 @@ fn watch_rows(filter: Memo<Filter>, track: RwSignal<Track>, scroll_top: RwSignal
     let screen_height = window().screen().and_then(|screen| screen.height());
     let count = rows_to_draw(screen_height.unwrap_or(0).max(LEAST_HEIGHT) as usize);
     let first = Memo::new(move |_| track.get().first_row_to_draw(scroll_top.get()));
-    let page: RowsInView = watch(move || {
-        let from = first.get();
-        Request::Rows(filter.get(), Window { from, count })
-    });
+    let request = move || {
+        Request::Rows(
+            filter.get(),
+            Window {
+                from: first.get(),
+                count,
+            },
+        )
+    };
+    let page: RowsInView = watch_in_rounds(request, |rows: &Rows| rows.unsearched > 0);
     Effect::new(move || {
-        if let Some(rows) = page.with(|page| Some(page.as_ref()?.total)) {
+        if let Some(rows) = page.with(|page| Some(page.as_ref()?.page.total)) {
             track.set(Track { rows });
         }
     });
@@ -68,7 +101,7 @@ fn watch_rows(filter: Memo<Filter>, track: RwSignal<Track>, scroll_top: RwSignal
 /// Each row with its position in the whole list.
 fn numbered(page: RowsInView) -> Vec<(usize, Row)> {
     match page.get() {
-        Some(page) => (page.from..).zip(page.items).collect(),
+        Some(Rows { page, .. }) => (page.from..).zip(page.items).collect(),
         None => Vec::new(),
     }
 }

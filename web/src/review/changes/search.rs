@@ -1,4 +1,4 @@
-//! The search box above the list of changes, and the way out of any other filter.
+//! The search box above the list of changes.
 
 use leptos::prelude::*;
 use leptos::task::{spawn_local, tick};
@@ -9,53 +9,25 @@ use crate::report::Filter;
 use crate::route::{Route, Tab};
 
 #[component]
-pub fn Tools(filter: Memo<Filter>) -> impl IntoView {
-    let search = App::get().search;
-    let show_all = move || filter.with(narrowing).map(|narrowing| view! { <ShowAll narrowing /> });
-    view! {
-        <div class="tools">
-            <input
-                id="search"
-                type="search"
-                placeholder="Search addresses and values  ( / )"
-                aria-label="Search addresses and values"
-                autocomplete="off"
-                spellcheck="false"
-                prop:value=search
-                on:input=move |event| search.set(event_target_value(&event))
-            />
-            {show_all}
-        </div>
-    }
-}
-
-/// What the list is narrowed to, apart from the search.
-fn narrowing(filter: &Filter) -> Option<&'static str> {
-    if filter.cause.is_some() {
-        Some("One cause")
-    } else if filter.plan.is_some() {
-        Some("One plan")
-    } else if filter.facet.is_some() {
-        Some("One action")
-    } else {
-        None
-    }
-}
-
-#[component]
-fn ShowAll(narrowing: &'static str) -> impl IntoView {
+pub fn SearchBox(filter: Memo<Filter>) -> impl IntoView {
     let navigator = App::get().navigator;
-    let show_all = move |_| {
-        navigator.go(Route {
-            item: navigator.route_now().item,
-            ..Route::to(Tab::Changes)
-        });
+    let search = move |event| {
+        let mut route = navigator.route_now();
+        route.tab = Some(Tab::Changes);
+        route.words.search = event_target_value(&event);
+        navigator.amend(route);
     };
     view! {
-        <button class="button" on:click=show_all>
-            {narrowing}
-            " · show all"
-        </button>
+        <input
+            id="search"
+            type="search"
+            placeholder="Search addresses and values  ( / )"
+            aria-label="Search addresses and values"
+            autocomplete="off"
+            spellcheck="false"
+            prop:value=move || filter.with(|filter| filter.words.search.clone())
+            on:input=search
+        />
     }
 }
 

@@ -53,11 +53,6 @@ fn hop(PathStep { reader, hop, from }: &PathStep, is_own: bool) -> AnyView {
 }
 
 fn root(id: CauseId, cause: &Cause) -> AnyView {
-    view! {
-        <li class="root">
-            {format!("Cause {}: ", id.position + 1)}
-            <Address text=cause.subject.to_string() route=Some(Route::cause(id)) /> {origin(cause)}
-        </li>
-    }
+    view! { <li class="root">"Cause: " <Address text=cause.title() route=Some(Route::cause(id)) /> {origin(cause)}</li> }
     .into_any()
 }

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 
-use crate::report::{Role, Severity, Shown, Summary};
+use crate::report::{Role, Severity, Summary};
 use crate::review::context::summary;
-use crate::widgets::{Prose, SeverityBadge};
+use crate::widgets::{Note, Prose, SeverityBadge};
 
 /// Alerts shown in full. The rest are in Files and in the list of plans.
 const MOST_ALERTS: usize = 6;
@@ -36,7 +36,34 @@ impl Ranked {
 
 #[component]
 pub fn Alerts() -> impl IntoView {
-    alerts(&summary()).into_iter().map(banner).collect_view()
+    let all = alerts(&summary());
+    (!all.is_empty()).then(|| {
+        view! {
+            <section class="alerts" aria-label="Warnings" tabindex="0">
+                {all.into_iter().map(banner).collect_view()}
+            </section>
+        }
+    })
+}
+
+/// What is worth knowing of one plan and its files, and no cause for alarm.
+#[component]
+pub fn Notes(plan: Option<usize>) -> impl IntoView {
+    let summary = summary();
+    let only = plan
+        .or((summary.plans.len() == 1).then_some(0))
+        .and_then(|at| summary.plans.get(at));
+    let notices = only
+        .iter()
+        .flat_map(|plan| &plan.notices)
+        .filter(|notice| notice.severity == Severity::Note);
+    let files = summary
+        .files
+        .iter()
+        .filter(|file| summary.plans.len() == 1 && !matches!(file.role, Role::Sources | Role::Base));
+    let about_files = files.filter_map(|file| Some(format!("{}: {}", file.name, file.note.as_ref()?)));
+    let texts = notices.map(|notice| notice.text.to_string()).chain(about_files);
+    texts.map(|text| view! { <Note text /> }).collect_view()
 }
 
 fn banner(Alert { severity, text }: Alert) -> AnyView {
@@ -59,44 +86,16 @@ fn alerts(summary: &Summary) -> Vec<Alert> {
     for doubt in &summary.doubts {
         alerts.add(Severity::Warning, doubt.to_string());
     }
-    if summary.plans.len() > 1 {
-        add_warnings_of_plans(&mut alerts, summary);
-    } else {
-        add_every_notice(&mut alerts, summary);
+    for plan in &summary.plans {
+        let lead = if summary.plans.len() > 1 {
+            format!("{}: ", plan.name)
+        } else {
+            String::new()
+        };
+        for notice in plan.notices.iter().filter(|notice| notice.severity != Severity::Note) {
+            alerts.add(notice.severity, format!("{lead}{}", notice.text));
+        }
     }
     alerts.shorten();
-    if !summary.omitted.is_empty() {
-        let omitted = Shown::join(&summary.omitted, ", ");
-        let text = format!("To stay short, this link leaves out {omitted}. The counts are complete.");
-        alerts.add(Severity::Note, text);
-    }
     alerts.0
-}
-
-/// With several plans, notes would crowd out what matters.
-fn add_warnings_of_plans(alerts: &mut Ranked, summary: &Summary) {
-    for plan in &summary.plans {
-        for notice in &plan.notices {
-            if notice.severity != Severity::Note {
-                alerts.add(notice.severity, format!("{}: {}", plan.name, notice.text));
-            }
-        }
-    }
-}
-
-fn add_every_notice(alerts: &mut Ranked, summary: &Summary) {
-    if let Some(plan) = summary.plans.first() {
-        for notice in &plan.notices {
-            alerts.add(notice.severity, notice.text.to_string());
-        }
-    }
-    for file in summary
-        .files
-        .iter()
-        .filter(|file| !matches!(file.role, Role::Sources | Role::Base))
-    {
-        if let Some(note) = &file.note {
-            alerts.add(Severity::Note, format!("{}: {note}", file.name));
-        }
-    }
 }

@@ -1,34 +1,38 @@
-//! What stands above every screen of a review: alerts, the verdict, the counts and the tabs.
+//! What stands above every screen of a review: the tabs, the names of its plans, and alerts.
 
 mod alerts;
-mod chips;
 mod tabs;
 
 use leptos::prelude::*;
 
 use self::alerts::Alerts;
-use self::chips::Chips;
+pub use self::alerts::Notes;
 use self::tabs::Tabs;
-pub use self::tabs::current_tab;
+pub use self::tabs::{current_tab, tab_of};
 use super::context::summary;
+use crate::app::App;
+use crate::engine::Content;
 use crate::report::{Summary, some_of};
 use crate::route::Tab;
 
-/// Plans named above the verdict.
+/// Plans named beside the tabs.
 const MOST_NAMES: usize = 3;
 
 #[component]
 pub fn Head(tab: Memo<Tab>) -> impl IntoView {
     let summary = summary();
-    let shared = if summary.live { "" } else { " · shared review" };
+    let standing = match App::get().workers.content().as_deref() {
+        Some(Content::Example(_)) => " · example",
+        _ if !summary.omitted.is_empty() => " · shortened link",
+        _ if !summary.live => " · shared review",
+        _ => "",
+    };
     view! {
         <div class="head">
-            <Alerts />
-            <p class="eyebrow">{names(&summary) + shared}</p>
-            <h1>{summary.verdict.clone()}</h1>
-            <Chips />
             <Tabs current=tab />
+            <p class="names">{names(&summary) + standing}</p>
         </div>
+        <Alerts />
     }
 }
 

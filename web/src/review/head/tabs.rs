@@ -7,14 +7,15 @@ use crate::report::{Summary, number};
 use crate::review::context::summary;
 use crate::route::{Route, Tab};
 
-/// The tab that the route names if this review has it, and otherwise the first.
 pub fn current_tab() -> Memo<Tab> {
-    let navigator = App::get().navigator;
-    let available = available(&summary());
-    Memo::new(move |_| match navigator.route().tab {
-        Some(tab) if available.contains(&tab) => tab,
-        _ => available[0],
-    })
+    let (navigator, summary) = (App::get().navigator, summary());
+    Memo::new(move |_| tab_of(&summary, navigator.route().tab))
+}
+
+/// The tab that is wanted if this review has it, and otherwise the first.
+pub fn tab_of(summary: &Summary, wanted: Option<Tab>) -> Tab {
+    let available = available(summary);
+    wanted.filter(|tab| available.contains(tab)).unwrap_or(available[0])
 }
 
 #[component]
@@ -34,8 +35,8 @@ fn TabButton(tab: Tab, size: usize, current: Memo<Tab>) -> impl IntoView {
     let navigator = App::get().navigator;
     let is_current = move || (current.get() == tab).then_some("page");
     let open = move |_| navigator.go(Route::to(tab));
-    // Beside a preview, that list holds the state's objects and no change.
-    let is_state = tab == Tab::Changes && summary().preview.is_some();
+    // With no plan, that list holds a state's objects and no change.
+    let is_state = tab == Tab::Changes && summary().plans.is_empty();
     let label = if is_state { "State" } else { tab.name() };
     let count = (size > 0).then(|| {
         view! {
@@ -58,7 +59,8 @@ fn available(summary: &Summary) -> Vec<Tab> {
         Tab::Compare => summary.comparison.is_some(),
         Tab::Preview => summary.preview.is_some(),
         Tab::Causes => !summary.plans.is_empty(),
-        Tab::Changes => summary.items > 0,
+        Tab::Edits => summary.edits.is_some(),
+        Tab::Changes => summary.items > 0 || summary.is_abridged,
         Tab::Drift => summary.drift > 0 || summary.drift_noise > 0 || summary.drift_own > 0,
         Tab::Apply => !summary.timelines.is_empty(),
         Tab::Findings | Tab::Files => true,
@@ -70,6 +72,7 @@ fn available(summary: &Summary) -> Vec<Tab> {
 fn size(summary: &Summary, tab: Tab) -> usize {
     match tab {
         Tab::Causes => summary.causes,
+        Tab::Edits => summary.edits.unwrap_or_default(),
         Tab::Changes => summary.items,
         Tab::Findings => summary.groups.len(),
         Tab::Drift => summary.drift,

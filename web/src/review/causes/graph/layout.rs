@@ -2,12 +2,12 @@
 
 use crate::report::Node;
 
-pub const NODE_WIDTH: usize = 272;
-pub const NODE_HEIGHT: usize = 50;
-/// The room between two columns, which holds the labels of the arrows.
-const GUTTER: usize = 136;
+pub const NODE_WIDTH: usize = 234;
+pub const NODE_HEIGHT: usize = 60;
+/// The room between two columns.
+const GUTTER: usize = 44;
 const COLUMN: usize = NODE_WIDTH + GUTTER;
-const ROW: usize = NODE_HEIGHT + 16;
+const ROW: usize = NODE_HEIGHT + 14;
 const MARGIN: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -36,21 +36,29 @@ pub fn extent(nodes: &[Node]) -> Point {
 
 /// The SVG path of an arrow from the right side of one box to the left side of another.
 pub fn arrow(from: &Node, to: &Node) -> String {
+    let is_to_the_next_column = to.column == from.column + 1;
     let (from, to) = (corner(from), corner(to));
     let (start_x, start_y) = (from.x + NODE_WIDTH, from.y + NODE_HEIGHT / 2);
     let (end_x, end_y) = (to.x, to.y + NODE_HEIGHT / 2);
-    let last_gutter = end_x.saturating_sub(GUTTER);
+    let (leave, enter) = (start_x + GUTTER / 2, end_x.saturating_sub(GUTTER / 2));
 
-    let mut path = format!("M{start_x} {start_y}");
-    let mut y = start_y;
-    // A long arrow keeps to the gap between rows, so that it does not seem to enter the boxes it passes.
-    if last_gutter > start_x {
-        y += ROW / 2;
-        let (bend, lane) = (start_x + 30, start_x + 60);
-        path += &format!("C{bend} {start_y} {bend} {y} {lane} {y}H{last_gutter}");
-    }
-    let (leave, enter, level) = (last_gutter + 24, last_gutter + 8, last_gutter + 40);
-    path += &format!("C{leave} {y} {enter} {end_y} {level} {end_y}H{end_x}");
+    let middle = if is_to_the_next_column {
+        format!("C{leave} {start_y} {enter} {end_y} {end_x} {end_y}")
+    } else {
+        // It keeps to the gap between two rows, so that it does not seem to enter the boxes that it passes.
+        let lane = if end_y > start_y {
+            end_y - ROW / 2
+        } else {
+            end_y + ROW / 2
+        };
+        let (lane_start, lane_end) = match end_x > start_x {
+            true => (start_x + GUTTER, end_x - GUTTER),
+            false => (start_x, end_x),
+        };
+        format!(
+            "C{leave} {start_y} {leave} {lane} {lane_start} {lane}H{lane_end}C{enter} {lane} {enter} {end_y} {end_x} {end_y}"
+        )
+    };
     let head = "m-6 -4l6 4l-6 4";
-    path + head
+    format!("M{start_x} {start_y}{middle}{head}")
 }

@@ -1,51 +1,94 @@
 //! Draws a cause's graph, left to right.
 
-mod edge;
 mod layout;
 mod node;
+mod viewport;
 
 use leptos::prelude::*;
 
-use crate::report::{CauseId, Graph};
-use crate::widgets::Empty;
+use self::viewport::Viewport;
+use crate::app::App;
+use crate::report::{CauseId, Edge, Evidence, Graph};
 
-#[component]
-pub fn CauseGraph(cause: CauseId, graph: Graph) -> impl IntoView {
-    if graph.nodes.is_empty() {
-        let reason = "The changes of this cause were left out when the review was shared.";
-        return view! { <Empty reason /> }.into_any();
+/// The node that the reader points at, and those on any path through it.
+#[derive(Clone, Default, PartialEq)]
+struct Path {
+    before: Vec<usize>,
+    after: Vec<usize>,
+}
+
+impl Path {
+    fn through(node: usize, edges: &[Edge]) -> Self {
+        Self {
+            before: reached(node, edges, |edge| (edge.to, edge.from)),
+            after: reached(node, edges, |edge| (edge.from, edge.to)),
+        }
     }
-    view! {
-        <div class="graph" tabindex="0" role="region" aria-label="Graph of this cause">
-            <Picture cause graph />
-        </div>
-        <p class="faint legend">
-            "Each arrow is labelled with the attribute that carries the change. "
-            "A solid arrow is stated by the plan or follows a reference; "
-            "a dashed one is inferred from matching values. Choose a box to see its diff."
-        </p>
+
+    fn has_node(&self, node: usize) -> bool {
+        self.before.contains(&node) || self.after.contains(&node)
     }
-    .into_any()
+
+    fn has_edge(&self, edge: &Edge) -> bool {
+        self.before.contains(&edge.to) || self.after.contains(&edge.from)
+    }
+}
+
+fn reached(start: usize, edges: &[Edge], ends: fn(&Edge) -> (usize, usize)) -> Vec<usize> {
+    let (mut all, mut next) = (vec![start], 0);
+    while let Some(&at) = all.get(next) {
+        for (from, to) in edges.iter().map(ends) {
+            if from == at && !all.contains(&to) {
+                all.push(to);
+            }
+        }
+        next += 1;
+    }
+    all
 }
 
 #[component]
-fn Picture(cause: CauseId, graph: Graph) -> impl IntoView {
-    let hovered = RwSignal::new(None);
-    let extent = layout::extent(&graph.nodes);
+pub fn CauseGraph(cause: CauseId, graph: Graph) -> impl IntoView {
+    let navigator = App::get().navigator;
+    let (pointed, edges) = (RwSignal::new(None), graph.edges.clone());
+    let path = Memo::new(move |_| {
+        pointed
+            .get()
+            .or(navigator.route().node)
+            .map(|node| Path::through(node, &edges))
+    });
     // SVG paints in order, so the boxes come last.
-    let mut shapes = Vec::new();
-    for edge in &graph.edges {
-        shapes.push(edge::arrow(&graph, edge, hovered));
-    }
-    for at in 0..graph.nodes.len() {
-        shapes.extend(edge::labels(&graph, at));
-    }
+    let mut shapes: Vec<_> = graph.edges.iter().map(|edge| arrow(&graph, edge, path)).collect();
     for (at, node) in graph.nodes.iter().enumerate() {
-        shapes.push(node::button(cause, at, node, hovered));
+        let is_lit = Signal::derive(move || path.with(|path| path.as_ref().is_some_and(|path| path.has_node(at))));
+        shapes.push(node::button(cause, at, node, pointed, is_lit));
     }
+    let extent = layout::extent(&graph.nodes);
+    let key = format!("zoom {}.{}", cause.plan, cause.position);
     view! {
-        <svg width=extent.x height=extent.y role="group">
-            {shapes}
-        </svg>
+        <Viewport key width=extent.x>
+            <svg
+                viewBox=format!("0 0 {} {}", extent.x, extent.y)
+                role="group"
+                class:pointed=move || path.with(Option::is_some)
+            >
+                {shapes}
+            </svg>
+        </Viewport>
     }
+}
+
+fn arrow(graph: &Graph, edge: &Edge, path: Memo<Option<Path>>) -> AnyView {
+    let outline = layout::arrow(&graph.nodes[edge.from], &graph.nodes[edge.to]);
+    let edge = edge.clone();
+    let inferred = if edge.evidence == Evidence::Inferred {
+        " inferred"
+    } else {
+        ""
+    };
+    let class = move || {
+        let is_lit = path.with(|path| path.as_ref().is_some_and(|path| path.has_edge(&edge)));
+        format!("edge{inferred}{}", if is_lit { " lit" } else { "" })
+    };
+    view! { <path d=outline class=class /> }.into_any()
 }

@@ -1,4 +1,4 @@
-//! The boxes of the graph. Each stands for one or more changes, and leads to them.
+//! The boxes of the graph. Each stands for one or more changes, and narrows the list below to them.
 
 use leptos::prelude::*;
 use leptos::{ev, svg};
@@ -7,39 +7,49 @@ use super::layout::{NODE_HEIGHT, NODE_WIDTH, corner};
 use crate::app::App;
 use crate::report::{CauseId, Node, clip, number};
 use crate::route::Route;
+use crate::widgets::pressed;
 
 /// Characters kept from the start and from the end of a title that does not fit.
-const TITLE_START: usize = 22;
+const TITLE_START: usize = 17;
 const TITLE_END: usize = 12;
-/// Characters that fit beside the tally.
-const LONGEST_MODULE: usize = 24;
+/// Characters that fit on each of the lines below it.
+const LONGEST_LINE: usize = 36;
 
-pub fn button(cause: CauseId, at: usize, node: &Node, hovered: RwSignal<Option<usize>>) -> AnyView {
+pub fn button(
+    cause: CauseId,
+    at: usize,
+    node: &Node,
+    pointed: RwSignal<Option<usize>>,
+    is_lit: Signal<bool>,
+) -> AnyView {
     let navigator = App::get().navigator;
-    let first = node.first;
-    let open = move || {
+    let toggle = move || {
+        let here = navigator.route_now();
         navigator.go(Route {
-            cause: Some(cause),
-            node: Some(at),
-            ..Route::item(first)
+            node: (here.node != Some(at)).then_some(at),
+            ..here.with_cause(Some(cause))
         });
     };
-    let open_by_key = move |event: ev::KeyboardEvent| {
+    let toggle_by_key = move |event: ev::KeyboardEvent| {
         if matches!(event.key().as_str(), "Enter" | " ") {
-            open();
+            event.prevent_default();
+            toggle();
         }
     };
-    let corner = corner(node);
+    let (corner, tone) = (corner(node), node.facet.action().name());
     view! {
         <g
-            class=format!("node {}", node.action.name())
+            class=move || format!("node {tone}{}", if is_lit.get() { " lit" } else { "" })
             transform=format!("translate({} {})", corner.x, corner.y)
             role="button"
             tabindex="0"
-            on:click=move |_| open()
-            on:keydown=open_by_key
-            on:mouseenter=move |_| hovered.set(Some(at))
-            on:mouseleave=move |_| hovered.set(None)
+            aria-pressed=move || pressed(navigator.route().node == Some(at))
+            on:click=move |_| toggle()
+            on:keydown=toggle_by_key
+            on:mouseenter=move |_| pointed.set(Some(at))
+            on:mouseleave=move |_| pointed.set(None)
+            on:focus=move |_| pointed.set(Some(at))
+            on:blur=move |_| _ = pointed.try_set(None)
         >
             {face(node)}
         </g>
@@ -48,33 +58,46 @@ pub fn button(cause: CauseId, at: usize, node: &Node, hovered: RwSignal<Option<u
 }
 
 fn face(node: &Node) -> AnyView {
-    let tally = format!("{} {}", number(node.count), node.action.past());
+    let tally = format!("{} {}", number(node.count), node.facet.past());
+    let through = match (node.through.as_str(), node.within) {
+        ("", _) => "it starts here".into(),
+        (names, 0) => format!("via {names}"),
+        (names, within) => format!("↻ {} among these; via {names}", number(within)),
+    };
     // In `view!`, a `<title>` here would be HTML's.
-    let tooltip = svg::title().child(format!("{} {}: {tally}", node.module, node.title));
-    let module = clip(&node.module.replace("module.", ""), LONGEST_MODULE).into_owned();
+    let tooltip = svg::title().child(format!("{} {}: {tally}, {through}", node.module, node.title));
+    let room = LONGEST_LINE.saturating_sub(tally.len() + 3).max(1);
+    let module = clip(&node.module.replace("module.", ""), room).into_owned();
     view! {
         {tooltip}
         <rect width=NODE_WIDTH height=NODE_HEIGHT rx="7" />
-        <text class="name" x="11" y="20">
+        <text class="name" x="10" y="18">
             {shorten(&node.title)}
         </text>
-        <text class="tally" x="11" y="38">
-            {format!("{} {tally}", node.action.sign())}
+        <text class="tally" x="10" y="35">
+            {format!("{} {tally}", node.facet.action().sign())}
             <tspan class="module" dx="6">
                 {module}
             </tspan>
+        </text>
+        <text class="through" x="10" y="51">
+            {clip(&through, LONGEST_LINE).into_owned()}
         </text>
     }
     .into_any()
 }
 
-/// The type is the start of a title and the own name its end, so a long one loses its middle.
+/// A long one loses the provider's name first, and then its middle.
 fn shorten(title: &str) -> String {
-    let length = title.chars().count();
-    if length <= TITLE_START + 1 + TITLE_END {
+    let fits = |text: &str| text.chars().count() <= TITLE_START + 1 + TITLE_END;
+    let title = title
+        .split_once('_')
+        .filter(|_| !fits(title))
+        .map_or(title, |(_, rest)| rest);
+    if fits(title) {
         return title.into();
     }
     let start: String = title.chars().take(TITLE_START).collect();
-    let end: String = title.chars().skip(length - TITLE_END).collect();
+    let end: String = title.chars().skip(title.chars().count() - TITLE_END).collect();
     format!("{start}…{end}")
 }

@@ -1,0 +1,72 @@
+//! Whether new files belong with the open ones, and which of those they take the place of.
+
+use super::load::Loaded;
+use crate::app::Loss;
+use crate::engine::Failure;
+use crate::intake::{Chosen, PASTED};
+use crate::report::{ErrorKind, Role, Summary, is_source};
+
+/// Judging by their review alone.
+pub fn joins(alone: &Result<Loaded, Failure>, open: &Summary) -> bool {
+    match alone {
+        Ok(loaded) => loaded.summary.live && (open.plans.is_empty() || loaded.summary.plans.is_empty()),
+        // These mean nothing without a plan.
+        Err(Failure::Refused(problems)) => problems.iter().any(|it| it.kind() == ErrorKind::Usage),
+        Err(_) => false,
+    }
+}
+
+/// Whether two reviews could be of one run: just one of them has a saved plan.
+pub fn may_be_one_run(open: &Summary, new: &Summary) -> bool {
+    let has_saved_plan = |summary: &Summary| summary.files.iter().any(|file| file.role == Role::SavedPlan);
+    new.live && has_saved_plan(open) != has_saved_plan(new)
+}
+
+/// Files of different runs make one more plan, or a doubt, or one of them is passed over with a note.
+pub fn is_one_run(open: &Summary, new: &Summary, together: &Summary) -> bool {
+    let misgivings =
+        |summary: &Summary| summary.doubts.len() + summary.files.iter().filter(|file| file.note.is_some()).count();
+    together.plans.len() == open.plans.len() && misgivings(together) <= misgivings(open) + misgivings(new)
+}
+
+/// A new file takes the place of an old one with its name, if it is a newer version of that. Otherwise it is renamed.
+pub fn merged(
+    mut files: Vec<Chosen>,
+    open: &Summary,
+    new: Vec<Chosen>,
+    alone: Option<&Summary>,
+) -> (Vec<Chosen>, Option<Loss>) {
+    let mut loss = None;
+    for mut file in new {
+        let name = &file.info.name;
+        let new_role = alone.and_then(|summary| role_in(summary, name));
+        let is_another_kind = new_role.zip(role_in(open, name)).is_some_and(|(new, old)| new != old);
+        let is_newer_version = is_source(name) || !(is_another_kind || name == PASTED);
+        match files
+            .iter()
+            .position(|old| old.info.name == *name && old.info.role != Some(Role::Base))
+        {
+            Some(at) if is_newer_version => {
+                files.remove(at);
+                loss = Some(Loss::File);
+            }
+            Some(_) => file.info.name = free_name(&files, name),
+            None => {}
+        }
+        files.push(file);
+    }
+    (files, loss)
+}
+
+pub fn role_in(summary: &Summary, name: &str) -> Option<Role> {
+    Some(summary.files.iter().find(|file| *file.name == *name)?.role)
+}
+
+pub fn has_name(files: &[Chosen], name: &str) -> bool {
+    files.iter().any(|file| file.info.name == name)
+}
+
+fn free_name(files: &[Chosen], name: &str) -> String {
+    let mut numbered = (2..).map(|number| format!("{name} ({number})"));
+    numbered.find(|it| !has_name(files, it)).unwrap_or_default()
+}

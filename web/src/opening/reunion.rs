@@ -1,0 +1,63 @@
+//! Brings back a review that was replaced: alone, or beside the one that replaced it.
+
+use leptos::prelude::*;
+
+use super::files::rearrange;
+use super::joining::has_name;
+use super::load::{load, show_at};
+use crate::app::{App, Loss};
+use crate::intake::Chosen;
+use crate::report::Role;
+use crate::route::Route;
+
+/// What to make of a plan and the one that it replaced.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reunion {
+    /// The old one is an earlier version of the new.
+    Compare,
+    /// They are two plans of one review.
+    Both,
+    /// The new one was made after the old was applied.
+    Replan,
+}
+
+pub async fn undo(app: App) {
+    let Some(earlier) = app.earlier.get_untracked() else {
+        return;
+    };
+    let result = load(app, earlier.content).await;
+    let loss = (earlier.loss != Loss::File).then_some(Loss::Review);
+    show_at(app, result, earlier.route, loss);
+}
+
+/// Opens the replaced files again, beside the current ones.
+pub async fn reunite(app: App, reunion: Reunion) {
+    let Some(earlier) = app.earlier.get_untracked() else {
+        return;
+    };
+    let (mut old, mut new) = (earlier.content.files().to_vec(), app.workers.own_files());
+    // What the old plan was itself compared with has no part in this.
+    old.retain(|file| !matches!(file.info.role, Some(Role::Baseline | Role::Replan)));
+    match reunion {
+        Reunion::Compare => assign(&mut old, Role::Baseline),
+        Reunion::Replan => assign(&mut new, Role::Replan),
+        Reunion::Both => {}
+    }
+    while old.iter().any(|file| has_name(&new, &file.info.name)) {
+        old.iter_mut().for_each(|file| file.info.name.insert_str(0, "earlier/"));
+    }
+    old.append(&mut new);
+    rearrange(app, old, Route::default(), None).await;
+}
+
+/// A plan in such a role is not explained, so it needs no base.
+fn assign(files: &mut Vec<Chosen>, role: Role) {
+    files.retain(|file| file.info.role != Some(Role::Base) && !is_named_as_a_diff(&file.info.name));
+    for file in files {
+        file.info.role = Some(role);
+    }
+}
+
+fn is_named_as_a_diff(name: &str) -> bool {
+    name.ends_with(".diff") || name.ends_with(".patch")
+}
