@@ -17,7 +17,7 @@ inputs:
       Otherwise a revision, a folder or a diff, or "none".
     default: auto
   site:
-    description: The address of your hosted dashboard. With it, the comment links to the full review.
+    description: The address of your hosted dashboard. With it, the comment links to the review there.
     default: ""
   fail-on:
     description: Actions, severities or finding codes that fail the step, separated by commas.
@@ -46,7 +46,7 @@ outputs:
     description: Whether fail-on tripped.
     value: ${{ steps.review.outputs.tripped }}
   link:
-    description: The link to the full review, if site is set.
+    description: The link to the review, if site is set.
     value: ${{ steps.review.outputs.link }}
   json:
     description: The path of the review as JSON.
