@@ -109,7 +109,7 @@ test("100,000 resources can be cancelled, opened and scrolled", async ({ page })
   await open(page, plan);
   await pick(page, grown.plan);
   await page.getByRole("button", { name: "Cancel" }).click();
-  await expect(page.getByRole("progressbar")).toHaveCount(0);
+  await expect(page.locator(".loading")).toHaveCount(0);
   await expect(verdict(page)).toContainText(/^31 replaced/);
   await pick(page, grown.plan);
   await expect(verdict(page)).toContainText(`${grown.replacements.toLocaleString("en")} replaced`, { timeout: 90_000 });
