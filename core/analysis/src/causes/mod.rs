@@ -70,7 +70,10 @@ pub(crate) fn trace<'p>(
     Traced {
         causes: ranked.causes,
         deferrals: deferrals::find(&catalog, &chains),
-        ran_out: catalog.evaluator.as_ref().is_some_and(|it| it.borrow().ran_out()),
+        ran_out: catalog
+            .evaluator
+            .as_ref()
+            .is_some_and(|it| it.borrow().cut_anything_short()),
         pull_request,
     }
 }

@@ -56,7 +56,9 @@ pub struct Evaluator<'c> {
     steps: usize,
     budget: usize,
     admitted: FxHashSet<Slot<'c>>,
-    ran_out: Cell<bool>,
+    ran_out: bool,
+    /// Whether a walk through the traces was cut short.
+    lost_track: Cell<bool>,
 }
 
 /// Why an expression gives no value.
@@ -96,7 +98,8 @@ impl<'c> Evaluator<'c> {
             steps: 0,
             budget: BUDGET,
             admitted: FxHashSet::default(),
-            ran_out: Cell::new(false),
+            ran_out: false,
+            lost_track: Cell::new(false),
         }
     }
 
@@ -142,7 +145,7 @@ impl<'c> Evaluator<'c> {
     pub fn provenance(&self, value: &Value, question: &Question) -> Provenance {
         let provenance = self.traces.provenance(value, question);
         if provenance.gaps.contains(&Gap::Budget) {
-            self.ran_out.set(true);
+            self.lost_track.set(true);
         }
         provenance
     }
@@ -157,9 +160,14 @@ impl<'c> Evaluator<'c> {
         reads
     }
 
-    /// Whether any value is unknown, or any provenance cut short, only because it would have cost too much.
+    /// Whether any value is unknown only because it would have cost too much.
     pub fn ran_out(&self) -> bool {
-        self.ran_out.get()
+        self.ran_out
+    }
+
+    /// Whether that happened, or any provenance was cut short for its cost.
+    pub fn cut_anything_short(&self) -> bool {
+        self.ran_out || self.lost_track.get()
     }
 
     /// The work done so far, in the budget's steps.
@@ -188,7 +196,7 @@ impl<'c> Evaluator<'c> {
     }
 
     fn over_budget(&mut self, from: &[Value]) -> Value {
-        self.ran_out.set(true);
+        self.ran_out = true;
         self.traces.gave_up(Gap::Budget, from)
     }
 
