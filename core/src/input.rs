@@ -17,8 +17,12 @@ pub struct Input {
 impl Input {
     /// `name` is a path with `/` between its parts. Files are paired with the plan in their folder.
     pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self::of(File::new(name.into(), bytes))
+    }
+
+    pub(crate) fn of(file: File) -> Self {
         Self {
-            file: File::new(name.into(), bytes),
+            file,
             role: None,
             key: None,
             failure: None,
@@ -73,6 +77,11 @@ impl Input {
     }
 
     pub(crate) fn is_report(&self) -> bool {
-        share::is_report_file(&self.file.bytes)
+        self.report().is_some()
+    }
+
+    /// Its bytes, if it is a report file.
+    pub(crate) fn report(&self) -> Option<&[u8]> {
+        self.file.bytes().filter(|bytes| share::is_report_file(bytes))
     }
 }

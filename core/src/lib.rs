@@ -13,6 +13,7 @@
 //! # Ok::<(), tfcause_core::Error>(())
 //! ```
 
+mod arrival;
 mod gate;
 mod input;
 mod preview;
@@ -32,5 +33,6 @@ pub mod internal {
     pub use tfcause_present::explanations;
     pub use tfcause_report as report;
 
+    pub use crate::arrival::Arrival;
     pub use crate::session::Session;
 }

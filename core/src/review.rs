@@ -217,9 +217,9 @@ fn open_the_rest(inputs: &[Input], reading: &Reading<'_>, has_own_files: bool) -
     for (at, input) in inputs.iter().enumerate() {
         if let Some(failure) = &input.failure {
             problems.push((at, failure.clone()));
-        } else if input.is_report() {
+        } else if let Some(bytes) = input.report() {
             let is_alone = shared.is_none() && input.role.is_none() && !has_own_files;
-            match share::read_report(input.name(), &input.file.bytes, input.key.as_deref()) {
+            match share::read_report(input.name(), bytes, input.key.as_deref()) {
                 Ok(report) if is_alone => shared = Some(report),
                 Ok(_) => problems.push((at, wording::report_not_alone(input.name()))),
                 Err(problem) => problems.push((at, problem)),

@@ -97,10 +97,10 @@ test("a plan of several chunks opens in a browser with no refilling reader", asy
 test("a file past the limit is refused at once", async ({ page }) => {
   const path = join(scratch(), "huge.json");
   writeFileSync(path, "");
-  truncateSync(path, 1_600_000_000);
+  truncateSync(path, 6_100_000_000);
   await pick(page, path);
   await expect(page.getByRole("alert")).toContainText(
-    "huge.json: 1.6 GB is more than the limit of 1.5 GB. Use the command line",
+    "huge.json: 6.1 GB is more than the limit of 6 GB. Use the command line",
   );
 });
 

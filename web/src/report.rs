@@ -6,9 +6,9 @@ pub use tfcause_report::dashboard::{
     Rows, Stamp, Summary, Window,
 };
 pub use tfcause_report::intake::{
-    BROWSER_BYTES, DATA_BYTES, check_size, is_only_data, is_source, worth_entering, worth_reading,
+    DATA_BYTES, Limits, OPENING_BYTES, is_only_data, is_source, worth_entering, worth_reading,
 };
-pub use tfcause_report::share::{Link, Target, Words, without_punctuation};
+pub use tfcause_report::share::{Link, Target, Words, is_report_file, without_punctuation};
 pub use tfcause_report::text::{clip, count, duration, number, some_of, visible};
 pub use tfcause_report::{
     Action, Cause, CauseId, CauseKind, Change, Code, Consequence, Counts, Detail, Difference, Drift, DriftedValue,

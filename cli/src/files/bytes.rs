@@ -1,53 +1,62 @@
-//! Reads one file, within the limit and with a progress bar.
+//! Reads one file a piece at a time, with a progress bar.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tfcause_core::internal::report::intake::{FILE_BYTES, check_size, is_source};
-use tfcause_core::{Error, ErrorKind};
+use tfcause_core::internal::Arrival;
+use tfcause_core::internal::report::intake::{Limits, is_source};
+use tfcause_core::{Error, ErrorKind, Input};
 
 use super::{Files, unreadable};
 
 /// A smaller file is read before a progress bar could be seen.
 const WORTH_A_BAR: u64 = 20_000_000;
+/// Bytes read at a time, and how many such pieces may wait for the core.
+const PIECE: u64 = 1 << 19;
+const READ_AHEAD: usize = 2;
 
 impl Files {
-    pub(super) fn read(&mut self, path: &Path, name: &str) -> Result<Vec<u8>, Error> {
+    pub(super) fn read(&mut self, path: &Path, name: &str) -> Result<Input, Error> {
         self.read.push((path.into(), name.into()));
-        let (mut source, size): (Box<dyn Read>, u64) = match path == "-" {
-            true => (Box::new(io::stdin()), 0),
-            false => File::open(path)
-                .and_then(|file| file.metadata().map(|about| (Box::new(file) as _, about.len())))
-                .map_err(|error| unreadable(name, error))?,
-        };
-        check_size(name, size, FILE_BYTES)?;
-        let mut bytes = Vec::new();
-        let no_room = |_| {
-            Error::new(
-                ErrorKind::TooLarge,
-                name,
-                "there is not enough memory to read it",
-                "Use a machine with 1.5 times its size free.",
-            )
-        };
-        bytes.try_reserve_exact(size as usize).map_err(no_room)?;
-        let bar = (size >= WORTH_A_BAR).then(|| self.bar(size));
-        loop {
-            let read = source
-                .by_ref()
-                .take(WORTH_A_BAR)
-                .read_to_end(&mut bytes)
-                .map_err(|error| unreadable(name, error))?;
-            check_size(name, bytes.len() as u64, FILE_BYTES)?;
-            bar.iter().for_each(|bar| bar.inc(read as u64));
-            if read == 0 {
-                self.reaches_upwards |= is_source(name) && bytes.windows(3).any(|three| three == b"../");
-                return Ok(bytes);
-            }
+        if path == "-" {
+            return self.receive(io::stdin(), 0, name);
         }
+        let failed = |error| unreadable(name, error);
+        let file = File::open(path).map_err(failed)?;
+        let before = file.metadata().map_err(failed)?;
+        let input = self.receive(&file, before.len(), name)?;
+        if before.is_file() && has_changed(&before, &file.metadata().map_err(failed)?) {
+            let next = "Wait until it has been written, and try again.";
+            return Err(Error::new(ErrorKind::Unreadable, name, "it changed while it was being read", next));
+        }
+        Ok(input)
+    }
+
+    /// `size` is 0 for a pipe.
+    fn receive(&mut self, mut source: impl Read + Send, size: u64, name: &str) -> Result<Input, Error> {
+        let mut arrival = Arrival::new(name, size, Limits::COMMAND)?;
+        if is_source(name) || (1..=PIECE).contains(&size) {
+            let mut bytes = Vec::with_capacity(size as usize);
+            source.read_to_end(&mut bytes).map_err(|error| unreadable(name, error))?;
+            self.reaches_upwards |= is_source(name) && bytes.windows(3).any(|three| three == b"../");
+            return Ok(Input::new(name, bytes));
+        }
+        let bar = (size >= WORTH_A_BAR).then(|| self.bar(size));
+        thread::scope(|scope| {
+            let (sender, pieces) = mpsc::sync_channel(READ_AHEAD);
+            scope.spawn(move || send_pieces(source, &sender));
+            for piece in pieces {
+                let piece = piece.map_err(|error| unreadable(name, error))?;
+                arrival.push(&piece)?;
+                bar.iter().for_each(|bar| bar.inc(piece.len() as u64));
+            }
+            Ok(arrival.finish())
+        })
     }
 
     /// The bar draws itself only on a terminal.
@@ -65,5 +74,20 @@ impl Files {
         });
         bar.inc_length(more);
         bar
+    }
+}
+
+fn has_changed(before: &Metadata, after: &Metadata) -> bool {
+    before.len() != after.len() || before.modified().ok() != after.modified().ok()
+}
+
+/// Ends with the source, or when nobody listens any more.
+fn send_pieces(mut source: impl Read, sender: &mpsc::SyncSender<io::Result<Vec<u8>>>) {
+    loop {
+        let mut piece = Vec::with_capacity(PIECE as usize);
+        let read = source.by_ref().take(PIECE).read_to_end(&mut piece);
+        if matches!(read, Ok(0)) || sender.send(read.map(|_| piece)).is_err() {
+            return;
+        }
     }
 }

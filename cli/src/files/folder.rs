@@ -193,7 +193,7 @@ impl Files {
     }
 
     fn add_source(&mut self, path: &Path, role: Option<Role>) -> Result<(), Error> {
-        let input = Input::new(name(path), self.read(path, &name(path))?).in_folder();
+        let input = self.read(path, &name(path))?.in_folder();
         let input = self.placed(input, path);
         self.inputs.push(role.into_iter().fold(input, Input::with_role));
         Ok(())
@@ -205,7 +205,7 @@ impl Files {
         let is_inside = both.is_some_and(|(file, folder)| file.starts_with(folder));
         let is_small = path.metadata().is_ok_and(|about| about.len() <= DATA_BYTES);
         let input = match (is_inside && is_small).then(|| self.read(path, &name(path))) {
-            Some(Ok(bytes)) => Input::new(name(path), bytes).in_folder(),
+            Some(Ok(input)) => input.in_folder(),
             _ => Input::unread(name(path)),
         };
         self.inputs.push(role.into_iter().fold(input, Input::with_role));

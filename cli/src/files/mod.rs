@@ -89,9 +89,7 @@ impl Files {
         } else {
             name(path)
         };
-        let mut input = self
-            .read(path, &name)
-            .map_or_else(Input::failed, |bytes| Input::new(&name, bytes));
+        let mut input = self.read(path, &name).unwrap_or_else(Input::failed);
         input = role.into_iter().fold(input, Input::with_role);
         input = std::env::var("TFCAUSE_KEY").into_iter().fold(input, Input::with_key);
         input = self.placed(input, path);

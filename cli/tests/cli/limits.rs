@@ -128,13 +128,12 @@ fn a_20_mb_string_shows_its_difference() {
 
 #[test]
 fn a_file_past_the_limit_is_refused_unread() {
-    assert!(
-        sh(&format!(
-            "{CAPS} dd of=plan.json bs=1 count=0 seek=5000000000 2>/dev/null; tfcause review plan.json"
-        ))
-        .err
-        .contains("limit of 4 GB")
-    );
+    let refusal = |bytes: u64| {
+        let sparse = format!("dd of=plan.json bs=1 count=0 seek={bytes} 2>/dev/null");
+        sh(&format!("{CAPS} {sparse}; tfcause review plan.json")).err
+    };
+    assert!(refusal(21_000_000_000).contains("limit of 20 GB"));
+    assert!(refusal(5_000_000_000).contains("no room to hold 5.0 GB"));
 }
 
 #[test]

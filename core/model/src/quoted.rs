@@ -1,5 +1,9 @@
 //! Double-quoted strings with backslash escapes, which JSON, HCL and Go write alike.
 
+use wide::u8x16;
+
+const LAST_CONTROL: u8 = 0x1f;
+
 /// The length of the quoted string that `text` begins with, quotes included.
 pub fn length(text: &str) -> Option<usize> {
     end(text.as_bytes(), 0)
@@ -10,33 +14,27 @@ pub fn length(text: &str) -> Option<usize> {
 pub(crate) fn end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = next_special(bytes, start + 1)?;
     while bytes[at] != b'"' {
-        at = next_special(bytes, at + 2)?;
+        at = next_special(bytes, at + 1 + usize::from(bytes[at] == b'\\'))?;
     }
     Some(at + 1)
 }
 
-/// The position of the next quote or backslash. Most strings in a plan are too short for `memchr` to pay off, so this
-/// tests eight bytes at a time in a register.
+/// The position of the next quote, backslash or control character. Most strings in a plan are too short for a call to
+/// `memchr` to pay off, so this tests sixteen bytes at a time in place.
 #[inline(always)]
 pub(crate) fn next_special(bytes: &[u8], mut at: usize) -> Option<usize> {
     while let Some(chunk) = bytes.get(at..)?.first_chunk() {
-        let word = u64::from_le_bytes(*chunk);
-        let found = bytes_equal_to(word, b'"') | bytes_equal_to(word, b'\\');
+        let chunk = u8x16::from_array(*chunk);
+        let is = |byte| chunk.simd_eq(u8x16::splat(byte));
+        let is_control = chunk.simd_eq(chunk.min(u8x16::splat(LAST_CONTROL)));
+        let found = (is(b'"') | is(b'\\') | is_control).to_bitmask();
         if found != 0 {
-            return Some(at + found.trailing_zeros() as usize / 8);
+            return Some(at + found.trailing_zeros() as usize);
         }
-        at += 8;
+        at += 16;
     }
-    let offset = bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\'))?;
-    Some(at + offset)
-}
-
-/// Sets the top bit of the first byte of `word` that equals `byte`, and of none before it.
-#[inline(always)]
-fn bytes_equal_to(word: u64, byte: u8) -> u64 {
-    const EACH: u64 = u64::MAX / 255;
-    let zero_where_equal = word ^ (EACH * u64::from(byte));
-    zero_where_equal.wrapping_sub(EACH) & !zero_where_equal & (EACH << 7)
+    let is_special = |byte: &u8| matches!(*byte, b'"' | b'\\' | ..=LAST_CONTROL);
+    Some(at + bytes[at..].iter().position(is_special)?)
 }
 
 /// Undoes the backslash escapes of HCL and Go in the text between two quotes.

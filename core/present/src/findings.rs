@@ -1,6 +1,6 @@
 //! Writes each finding's sentence from its wording and its facts, masking each fact as its kind needs.
 
-use tfcause_analysis::checks::{CheckId, Contrast, Fact, Finding, ListedFinding, Progress, Provider, Statement};
+use tfcause_analysis::checks::{Contrast, EXPLAINED, Fact, Finding, ListedFinding, Progress, Provider, Statement};
 use tfcause_model::estate::Estate;
 use tfcause_model::log::{Message, Part};
 use tfcause_model::path::Step;
@@ -17,7 +17,7 @@ const LONGEST_TEXT: usize = 600;
 
 /// What every code means.
 pub fn explanations() -> Vec<Explanation> {
-    let explained = CheckId::all().map(CheckId::check).map(|check| Explanation {
+    let explained = EXPLAINED.iter().map(|check| Explanation {
         code: check.code.into(),
         title: check.title.into(),
         meaning: check.meaning.into(),

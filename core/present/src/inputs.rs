@@ -4,7 +4,7 @@ use tfcause_analysis::MissingInput;
 use tfcause_model::estate::Estate;
 use tfcause_model::limits;
 use tfcause_read::{self as read, Caveat, Fault, Position, ReadFile, SourceFolder};
-use tfcause_report::text::{clip, count};
+use tfcause_report::text::{clip, size};
 use tfcause_report::{Error, ErrorKind, File, Role, Shown, say};
 
 use crate::Secrets;
@@ -132,7 +132,7 @@ fn cause(fault: &Fault) -> String {
         Fault::NewerFormat { version } => {
             format!("format version {} is newer than this tfcause reads", clip(version, 12))
         }
-        Fault::CutShort(bytes) => format!("the JSON is cut short after {}", count(*bytes, "byte")),
+        Fault::CutShort(bytes) => format!("the JSON is cut short after {}", size(*bytes)),
         Fault::StartMissing => "the start of a plan is missing".into(),
         Fault::BrokenJson(at) => format!("the JSON is broken at {}", place(at)),
         Fault::WrongShape(at) => format!(

@@ -4,6 +4,7 @@ use tfcause_language::paths;
 use tfcause_model::log::Log;
 
 use crate::base::diff::{self, Diff};
+use crate::file::ZIP_SIGNATURE;
 use crate::json::{self, Document, Found};
 use crate::log::Logs;
 use crate::plan_text::{self, Printed};
@@ -21,7 +22,6 @@ pub(crate) enum Content<'a> {
     Source,
 }
 
-const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 /// Keys that are left of a plan's JSON when a log viewer keeps only its end.
 const LATE_PLAN_KEYS: [&str; 4] = [
     "\"after_unknown\":",
@@ -62,7 +62,7 @@ pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
 /// A diff, which is empty if nothing was edited, or one of the earlier files. Plans among those are only data.
 fn earlier(file: &File) -> Result<Content<'_>, Fault> {
     let is_diff =
-        !file.in_folder && !sources::is_source(&file.name) && (file.bytes.is_empty() || diff::is_diff(file.text()));
+        !file.in_folder && !sources::is_source(&file.name) && (file.is_empty() || diff::is_diff(file.text()));
     if is_diff {
         diff::read(file.text()).map(Content::Diff).ok_or(Fault::DamagedDiff)
     } else {
@@ -85,7 +85,7 @@ fn by_text(file: &File) -> Result<Content<'_>, Fault> {
     if !file.in_folder && diff::is_diff(text) && !prints_a_plan(text) {
         return earlier(file);
     }
-    let found = json::find(text);
+    let found = json::find(file);
     if found.skipped_text {
         let printed = plan_text::read(text, &file.store);
         if !printed.is_empty() {

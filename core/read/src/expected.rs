@@ -51,7 +51,7 @@ impl<'a> Expected<'a> {
     /// Terragrunt copies a unit's folder into its cache, and with it the plan's file, which the shell has just emptied.
     pub fn is_cached_copy(&self, file: &File) -> bool {
         let original = names::cached_for(&file.name).and_then(|unit| self.plans.get(&(unit, names::file(&file.name))));
-        file.in_folder && original.is_some_and(|original| file.bytes.is_empty() || file.bytes == original.bytes)
+        file.in_folder && original.is_some_and(|original| file.is_empty() || file.is_copy_of(original))
     }
 
     /// By its own name, or because the same name holds a plan in another folder.
@@ -119,7 +119,7 @@ impl<'a> Expected<'a> {
     fn awaits_output(&self, file: &File) -> bool {
         let is_below =
             |plan: &&File| is_called_plan(&plain_name(plan)) && names::is_within(&plan.name, names::folder(&file.name));
-        file.bytes.is_empty() && (is_called_output(file) || self.plans.values().any(is_below))
+        file.is_empty() && (is_called_output(file) || self.plans.values().any(is_below))
     }
 
     /// Whether an encrypted file may be what it is called: a saved plan or a state, rather than a plan's JSON.

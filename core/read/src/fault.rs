@@ -26,7 +26,7 @@ pub enum Fault {
     },
 
     /// The number of bytes after which it stops.
-    CutShort(usize),
+    CutShort(u64),
     StartMissing,
     BrokenJson(Position),
     /// Valid JSON that is not in Terraform's shape, or that nests too deep.
@@ -76,6 +76,6 @@ pub enum Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Position {
-    pub line: usize,
-    pub column: usize,
+    pub line: u64,
+    pub column: u64,
 }

@@ -9,8 +9,10 @@ use tfcause_model::limits;
 use tfcause_model::stored::Store;
 
 use crate::Fault;
+use crate::stream::{Condensed, Origins, Rows};
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
+pub(crate) const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// A position among the inputs, by which the caller knows a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,10 +35,16 @@ pub enum Role {
     Sources,
 }
 
+#[derive(PartialEq)]
+enum Held {
+    Whole(Vec<u8>),
+    Condensed(Box<Condensed>),
+}
+
 pub struct File {
     /// A path with `/` between its parts.
     pub name: String,
-    pub bytes: Vec<u8>,
+    held: Held,
     /// A part that its content cannot show.
     pub role: Option<Role>,
     /// Whether it was found in a folder rather than chosen.
@@ -54,9 +62,17 @@ pub struct File {
 
 impl File {
     pub fn new(name: String, bytes: Vec<u8>) -> Self {
+        Self::holding(name, Held::Whole(bytes))
+    }
+
+    pub(crate) fn of_condensed(name: String, condensed: Condensed) -> Self {
+        Self::holding(name, Held::Condensed(condensed.into()))
+    }
+
+    fn holding(name: String, held: Held) -> Self {
         Self {
             name,
-            bytes,
+            held,
             role: None,
             in_folder: false,
             repository_folder: None,
@@ -67,13 +83,42 @@ impl File {
         }
     }
 
+    /// Nothing for a large plan or state that was streamed.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match &self.held {
+            Held::Whole(bytes) => Some(bytes),
+            Held::Condensed(_) => None,
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.bytes().is_some_and(<[u8]>::is_empty)
+    }
+
+    pub(crate) fn is_copy_of(&self, other: &File) -> bool {
+        self.held == other.held
+    }
+
+    pub(crate) fn is_packed(opening: &[u8]) -> bool {
+        opening.starts_with(GZIP_SIGNATURE) || opening.starts_with(ZIP_SIGNATURE)
+    }
+
+    /// What was lifted out of [`Self::text`], and where.
+    pub(crate) fn lifted(&self) -> (&Rows, &Origins) {
+        match &self.held {
+            Held::Whole(_) => (Rows::NONE, Origins::NONE),
+            Held::Condensed(condensed) => (&condensed.rows, &condensed.origins),
+        }
+    }
+
     /// Unpacks it if it is gzipped, so that [`Self::content`] is what was packed.
     pub(crate) fn inflate(&self) -> Result<(), Fault> {
-        if !self.bytes.starts_with(GZIP_SIGNATURE) || self.inflated.get().is_some() {
+        let bytes = self.bytes().unwrap_or_default();
+        if !bytes.starts_with(GZIP_SIGNATURE) || self.inflated.get().is_some() {
             return Ok(());
         }
         // Measured first, so that a file past the limit takes no memory.
-        let packed = || MultiGzDecoder::new(&self.bytes[..]).take(limits::ARCHIVE_BYTES + 1);
+        let packed = || MultiGzDecoder::new(bytes).take(limits::ARCHIVE_BYTES + 1);
         let size = std::io::copy(&mut packed(), &mut std::io::sink()).map_err(|_| Fault::DamagedGzip)?;
         let mut content = Vec::new();
         if size > limits::ARCHIVE_BYTES || content.try_reserve_exact(size as usize).is_err() {
@@ -85,10 +130,16 @@ impl File {
     }
 
     pub(crate) fn content(&self) -> &[u8] {
-        self.inflated.get().unwrap_or(&self.bytes)
+        match &self.held {
+            Held::Whole(bytes) => self.inflated.get().unwrap_or(bytes),
+            Held::Condensed(condensed) => condensed.text.as_bytes(),
+        }
     }
 
     pub(crate) fn text(&self) -> &str {
+        if let Held::Condensed(condensed) = &self.held {
+            return &condensed.text;
+        }
         match encoding_rs::UTF_8.decode(self.content()).0 {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.keep(text),

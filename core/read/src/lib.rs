@@ -15,6 +15,7 @@ mod plan_text;
 mod rivals;
 mod saved_plan;
 mod sources;
+mod stream;
 
 use tfcause_model::estate::Estate;
 
@@ -25,6 +26,7 @@ pub use self::file::{File, FileId, Role};
 use self::intake::Intake;
 pub use self::log::cty::split as split_message;
 pub use self::sources::{Checkout, RootFault};
+pub use self::stream::{Arrival, NoRoom};
 
 /// What a set of files turned out to hold.
 #[derive(Default)]

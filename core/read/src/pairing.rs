@@ -175,7 +175,7 @@ impl<'a> Unpaired<'a> {
 
 /// Terragrunt copies a unit's folder into its cache.
 fn is_cached_copy(file: &File, other: &File) -> bool {
-    file.in_folder && names::home(&file.name) == names::home(&other.name) && file.bytes == other.bytes
+    file.in_folder && names::home(&file.name) == names::home(&other.name) && file.is_copy_of(other)
 }
 
 impl<'a> UnpairedPlan<'a> {

@@ -38,16 +38,25 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
 
 /// `12,345`
 pub fn number(n: usize) -> String {
+    grouped(n as u64)
+}
+
+fn grouped(n: u64) -> String {
     if n < 1000 {
         n.to_string()
     } else {
-        format!("{},{:03}", number(n / 1000), n % 1000)
+        format!("{},{:03}", grouped(n / 1000), n % 1000)
     }
 }
 
 /// `1 cause`, `3 causes`
 pub fn count(n: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+}
+
+/// `1 byte`, `4,300,000,000 bytes`. A file can be larger than WebAssembly's `usize`.
+pub fn size(bytes: u64) -> String {
+    format!("{} byte{}", grouped(bytes), if bytes == 1 { "" } else { "s" })
 }
 
 /// `a, b and 3 more`

@@ -28,6 +28,7 @@ mod share;
 mod sources;
 mod stakes;
 mod statements;
+mod streams;
 mod summaries;
 mod support;
 mod text;

@@ -1,5 +1,6 @@
 //! What a worker is given to review. The page keeps it, to give it to another.
 
+use super::spawn::Program;
 use crate::intake::Chosen;
 use crate::report::Open;
 
@@ -28,6 +29,15 @@ impl Content {
             Content::Files(files) | Content::Example(files) => files,
             Content::Link(_) => &[],
             Content::LinkedFile(_, file) => std::slice::from_ref(file),
+        }
+    }
+
+    /// A link may also name a plan, which only the engine can read.
+    pub fn program(&self) -> Program {
+        match self {
+            Content::Link(_) => Program::Viewer,
+            Content::LinkedFile(_, file) if file.is_report => Program::Viewer,
+            _ => Program::Engine,
         }
     }
 

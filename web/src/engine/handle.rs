@@ -15,7 +15,7 @@ use web_sys::{MessageEvent, Worker};
 use super::content::Content;
 use super::failure::Failure;
 use super::mailbox::Mailbox;
-use super::spawn::spawn;
+use super::spawn::{Program, spawn};
 use crate::report::{Error, ErrorKind, Request};
 
 /// What a worker tells unasked.
@@ -35,8 +35,8 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn start(notify: impl Fn(Event) + Clone + 'static) -> Result<Rc<Self>, Failure> {
-        let (worker, boot_script) = spawn().ok_or(Failure::Unavailable)?;
+    pub fn start(program: Program, notify: impl Fn(Event) + Clone + 'static) -> Result<Rc<Self>, Failure> {
+        let (worker, boot_script) = spawn(program).ok_or(Failure::Unavailable)?;
         let mailbox = Rc::new(Mailbox::new());
         let (_, greeting) = mailbox.expect();
         let listeners = [

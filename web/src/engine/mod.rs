@@ -10,4 +10,5 @@ mod workers;
 pub use self::content::Content;
 pub use self::failure::Failure;
 pub use self::handle::{Engine, Event, read_answer};
+pub use self::spawn::Program;
 pub use self::workers::Workers;

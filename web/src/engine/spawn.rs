@@ -8,10 +8,22 @@ use web_sys::Worker;
 
 use crate::browser::site;
 
+/// What a worker runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    Engine,
+    /// A far smaller download, which opens only links and report files.
+    Viewer,
+}
+
 /// The worker, and the address of its first script, which must be kept until it has started.
-pub fn spawn() -> Option<(Worker, ObjectUrl)> {
-    let script = quoted_address("tfcause-worker.js")?;
-    let wasm = quoted_address("tfcause-worker_bg.wasm")?;
+pub fn spawn(program: Program) -> Option<(Worker, ObjectUrl)> {
+    let name = match program {
+        Program::Engine => "tfcause-worker",
+        Program::Viewer => "tfcause-viewer",
+    };
+    let script = quoted_address(&format!("{name}.js"))?;
+    let wasm = quoted_address(&format!("{name}_bg.wasm"))?;
     let boot = format!("importScripts({script}); wasm_bindgen({{ module_or_path: {wasm} }}).catch(reportError);");
     let boot = ObjectUrl::from(Blob::new_with_options(boot.as_str(), Some("text/javascript")));
     let worker = Worker::new(&boot).ok()?;

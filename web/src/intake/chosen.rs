@@ -15,6 +15,8 @@ const MOST_COPIED: u64 = 64_000_000;
 pub struct Chosen {
     pub info: FileInfo,
     pub blob: Blob,
+    /// Whether it is known to be a report file. Only one that was fetched is looked at.
+    pub is_report: bool,
 }
 
 impl Chosen {
@@ -27,7 +29,7 @@ impl Chosen {
         // One byte more than the core keeps tells it that the file is too large.
         let is_cut = info.in_folder && is_only_data(name) && blob.size() > DATA_BYTES;
         let blob = if is_cut { blob.slice(0, DATA_BYTES + 1) } else { blob };
-        Self { info, blob }
+        Self { info, blob, is_report: false }
     }
 }
 

@@ -2,13 +2,14 @@
 
 use gloo_file::Blob;
 use gloo_net::http::{Request, Response};
+use js_sys::Uint8Array;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::RequestCache;
 
 use super::chosen::Chosen;
 use crate::browser::site;
-use crate::report::{Error, ErrorKind};
+use crate::report::{Error, ErrorKind, OPENING_BYTES, is_report_file};
 
 enum Fault {
     OtherSite,
@@ -32,7 +33,13 @@ async fn fetch(address: &str) -> Result<Chosen, Fault> {
     let blob = body(response).await.ok_or(Fault::Connection)?;
     let path = url.pathname();
     let name = path.rsplit('/').next().unwrap_or_default();
-    Ok(Chosen::new(name, blob))
+    let is_report = opening(&blob).await.is_some_and(|bytes| is_report_file(&bytes));
+    Ok(Chosen { is_report, ..Chosen::new(name, blob) })
+}
+
+async fn opening(blob: &Blob) -> Option<Vec<u8>> {
+    let read = web_sys::Blob::from(blob.slice(0, OPENING_BYTES)).array_buffer();
+    Some(Uint8Array::new(&JsFuture::from(read).await.ok()?).to_vec())
 }
 
 /// Many hosts answer for a missing file with their front page.

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 
 use crate::app::{App, Earlier, Loss};
 use crate::browser::history::Entry;
-use crate::engine::{Content, Engine, Event, Failure, read_answer};
+use crate::engine::{Content, Engine, Event, Failure, Program, read_answer};
 use crate::intake::Chosen;
-use crate::report::{BROWSER_BYTES, CauseId, Error, Request, Summary, check_size, count, visible};
+use crate::report::{CauseId, Error, Limits, Request, Summary, count, visible};
 use crate::route::Route;
 
 const UNAVAILABLE: &str = "The part of tfcause that reads files could not be downloaded or started. \
@@ -36,9 +36,9 @@ impl Loaded {
     }
 }
 
-/// Starts the spare worker.
+/// Starts the spare worker, which fetches the engine.
 pub fn warm_up(app: App) {
-    if let Ok(engine) = start_engine(app) {
+    if let Ok(engine) = start_engine(app, Program::Engine) {
         app.workers.keep_spare(engine);
     }
 }
@@ -53,9 +53,11 @@ pub fn cancel(app: App) {
 pub async fn load(app: App, content: Rc<Content>) -> Result<Loaded, Failure> {
     check_total_size(content.files())?;
     cancel(app);
-    let engine = match app.workers.take_spare() {
+    let program = content.program();
+    let spare = (program == Program::Engine).then(|| app.workers.take_spare());
+    let engine = match spare.flatten() {
         Some(spare) => spare,
-        None => start_engine(app)?,
+        None => start_engine(app, program)?,
     };
     app.workers.set_loading(engine.clone());
     app.progress.set(Some(0.0));
@@ -138,8 +140,8 @@ fn offer_undo(app: App, loss: Option<Loss>) {
     }));
 }
 
-fn start_engine(app: App) -> Result<Rc<Engine>, Failure> {
-    Engine::start(move |event| match event {
+fn start_engine(app: App, program: Program) -> Result<Rc<Engine>, Failure> {
+    Engine::start(program, move |event| match event {
         Event::Progress(share) => advance(app, share),
         Event::Died => spawn_local(recover(app)),
     })
@@ -166,7 +168,7 @@ async fn recover(app: App) {
 fn check_total_size(files: &[Chosen]) -> Result<(), Error> {
     let total = files.iter().map(|file| file.blob.size()).sum();
     match files.iter().max_by_key(|file| file.blob.size()) {
-        Some(largest) => check_size(&largest.info.name, total, BROWSER_BYTES),
+        Some(largest) => Limits::BROWSER.check_size(&largest.info.name, total),
         None => Ok(()),
     }
 }

@@ -17,6 +17,7 @@ use self::drop::DropVeil;
 use self::status::Status;
 use self::welcome::Welcome;
 use crate::app::App;
+use crate::fragment;
 use crate::browser::history;
 use crate::opening;
 use crate::review::ReviewPage;
@@ -28,9 +29,11 @@ pub fn Shell() -> impl IntoView {
     let pickers = Pickers::provide();
     keyboard::listen(app);
     history::on_change(move || spawn_local(opening::follow_address(app)));
-    // The worker is the larger download, so it waits for the first frame.
+    // The engine is the largest download, so it waits for the first frame, and a link does without it.
     request_animation_frame(move || {
-        opening::warm_up(app);
+        if fragment::link(&history::fragment()).is_empty() {
+            opening::warm_up(app);
+        }
         spawn_local(opening::follow_address(app));
     });
     let screen = move || match app.summary.get() {

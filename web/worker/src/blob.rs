@@ -1,14 +1,17 @@
-//! Reads a file into WebAssembly memory. It is never held whole outside it, and never as a JavaScript string.
+//! Reads a file into WebAssembly memory a piece at a time.
 //!
 //! That rules out gloo-file's readers, which fill a whole `ArrayBuffer` first and tell of no progress.
 
 use js_sys::Uint8Array;
+use tfcause_core::{Error, ErrorKind};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, ReadableStreamByobReader, ReadableStreamReadResult};
 
+use crate::Progress;
+
 /// Bytes read at a time.
-const CHUNK: u32 = 500_000;
+const PIECE: u32 = 1 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -18,24 +21,36 @@ extern "C" {
     fn reader(this: &Stream, options: &JsValue) -> Result<ReadableStreamByobReader, JsValue>;
 }
 
-/// A stream lets the browser fetch the next chunk while this one is copied. `on_chunk` is told the size of each.
-pub async fn read(blob: &Blob, on_chunk: &mut impl FnMut(f64)) -> Option<Vec<u8>> {
-    let size = blob.size() as usize;
-    let reader = reader_of(blob).ok()?;
-    let mut bytes = Vec::with_capacity(size);
-    let mut buffer = Uint8Array::new_with_length(CHUNK);
+/// Gives each piece to `take`. The browser fetches the next meanwhile, and fails if the file has changed.
+pub async fn read(
+    name: &str,
+    blob: &Blob,
+    progress: &mut Progress,
+    mut take: impl FnMut(&[u8]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let reader = reader_of(blob).map_err(|_| unreadable(name))?;
+    let mut buffer = Uint8Array::new_with_length(PIECE.min((blob.size() as u32).max(1)));
+    let (mut piece, mut received) = (Vec::new(), 0.0);
     loop {
-        let next = JsFuture::from(reader.read_with_array_buffer_view(&buffer));
-        let next: ReadableStreamReadResult = next.await.ok()?.unchecked_into();
+        let next = JsFuture::from(reader.read_with_array_buffer_view(&buffer)).await;
+        let next: ReadableStreamReadResult = next.map_err(|_| unreadable(name))?.unchecked_into();
         if next.get_done() == Some(true) {
-            return (bytes.len() == size).then_some(bytes);
+            return (received == blob.size()).then_some(()).ok_or_else(|| unreadable(name));
         }
-        let chunk: Uint8Array = next.get_value().unchecked_into();
-        // Copying straight into `bytes` would mean filling it with zeros first.
-        bytes.append(&mut chunk.to_vec());
-        on_chunk(chunk.length().into());
-        buffer = Uint8Array::new(&chunk.buffer());
+        let filled: Uint8Array = next.get_value().unchecked_into();
+        let length = filled.length() as usize;
+        piece.resize(length.max(piece.len()), 0);
+        filled.copy_to(&mut piece[..length]);
+        take(&piece[..length])?;
+        received += length as f64;
+        progress.advance(length as f64);
+        buffer = Uint8Array::new(&filled.buffer());
     }
+}
+
+fn unreadable(name: &str) -> Error {
+    let cause = "it cannot be read, or has changed since it was chosen";
+    Error::new(ErrorKind::Unreadable, name, cause, "Choose it again.")
 }
 
 /// A reader that refills one buffer is faster. Where a browser has none, the plain reader ignores the buffer.

@@ -1,4 +1,7 @@
-//! Counts the bytes read, and says when enough have come to move the progress bar.
+//! Counts the bytes read, and tells the page when enough have come to move the progress bar.
+
+use tfcause_wire::Message;
+use web_sys::Blob;
 
 /// Steps of the progress bar. Each costs the page a message.
 const STEPS: f64 = 50.0;
@@ -10,22 +13,19 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(total: f64) -> Self {
+    pub fn of<'b>(files: impl IntoIterator<Item = &'b Blob>) -> Self {
         Self {
-            total,
+            total: files.into_iter().map(Blob::size).sum(),
             read: 0.0,
             reported: 0.0,
         }
     }
 
-    /// The share read so far, if it is worth reporting.
-    pub fn advance(&mut self, bytes: f64) -> Option<f64> {
+    pub(crate) fn advance(&mut self, bytes: f64) {
         self.read += bytes;
-        let is_small_step = self.read - self.reported < self.total / STEPS;
-        if is_small_step && self.read != self.total {
-            return None;
+        if self.read - self.reported >= self.total / STEPS || self.read == self.total {
+            self.reported = self.read;
+            crate::post(Message::Progress(self.read / self.total));
         }
-        self.reported = self.read;
-        Some(self.read / self.total)
     }
 }

@@ -27,6 +27,9 @@ macro_rules! checks {
     ($($name:ident,)*) => {
         $(mod $name;)*
         static CHECKS: &[Check] = &[$($name::CHECK),*];
+        /// What each check means, in a list of its own, so that a program can explain findings without the code that
+        /// makes them.
+        pub static EXPLAINED: &[Explained] = &[$($name::CHECK.explained()),*];
     };
 }
 
@@ -73,6 +76,27 @@ pub struct Check {
     /// Advice for a provider's author, for SDKv2 and for the Plugin Framework, where the provider has a part in it.
     pub author: Option<[&'static str; 2]>,
     run: for<'e> fn(&Context<'_, 'e>, &mut Vec<Finding<'e>>),
+}
+
+/// The words of a [`Check`].
+pub struct Explained {
+    pub code: &'static str,
+    pub title: &'static str,
+    pub meaning: &'static str,
+    pub operator: &'static str,
+    pub author: Option<[&'static str; 2]>,
+}
+
+impl Check {
+    const fn explained(self) -> Explained {
+        Explained {
+            code: self.code,
+            title: self.title,
+            meaning: self.meaning,
+            operator: self.operator,
+            author: self.author,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

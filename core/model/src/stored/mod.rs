@@ -5,6 +5,8 @@
 
 mod encoded;
 mod json;
+mod pool;
+pub mod scan;
 
 use std::borrow::Cow;
 
@@ -13,6 +15,7 @@ use serde_json::value::RawValue;
 
 pub use self::encoded::{Encoded, Store, document};
 use self::json::Cursor;
+pub use self::pool::{Filling, Kept, Pool};
 use crate::path::Path;
 use crate::value::{OTHER_MEMBERS, Value};
 
@@ -42,6 +45,24 @@ impl<'a> Stored<'a> {
         serde_json::from_str(text).ok()
     }
 
+    /// The value that text begins with, which may stop anywhere. It must not begin with white space.
+    #[inline]
+    pub fn at_start_of(text: &'a str) -> Result<Self, scan::Stop> {
+        let json = &text[..scan::value(text.as_bytes(), 0)?];
+        Ok(Stored { json })
+    }
+
+    /// Whether it is an object or an array, and the text begins with it.
+    #[inline]
+    pub fn is_collection_at_start_of(self, text: &str) -> bool {
+        self.is_collection() && text.starts_with(self.json)
+    }
+
+    /// The length of its text.
+    pub fn bytes(self) -> usize {
+        self.json.len()
+    }
+
     /// Numbers never leave their text, so they keep every digit.
     pub fn load(self) -> Value<'a> {
         Cursor::new(self.json).value(0)
@@ -55,6 +76,14 @@ impl<'a> Stored<'a> {
         self.json == "true"
     }
 
+    pub fn is_boolean(self) -> bool {
+        self.is_true() || self.json == "false"
+    }
+
+    pub fn is_string(self) -> bool {
+        self.json.starts_with('"')
+    }
+
     pub fn is_object(self) -> bool {
         self.json.starts_with('{')
     }
@@ -65,7 +94,7 @@ impl<'a> Stored<'a> {
 
     /// The text of a string.
     pub fn string(self) -> Option<Cow<'a, str>> {
-        self.json.starts_with('"').then(|| Cursor::new(self.json).string())
+        self.is_string().then(|| Cursor::new(self.json).string())
     }
 
     /// The text of a string or a number.

@@ -10,6 +10,7 @@ use super::entry::{Deferred, ReadEntry};
 use super::state::{self, RawResource, Shown, ShownValues};
 use super::{owned_text, plan};
 use crate::Fault;
+use crate::stream::{ListId, Rows};
 
 pub(crate) enum Document<'a> {
     Plan(Box<Plan<'a>>),
@@ -28,6 +29,10 @@ pub(super) struct Fields<'a> {
     provider_schemas: Option<Stored<'a>>,
 
     planned_values: Option<IgnoredAny>,
+    #[serde(rename = "lifted resource_changes")]
+    pub lifted_changes: Option<ListId>,
+    #[serde(rename = "lifted resource_drift")]
+    pub lifted_drift: Option<ListId>,
     pub resource_changes: Option<Vec<ReadEntry<'a>>>,
     pub resource_drift: Option<Vec<ReadEntry<'a>>>,
     pub deferred_changes: Option<Vec<Deferred<'a>>>,
@@ -65,7 +70,7 @@ pub(super) fn check_version(format_version: Stored<'_>, state_version: Stored<'_
 
 impl<'a> Fields<'a> {
     /// Nothing if it is some other JSON. `text` is what the fields were read from.
-    pub fn classify(self, text: &str) -> Result<Option<Document<'a>>, Fault> {
+    pub fn classify(self, text: &str, rows: &'a Rows) -> Result<Option<Document<'a>>, Fault> {
         if !self.encryption_version.is_null() {
             return Err(if self.lineage.is_null() {
                 Fault::EncryptedPlan
@@ -86,12 +91,12 @@ impl<'a> Fields<'a> {
             if self.resource_changes.is_none() && has_misplaced_changes(text) {
                 return Err(Fault::MisplacedChanges);
             }
-            return Ok(Some(Document::Plan(plan::read(self)?.into())));
+            return Ok(Some(Document::Plan(plan::read(self, rows)?.into())));
         }
         if let Some(schemas) = self.provider_schemas {
             return Ok(Some(Document::Schemas(schemas)));
         }
-        Ok(self.into_state(text).map(Document::State))
+        Ok(self.into_state(text, rows).map(Document::State))
     }
 
     /// Many other files have a `version` too.
@@ -110,15 +115,15 @@ impl<'a> Fields<'a> {
         self.resource_changes.is_some() || self.resource_drift.is_some() || (has_version && has_common_section)
     }
 
-    fn into_state(self, text: &str) -> Option<State<'a>> {
+    fn into_state(self, text: &str, rows: &'a Rows) -> Option<State<'a>> {
         let has_history = !self.lineage.is_null() && !self.serial.is_null();
         let state = match self.version.whole_number() {
             Some(4) if has_history || self.resources.is_some() => {
-                state::from_raw(self.resources.unwrap_or_default(), self.outputs)
+                state::from_raw(self.resources.unwrap_or_default(), self.outputs, rows)
             }
             Some(1..=3) if self.has_state_keys() && self.modules.is_collection() => state::from_legacy(self.modules),
             _ if self.format_version.is_null() => return None,
-            _ if self.values.is_some() || is_empty_state(text) => state::from_shown(self.values),
+            _ if self.values.is_some() || is_empty_state(text) => state::from_shown(self.values, rows),
             _ => return None,
         };
         Some(State {

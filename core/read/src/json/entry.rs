@@ -1,5 +1,7 @@
 //! One member of `resource_changes` or `resource_drift`.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use tfcause_model::action::{DeferralReason, Reason, Verb, Verbs};
 use tfcause_model::change::{Change, Import, Planned};
@@ -7,7 +9,33 @@ use tfcause_model::order::distinct;
 use tfcause_model::plan::Entry;
 use tfcause_model::stored::Stored;
 
-use super::{Text, block_address, bracketed};
+use super::{Text, block_address, bracketed, text};
+use crate::stream::Kind::{Address, Any, Mask, Values};
+use crate::stream::{Column, Kind, Layout};
+
+/// The cells that [`ReadEntry::lifted`] takes.
+pub(crate) const ENTRY: Layout = Layout {
+    columns: &[
+        Column("address", Address),
+        Column("previous_address", Kind::Text),
+        Column("deposed", Kind::Text),
+        Column("action_reason", Kind::Text),
+    ],
+    inner: Some((
+        "change",
+        &[
+            Column("actions", Any),
+            Column("before", Values),
+            Column("after", Values),
+            Column("after_unknown", Any),
+            Column("before_sensitive", Mask),
+            Column("after_sensitive", Mask),
+            Column("replace_paths", Any),
+            Column("importing", Any),
+            Column("generated_config", Any),
+        ],
+    )),
+};
 
 #[derive(Deserialize)]
 #[serde(try_from = "WrittenEntry<'a>", bound(deserialize = "'de: 'a"))]
@@ -62,17 +90,34 @@ impl<'a> TryFrom<WrittenEntry<'a>> for ReadEntry<'a> {
             Some(address) => address.0,
             None => written.address_from_parts().ok_or("a change has no address")?.into(),
         };
-        let change = written.change.unwrap_or_default();
-        let has_mask = !change.after_sensitive.is_null();
-        let mut entry = Entry::new(address, change.read());
-        entry.previous_address = written.previous_address.map(|text| text.0);
-        entry.deposed = written.deposed.map(|text| text.0);
-        entry.reason = reason(written.action_reason.as_deref().unwrap_or_default());
-        Ok(Self { entry, has_mask })
+        Ok(written.read(address))
     }
 }
 
-impl WrittenEntry<'_> {
+impl<'a> ReadEntry<'a> {
+    pub fn lifted([address, previous_address, deposed, action_reason, change @ ..]: [Stored<'a>; 13]) -> Self {
+        let written = WrittenEntry {
+            previous_address: text(previous_address),
+            deposed: text(deposed),
+            action_reason: text(action_reason),
+            change: Some(WrittenChange::lifted(change)),
+            ..WrittenEntry::default()
+        };
+        written.read(address.string().unwrap_or_default())
+    }
+}
+
+impl<'a> WrittenEntry<'a> {
+    fn read(self, address: Cow<'a, str>) -> ReadEntry<'a> {
+        let change = self.change.unwrap_or_default();
+        let has_mask = !change.after_sensitive.is_null();
+        let mut entry = Entry::new(address, change.read());
+        entry.previous_address = self.previous_address.map(|text| text.0);
+        entry.deposed = self.deposed.map(|text| text.0);
+        entry.reason = reason(self.action_reason.as_deref().unwrap_or_default());
+        ReadEntry { entry, has_mask }
+    }
+
     /// The first releases to report drift gave only the parts of its address.
     fn address_from_parts(&self) -> Option<String> {
         let module = self.module_address.as_deref().unwrap_or_default();
@@ -83,6 +128,21 @@ impl WrittenEntry<'_> {
 }
 
 impl<'a> WrittenChange<'a> {
+    fn lifted([actions, before, after, after_unknown, rest @ ..]: [Stored<'a>; 9]) -> Self {
+        let [before_sensitive, after_sensitive, replace_paths, importing, generated_config] = rest;
+        Self {
+            actions,
+            before,
+            after,
+            after_unknown,
+            before_sensitive,
+            after_sensitive,
+            replace_paths,
+            importing,
+            generated_config,
+        }
+    }
+
     fn read(self) -> Change<'a> {
         let masks = [self.before_sensitive, self.after_sensitive];
         let import = (!self.importing.is_null()).then(|| Import {

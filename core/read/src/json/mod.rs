@@ -16,8 +16,10 @@ use tfcause_model::schema::Schemas;
 use tfcause_model::stored::Stored;
 
 pub(crate) use self::document::Document;
+pub(crate) use self::entry::ENTRY;
 pub(crate) use self::setup::read as setups;
-pub(crate) use self::wrapper::{Found, Located, OPENING, find};
+pub(crate) use self::state::{RAW_INSTANCE, SHOWN_RESOURCE};
+pub(crate) use self::wrapper::{Found, Located, OPENING, find, find_in};
 
 /// A string that borrows from the input unless it has escapes. A bare `Cow` would not, inside an `Option`.
 #[derive(Default, Deserialize)]
@@ -28,6 +30,11 @@ impl std::ops::Deref for Text<'_> {
     fn deref(&self) -> &str {
         &self.0
     }
+}
+
+/// The text of a lifted cell that is a string or null.
+fn text(cell: Stored<'_>) -> Option<Text<'_>> {
+    cell.string().map(Text)
 }
 
 /// The text of a string or a number.

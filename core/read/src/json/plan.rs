@@ -9,15 +9,16 @@ use super::document::Fields;
 use super::entry::{self, Deferred, ReadEntry};
 use super::{config, owned_text, state};
 use crate::Fault;
+use crate::stream::{ListId, Rows};
 
-pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
-    let changes = fields.resource_changes.unwrap_or_default();
-    let drift = fields.resource_drift.unwrap_or_default();
+pub(super) fn read<'a>(fields: Fields<'a>, rows: &'a Rows) -> Result<Plan<'a>, Fault> {
+    let (changes, has_masks) = entries(rows, fields.lifted_changes, fields.resource_changes);
+    let (drift, _) = entries(rows, fields.lifted_drift, fields.resource_drift);
     // Format 0.1 has no drift and no masks, though its last releases added both.
     let is_first_format = fields.format_version.scalar().as_deref() == Some("0.1");
     let tells = Tells {
         drift: !is_first_format || !drift.is_empty(),
-        sensitivity: !is_first_format || changes.iter().any(|read| read.has_mask),
+        sensitivity: !is_first_format || has_masks,
         schema_marks: SchemaMarks::Everywhere,
         context: true,
         setups: true,
@@ -28,8 +29,8 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
         timestamp: owned_text(fields.timestamp),
         options: None,
         tells,
-        changes: entries(changes).into(),
-        drift: Drift::new(entries(drift)),
+        changes: changes.into(),
+        drift: Drift::new(drift),
         deferred: fields
             .deferred_changes
             .into_iter()
@@ -38,7 +39,7 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
             .collect(),
         outputs: outputs(fields.output_changes)?,
         invocations: invocations(fields.action_invocations, fields.deferred_action_invocations),
-        prior: fields.prior_state.map(|shown| state::from_shown(shown.values)),
+        prior: fields.prior_state.map(|shown| state::from_shown(shown.values, rows)),
         config: config::read(fields.configuration.get("root_module")),
         setups: Setups::default(),
         variables: variables.map(|(name, each)| (name.into(), each.get("value"))).collect(),
@@ -52,8 +53,15 @@ pub(super) fn read(fields: Fields<'_>) -> Result<Plan<'_>, Fault> {
     })
 }
 
-fn entries(read: Vec<ReadEntry<'_>>) -> Vec<Entry<'_>> {
-    read.into_iter().map(|read| read.entry).collect()
+/// Those that were lifted and those left in the text, and whether any says what is sensitive.
+fn entries<'a>(rows: &'a Rows, lifted: Option<ListId>, rest: Option<Vec<ReadEntry<'a>>>) -> (Vec<Entry<'a>>, bool) {
+    let mut has_masks = false;
+    let all = rows.of(lifted).map(ReadEntry::lifted).chain(rest.unwrap_or_default());
+    let entries = all.map(|read| {
+        has_masks |= read.has_mask;
+        read.entry
+    });
+    (entries.collect(), has_masks)
 }
 
 fn outputs(changes: Stored<'_>) -> Result<Vec<Output<'_>>, Fault> {

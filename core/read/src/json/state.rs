@@ -8,7 +8,39 @@ use tfcause_model::path::{Path, Step};
 use tfcause_model::state::{Encoding, Object, State, StoredOutput};
 use tfcause_model::stored::Stored;
 
-use super::{Text, block_address, bracketed};
+use super::{Text, block_address, bracketed, text};
+use crate::stream::Kind::{Address, Any, Flag, Mask, Values};
+use crate::stream::{Column, Kind, Layout, ListId, Rows};
+
+/// The cells that [`ShownResource::lifted`] takes.
+pub(crate) const SHOWN_RESOURCE: Layout = Layout {
+    columns: &[
+        Column("address", Address),
+        Column("index", Any),
+        Column("schema_version", Any),
+        Column("values", Values),
+        Column("sensitive_values", Mask),
+        Column("depends_on", Any),
+        Column("tainted", Flag),
+        Column("deposed_key", Kind::Text),
+    ],
+    inner: None,
+};
+
+/// The cells that [`RawInstance::lifted`] takes.
+pub(crate) const RAW_INSTANCE: Layout = Layout {
+    columns: &[
+        Column("index_key", Any),
+        Column("status", Kind::Text),
+        Column("deposed", Kind::Text),
+        Column("schema_version", Any),
+        Column("attributes", Any),
+        Column("attributes_flat", Any),
+        Column("sensitive_attributes", Any),
+        Column("dependencies", Any),
+    ],
+    inner: None,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -27,6 +59,8 @@ pub(super) struct ShownValues<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct ShownModule<'a> {
     address: Text<'a>,
+    #[serde(rename = "lifted resources")]
+    lifted: Option<ListId>,
     resources: Option<Vec<ShownResource<'a>>>,
     child_modules: Option<Vec<ShownModule<'a>>>,
 }
@@ -52,6 +86,8 @@ pub(super) struct RawResource<'a> {
     #[serde(rename = "type")]
     kind: Text<'a>,
     name: Text<'a>,
+    #[serde(rename = "lifted instances")]
+    lifted: Option<ListId>,
     instances: Option<Vec<RawInstance<'a>>>,
 }
 
@@ -81,14 +117,17 @@ fn with_outputs(outputs: Stored<'_>) -> State<'_> {
 }
 
 /// A state as `show -json` writes it.
-pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
+pub(super) fn from_shown<'a>(values: Option<ShownValues<'a>>, rows: &'a Rows) -> State<'a> {
     let values = values.unwrap_or_default();
     let mut state = with_outputs(values.outputs);
     state.is_shown = true;
+    let size = values.root_module.as_ref().map_or(0, |root| root.size(rows));
+    state.objects.reserve_exact(size);
     let mut modules = Vec::from_iter(values.root_module);
     while let Some(module) = modules.pop() {
         modules.extend(module.child_modules.into_iter().flatten().rev());
-        let resources = module.resources.into_iter().flatten();
+        let lifted = rows.of(module.lifted).map(ShownResource::lifted);
+        let resources = lifted.chain(module.resources.into_iter().flatten());
         state
             .objects
             .extend(resources.map(|resource| resource.read(&module.address)));
@@ -96,7 +135,29 @@ pub(super) fn from_shown(values: Option<ShownValues<'_>>) -> State<'_> {
     state
 }
 
+impl ShownModule<'_> {
+    /// How many resources it has, at any depth.
+    fn size(&self, rows: &Rows) -> usize {
+        let own = rows.of(self.lifted).map(ShownResource::lifted).len() + self.resources.as_ref().map_or(0, Vec::len);
+        own + self.child_modules.iter().flatten().map(|child| child.size(rows)).sum::<usize>()
+    }
+}
+
 impl<'a> ShownResource<'a> {
+    fn lifted(cells: [Stored<'a>; 8]) -> Self {
+        let [address, index, schema_version, values, sensitive_values, depends_on, tainted, deposed_key] = cells;
+        Self {
+            address: text(address).unwrap_or_default(),
+            index,
+            schema_version,
+            values,
+            sensitive_values,
+            depends_on,
+            tainted: Some(tainted.is_true()),
+            deposed_key: text(deposed_key),
+        }
+    }
+
     fn read(self, module: &str) -> Object<'a> {
         // Terraform 0.12 leaves the module and the key out of these addresses.
         let mut address = self.address.0;
@@ -120,17 +181,32 @@ impl<'a> ShownResource<'a> {
 }
 
 /// A state file of version 4.
-pub(super) fn from_raw<'a>(resources: Vec<RawResource<'a>>, outputs: Stored<'a>) -> State<'a> {
+pub(super) fn from_raw<'a>(resources: Vec<RawResource<'a>>, outputs: Stored<'a>, rows: &'a Rows) -> State<'a> {
     let mut state = with_outputs(outputs);
     for resource in resources {
         let block = block_address(&resource.module, &resource.mode, &resource.kind, &resource.name);
-        let instances = resource.instances.into_iter().flatten();
+        let lifted = rows.of(resource.lifted).map(RawInstance::lifted);
+        let instances = lifted.chain(resource.instances.into_iter().flatten());
         state.objects.extend(instances.map(|instance| instance.read(&block)));
     }
     state
 }
 
 impl<'a> RawInstance<'a> {
+    fn lifted(cells: [Stored<'a>; 8]) -> Self {
+        let [index_key, status, deposed, schema_version, attributes, flat, sensitive_attributes, dependencies] = cells;
+        Self {
+            index_key,
+            status: text(status),
+            deposed: text(deposed),
+            schema_version,
+            attributes,
+            attributes_flat: (!flat.is_null()).then_some(flat),
+            sensitive_attributes,
+            dependencies,
+        }
+    }
+
     fn read(self, block: &str) -> Object<'a> {
         Object {
             address: [block, &bracketed(self.index_key)].concat().into(),

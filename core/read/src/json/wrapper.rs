@@ -5,7 +5,8 @@ use serde_json::Deserializer;
 use tfcause_model::stored::Stored;
 
 use super::document::{Document, Fields, check_version};
-use crate::{Fault, Position};
+use crate::stream::{Origins, Rows};
+use crate::{Fault, File};
 
 #[derive(Default)]
 pub(crate) struct Found<'a> {
@@ -38,9 +39,20 @@ const SIGNS: [&str; 9] = [
     "\"lineage\"",
 ];
 
-pub(crate) fn find(text: &str) -> Found<'_> {
+pub(crate) fn find(file: &File) -> Found<'_> {
+    let (rows, origins) = file.lifted();
+    find_with(file.text(), rows, origins)
+}
+
+pub(crate) fn find_in(text: &str) -> Found<'_> {
+    find_with(text, Rows::NONE, Origins::NONE)
+}
+
+fn find_with<'a>(text: &'a str, rows: &'a Rows, origins: &'a Origins) -> Found<'a> {
     let mut scan = Scan {
         text,
+        rows,
+        origins,
         found: Found::default(),
         taken_up_to: 0,
     };
@@ -51,7 +63,7 @@ pub(crate) fn find(text: &str) -> Found<'_> {
     let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
     let has_barely_begun = !last_line.is_empty() && OPENING.starts_with(last_line);
     if has_barely_begun && scan.found.faults.is_empty() {
-        scan.found.faults.push(Fault::CutShort(text.len()));
+        scan.found.faults.push(Fault::CutShort(origins.offset(text, text.len())));
     }
     scan.found.skipped_text |= is_text(&text[scan.taken_up_to..]);
     scan.found
@@ -59,6 +71,8 @@ pub(crate) fn find(text: &str) -> Found<'_> {
 
 struct Scan<'a> {
     text: &'a str,
+    rows: &'a Rows,
+    origins: &'a Origins,
     found: Found<'a>,
     taken_up_to: usize,
 }
@@ -80,7 +94,7 @@ impl<'a> Scan<'a> {
             return next_opening(self.text, start + 2);
         }
 
-        let Attempt { length, outcome } = attempt(rest);
+        let Attempt { length, outcome } = attempt(rest, self.rows);
         let end = start + length;
         let prefix = gap.rsplit('\n').next().unwrap_or_default();
         match outcome {
@@ -96,14 +110,22 @@ impl<'a> Scan<'a> {
                 });
                 end
             }
-            Err(fault) => {
-                self.found.faults.push(match fault {
-                    Fault::CutShort(length) => Fault::CutShort(start + length),
-                    other => other,
-                });
+            Err(flaw) => {
+                self.found.faults.push(self.located(flaw, start));
                 // The rest of a broken document would be taken for documents of its own.
                 next_opening(self.text, end)
             }
+        }
+    }
+
+    /// The fault of the document that opens at `start`, with its place in the file.
+    fn located(&self, flaw: Flaw, start: usize) -> Fault {
+        let position = |at| self.origins.position(self.text, start, start + at);
+        match flaw {
+            Flaw::CutShort(at) => Fault::CutShort(self.origins.offset(self.text, start + at)),
+            Flaw::Broken(at) => Fault::BrokenJson(position(at)),
+            Flaw::WrongShape(at) => Fault::WrongShape(position(at)),
+            Flaw::Other(fault) => fault,
         }
     }
 
@@ -129,58 +151,65 @@ struct Attempt<'a> {
     /// How far the reading got.
     length: usize,
     /// Nothing for JSON that is not Terraform's.
-    outcome: Result<Option<Document<'a>>, Fault>,
+    outcome: Result<Option<Document<'a>>, Flaw>,
 }
 
-fn attempt(text: &str) -> Attempt<'_> {
+/// What is wrong with a document, and how many of its bytes had been read by then.
+enum Flaw {
+    CutShort(usize),
+    Broken(usize),
+    WrongShape(usize),
+    Other(Fault),
+}
+
+fn attempt<'a>(text: &'a str, rows: &'a Rows) -> Attempt<'a> {
     let mut stream = Deserializer::from_str(text).into_iter::<Fields<'_>>();
     let (length, outcome) = match stream.next() {
         None => (text.len(), Ok(None)),
-        Some(Ok(fields)) => (stream.byte_offset(), fields.classify(&text[..stream.byte_offset()])),
+        Some(Ok(fields)) => {
+            let length = stream.byte_offset();
+            (length, fields.classify(&text[..length], rows).map_err(Flaw::Other))
+        }
         Some(Err(error)) => {
-            let (length, fault) = diagnose(text, &error);
+            let (length, flaw) = diagnose(text, &error);
             let was_terraforms = SIGNS.iter().any(|sign| text[..length].contains(sign));
-            (length, if was_terraforms { Err(fault) } else { Ok(None) })
+            (length, if was_terraforms { Err(flaw) } else { Ok(None) })
         }
     };
     Attempt { length, outcome }
 }
 
 /// How far unreadable JSON reaches, and what is wrong. The parser's own message is left out: it can quote a value.
-fn diagnose(text: &str, error: &serde_json::Error) -> (usize, Fault) {
+fn diagnose(text: &str, error: &serde_json::Error) -> (usize, Flaw) {
     if error.is_eof() {
-        return (text.len(), Fault::CutShort(text.len()));
+        return (text.len(), Flaw::CutShort(text.len()));
     }
     let mut skim = Deserializer::from_str(text).into_iter::<IgnoredAny>();
     match skim.next() {
-        Some(Err(syntax)) if syntax.is_eof() => (text.len(), Fault::CutShort(text.len())),
-        Some(Err(syntax)) => broken(text, position(&syntax)),
+        Some(Err(syntax)) if syntax.is_eof() => (text.len(), Flaw::CutShort(text.len())),
+        Some(Err(syntax)) => broken(text, bytes_read(text, &syntax)),
         _ => {
             let length = skim.byte_offset();
             let whole = Stored::from_json(&text[..length]).unwrap_or_default();
             let newer = check_version(whole.get("format_version"), whole.get("version")).err();
-            (length, newer.unwrap_or(Fault::WrongShape(position(error))))
+            (length, newer.map_or(Flaw::WrongShape(bytes_read(text, error)), Flaw::Other))
         }
     }
 }
 
-fn position(error: &serde_json::Error) -> Position {
-    Position {
-        line: error.line(),
-        column: error.column(),
-    }
+fn bytes_read(text: &str, error: &serde_json::Error) -> usize {
+    let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    earlier_lines.map(str::len).sum::<usize>() + error.column()
 }
 
 /// JSON that breaks where its line ends was cut short, and something else was printed after it.
-fn broken(text: &str, position: Position) -> (usize, Fault) {
-    let earlier_lines = text.split_inclusive('\n').take(position.line.saturating_sub(1));
-    let line_start: usize = earlier_lines.map(str::len).sum();
-    let stop = text.ceil_char_boundary((line_start + position.column).saturating_sub(1).max(1));
+fn broken(text: &str, read: usize) -> (usize, Flaw) {
+    let stop = text.ceil_char_boundary(read.saturating_sub(1).max(1));
     let rest = &text[stop..];
     if rest.starts_with(['\r', '\n']) || rest.trim().is_empty() {
-        (stop, Fault::CutShort(stop))
+        (stop, Flaw::CutShort(stop))
     } else {
-        (stop, Fault::BrokenJson(position))
+        (stop, Flaw::Broken(read))
     }
 }
 

@@ -122,7 +122,7 @@ fn unpack(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, Fault> {
 
 /// Old releases save only one state. One that cannot be read may hold the marks of the plan's secrets.
 fn state_in(text: &str) -> Result<State<'_>, Fault> {
-    match json::find(text).documents.pop().map(|found| found.document) {
+    match json::find_in(text).documents.pop().map(|found| found.document) {
         Some(Document::State(state)) => Ok(state),
         _ if text.is_empty() => Ok(State::default()),
         _ => Err(Fault::DamagedArchive),

@@ -38,7 +38,9 @@ pub(crate) fn is_source(path: &str) -> bool {
 impl Tree {
     /// A file that is too large to keep is still known to be there.
     pub fn add(&mut self, file: &File) {
-        let mut bytes = file.bytes.as_slice();
+        let Some(mut bytes) = file.bytes() else {
+            return self.add_name(file);
+        };
         if is_source(&file.name) {
             self.is_partial |= !file.in_folder && paths::is_configuration(&file.name);
             bytes = file.source_bytes();

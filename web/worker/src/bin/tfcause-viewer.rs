@@ -1,0 +1,36 @@
+//! The worker that opens a link or a report file. It calls nothing of the engine, so it is a small download.
+
+use tfcause_core::Error;
+use tfcause_core::internal::explanations;
+use tfcause_core::internal::report::dashboard::{FileInfo, Open};
+use tfcause_core::internal::report::{Report, View, share};
+use tfcause_worker::{Progress, blob};
+use web_sys::Blob;
+
+fn main() {
+    tfcause_worker::serve(open);
+}
+
+/// The page sends it a link or one report file, and nothing else.
+async fn open(what: Open, blobs: Vec<Blob>) -> Result<View<'static>, Vec<Error>> {
+    let report = match what {
+        Open::Link(link) => share::read_link(&link),
+        Open::Files(files) => read(&files[0], &blobs[0]).await,
+    };
+    let mut report = report.map_err(|problem| vec![problem])?;
+    report.explanations = explanations();
+    Ok(View {
+        report: Box::leak(Box::new(report)),
+        details: None,
+    })
+}
+
+async fn read(info: &FileInfo, file: &Blob) -> Result<Report, Error> {
+    let mut bytes = Vec::new();
+    let keep = |piece: &[u8]| {
+        bytes.extend(piece);
+        Ok(())
+    };
+    blob::read(&info.name, file, &mut Progress::of([file]), keep).await?;
+    share::read_report(&info.name, &bytes, info.key.as_deref())
+}

@@ -1,0 +1,53 @@
+//! The worker that holds the engine, and reviews files.
+
+use tfcause_core::internal::Arrival;
+use tfcause_core::internal::report::View;
+use tfcause_core::internal::report::dashboard::{FileInfo, Open};
+use tfcause_core::internal::report::intake::Limits;
+use tfcause_core::{Error, Input, Review};
+use tfcause_worker::{Progress, blob};
+use web_sys::Blob;
+
+fn main() {
+    tfcause_worker::serve(open);
+}
+
+async fn open(what: Open, blobs: Vec<Blob>) -> Result<View<'static>, Vec<Error>> {
+    let review = match what {
+        Open::Link(link) => Review::from_link(&link).map_err(|problem| vec![problem])?,
+        Open::Files(files) => Review::with_any_preview(inputs(files, &blobs).await.leak())?,
+    };
+    Ok(Box::leak(Box::new(review)).view())
+}
+
+async fn inputs(files: Vec<FileInfo>, blobs: &[Blob]) -> Vec<Input> {
+    let mut progress = Progress::of(blobs);
+    let mut limits = Limits::BROWSER;
+    let mut inputs = Vec::new();
+    for (info, blob) in files.into_iter().zip(blobs) {
+        let input = receive(&info.name, blob, &mut limits, &mut progress).await;
+        inputs.push(described(input.unwrap_or_else(Input::failed), info));
+    }
+    inputs
+}
+
+/// Takes from `limits` what the file uses of them.
+async fn receive(name: &str, blob: &Blob, limits: &mut Limits, progress: &mut Progress) -> Result<Input, Error> {
+    let mut arrival = Arrival::new(name, blob.size() as u64, *limits)?;
+    blob::read(name, blob, progress, |piece| arrival.push(piece)).await?;
+    *limits = arrival.remaining();
+    Ok(arrival.finish())
+}
+
+fn described(mut input: Input, info: FileInfo) -> Input {
+    if let Some(role) = info.role {
+        input = input.with_role(role);
+    }
+    if let Some(key) = info.key {
+        input = input.with_key(key);
+    }
+    if info.in_folder {
+        input = input.in_folder();
+    }
+    input
+}

@@ -1,0 +1,80 @@
+//! What the two Web Workers share. One worker owns one review. To open anything else the page starts a new worker and
+//! ends this one, which is also the only way to give WebAssembly memory back.
+
+pub mod blob;
+mod progress;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo_events::EventListener;
+use js_sys::{ArrayBuffer, Uint8Array, WebAssembly};
+use tfcause_core::Error;
+use tfcause_core::internal::report::dashboard::{Browser, Open, to_json};
+use tfcause_core::internal::report::{View, share};
+use tfcause_wire::{BUILD_ID, Command, GREETING, Message, Outcome};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+pub use self::progress::Progress;
+
+/// Empty until something has been opened. What is opened lasts as long as the worker.
+type Slot = RefCell<Option<(View<'static>, Browser)>>;
+
+/// Makes a review of what the page sent, or says what is wrong with it.
+pub trait Opener: AsyncFn(Open, Vec<Blob>) -> Result<View<'static>, Vec<Error>> + Copy + 'static {}
+impl<F: AsyncFn(Open, Vec<Blob>) -> Result<View<'static>, Vec<Error>> + Copy + 'static> Opener for F {}
+
+/// Answers the page from now on.
+pub fn serve(open: impl Opener) {
+    let slot = Rc::new(Slot::default());
+    let listener = EventListener::new(&scope(), "message", move |event| {
+        let message = event.unchecked_ref::<MessageEvent>().data();
+        spawn_local(reply_to(message, slot.clone(), open));
+    });
+    listener.forget();
+    post(Message::Reply(GREETING, Ok(BUILD_ID.into())));
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(message: Message) {
+    scope().post_message(&message.encode()).unwrap_throw();
+}
+
+/// A message that makes no sense throws, which the page sees as the worker's death.
+async fn reply_to(message: JsValue, slot: Rc<Slot>, open: impl Opener) {
+    let (id, command) = Command::decode(message).expect_throw("unexpected message");
+    let outcome = run(command, &slot, open).await;
+    post(Message::Reply(id, outcome));
+}
+
+async fn run(command: Command, slot: &Slot, open: impl Opener) -> Outcome {
+    match command {
+        Command::Open { json, blobs } => {
+            let what = serde_json::from_str(&json).unwrap_throw();
+            let blobs = blobs.iter().map(JsCast::unchecked_into).collect();
+            let view = open(what, blobs).await.map_err(|problems| to_json(&problems))?;
+            slot.replace(Some((view, Browser::new(view.report))));
+            Ok(memory_bytes().into())
+        }
+        Command::Ask { json } => {
+            let request = serde_json::from_str(&json).unwrap_throw();
+            let mut slot = slot.borrow_mut();
+            let (view, browser) = slot.as_mut().unwrap_throw();
+            Ok(browser.answer(*view, &request).into())
+        }
+        Command::ReportFile => {
+            let (view, _) = *slot.borrow().as_ref().unwrap_throw();
+            Ok(Uint8Array::from(&share::report_file(view, None)[..]).into())
+        }
+    }
+}
+
+fn memory_bytes() -> u32 {
+    let memory: WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+    memory.buffer().unchecked_into::<ArrayBuffer>().byte_length()
+}
