@@ -30,7 +30,8 @@ mod state_match;
 pub mod timeline;
 
 use index_vec::IndexVec;
-use tfcause_model::estate::Estate;
+use tfcause_model::cores;
+use tfcause_model::estate::{Estate, WorkspaceId};
 use tfcause_model::order::Order;
 
 use self::across::Across;
@@ -60,20 +61,8 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
     let mut plans = Vec::new();
     let mut findings = Vec::new();
     let mut timelines = Vec::new();
-    for (workspace_id, workspace) in estate.workspaces.iter_enumerated() {
-        let mut plan = plan::analyse(workspace_id, workspace);
-        let applies = timeline::of_workspace(workspace);
-        let mut found = checks::run(&Context {
-            workspace_id,
-            workspace,
-            schemas: &estate.schemas,
-            analysis: plan.as_ref(),
-            timelines: &applies,
-        });
-        if let Some(plan) = &mut plan {
-            plan.standings = standing::of(workspace, &found);
-            stakes::rank_causes(plan, &mut found);
-        }
+    let ids: Vec<_> = estate.workspaces.indices().collect();
+    for (plan, found, applies) in cores::map(&ids, |&id| analyse_workspace(estate, id)) {
         findings.extend(found);
         plans.extend(plan);
         timelines.extend(applies.into_iter().filter(Timeline::records_ends));
@@ -92,4 +81,25 @@ pub fn analyse<'e>(estate: &'e Estate<'e>) -> Analysis<'e> {
         doubts: doubts::find(estate),
         missing: missing::inputs(estate),
     }
+}
+
+fn analyse_workspace<'e>(
+    estate: &'e Estate<'e>,
+    workspace_id: WorkspaceId,
+) -> (Option<PlanAnalysis<'e>>, Vec<ListedFinding<'e>>, Vec<Timeline<'e>>) {
+    let workspace = &estate.workspaces[workspace_id];
+    let mut plan = plan::analyse(workspace_id, workspace);
+    let applies = timeline::of_workspace(workspace);
+    let mut found = checks::run(&Context {
+        workspace_id,
+        workspace,
+        schemas: &estate.schemas,
+        analysis: plan.as_ref(),
+        timelines: &applies,
+    });
+    if let Some(plan) = &mut plan {
+        plan.standings = standing::of(workspace, &found);
+        stakes::rank_causes(plan, &mut found);
+    }
+    (plan, found, applies)
 }

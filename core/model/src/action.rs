@@ -1,6 +1,6 @@
 //! What a plan does to an object, and the reason it gives.
 
-use std::borrow::Cow;
+use thin_vec::ThinVec;
 
 /// In order of danger. An action we do not know could be anything, so it ranks just below the destructive ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,9 +74,12 @@ impl Verb {
 
 /// The steps of one change, in their order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Verbs {
-    steps: Cow<'static, [Verb]>,
-    action: Action,
+pub struct Verbs(Sequence);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Sequence {
+    Known(&'static (&'static [Verb], Action)),
+    Other(ThinVec<Verb>),
 }
 
 /// Every sequence that Terraform or OpenTofu is known to plan.
@@ -95,24 +98,22 @@ static SEQUENCES: [(&[Verb], Action); 10] = [
 
 impl Verbs {
     pub fn new(steps: Vec<Verb>) -> Self {
-        match SEQUENCES.iter().find(|(known, _)| **known == steps) {
-            Some(&(known, action)) => Self {
-                steps: known.into(),
-                action,
-            },
-            None => Self {
-                steps: steps.into(),
-                action: Action::Other,
-            },
-        }
+        let known = SEQUENCES.iter().find(|(known, _)| **known == steps);
+        Self(known.map_or_else(|| Sequence::Other(steps.into()), Sequence::Known))
     }
 
     pub fn steps(&self) -> &[Verb] {
-        &self.steps
+        match &self.0 {
+            Sequence::Known((steps, _)) => steps,
+            Sequence::Other(steps) => steps,
+        }
     }
 
     pub fn action(&self) -> Action {
-        self.action
+        match self.0 {
+            Sequence::Known((_, action)) => *action,
+            Sequence::Other(_) => Action::Other,
+        }
     }
 }
 

@@ -57,7 +57,10 @@ impl<'a> Address<'a> {
     }
 
     pub fn resource_type(&self) -> &'a str {
-        self.resource.rsplit('.').nth(1).unwrap_or(self.resource)
+        // Names are too short for a search by `str::rsplit` to pay off, and this is asked of every object many times.
+        let last_dot = |text: &str| text.bytes().rposition(|byte| byte == b'.');
+        let typed = &self.resource[..last_dot(self.resource).unwrap_or(self.resource.len())];
+        &typed[last_dot(typed).map_or(0, |dot| dot + 1)..]
     }
 
     pub fn instance_key(&self) -> Option<Step> {

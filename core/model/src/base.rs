@@ -1,13 +1,13 @@
 //! The sources as they were before a pull request.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Only what differs. Names are relative to the root module.
 #[derive(Default)]
 pub struct Base {
     /// The earlier content of each file that differs; nothing for one that is new.
-    pub files: BTreeMap<String, Option<Rc<[u8]>>>,
+    pub files: BTreeMap<String, Option<Arc<[u8]>>>,
     /// Edits to files that are not at hand, so that they cannot be undone.
     pub unreachable: Vec<UnreachableEdit>,
 }

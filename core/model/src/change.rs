@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::action::{Action, Verbs};
 use crate::order::Order;
-use crate::path::{Path, Step};
+use crate::path::{Paths, Step};
 use crate::stored::Stored;
 use crate::value::Value;
 
@@ -14,9 +14,9 @@ pub struct Change<'a> {
     pub before: Stored<'a>,
     pub after: Planned<'a>,
     /// What either side marks as sensitive.
-    pub sensitive: Box<[Path]>,
+    pub sensitive: Paths,
     /// What the provider says forces a replacement.
-    pub replace_paths: Box<[Path]>,
+    pub replace_paths: Paths,
     pub import: Option<Box<Import<'a>>>,
 }
 
@@ -51,6 +51,12 @@ impl<'a> Change<'a> {
     /// What is known of the object before and after.
     pub fn sides(&self) -> [Stored<'a>; 2] {
         [self.before, self.after.known]
+    }
+
+    /// Those, or only one if they are the same.
+    pub fn distinct_sides(&self) -> impl Iterator<Item = Stored<'a>> + use<'a> {
+        let after = Some(self.after.known).filter(|after| *after != self.before);
+        [self.before].into_iter().chain(after)
     }
 
     pub fn deltas(&self) -> Vec<Delta<'a>> {

@@ -4,7 +4,7 @@ mod expr;
 mod files;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use self::expr::{Accessor, Dynamic, Expr, For, Kind, NestedBlock, Operator};
 pub use self::files::{Content, Files, SourceFile, Span};
@@ -14,7 +14,7 @@ use crate::path::Path;
 /// A root module as its source files give it, with all that evaluating it may read.
 #[derive(Clone, Default)]
 pub struct Sources {
-    pub root: Rc<Module>,
+    pub root: Arc<Module>,
     pub files: Files,
     pub tool: Tool,
     /// Those that are read without being asked for come last, from the lowest precedence to the highest.
@@ -45,7 +45,7 @@ pub struct Module {
     /// Relative to the root module, whose own is empty.
     pub folder: String,
     /// The files that declare it, in the order they were read.
-    pub files: Vec<Rc<SourceFile>>,
+    pub files: Vec<Arc<SourceFile>>,
     /// By module-relative address.
     pub resources: BTreeMap<String, Block>,
     pub calls: BTreeMap<String, Call>,
@@ -119,7 +119,7 @@ pub struct Provisioner {
 pub struct Call {
     pub source: String,
     pub block: Block,
-    pub module: Rc<Module>,
+    pub module: Arc<Module>,
 }
 
 /// An output and its value, or a variable and its default.

@@ -7,6 +7,7 @@ pub mod address;
 pub mod base;
 pub mod change;
 pub mod config;
+pub mod cores;
 pub mod duration;
 pub mod estate;
 pub mod limits;

@@ -12,6 +12,8 @@ pub enum Step {
 }
 
 pub type Path = Vec<Step>;
+/// Nearly always empty, and kept for every object, so it takes one word.
+pub type Paths = thin_vec::ThinVec<Path>;
 
 impl Step {
     pub fn name(&self) -> Option<&str> {

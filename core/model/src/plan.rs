@@ -108,8 +108,8 @@ pub struct Tally {
 pub struct Entry<'a> {
     address: Cow<'a, str>,
     cuts: Cuts,
-    pub previous_address: Option<Cow<'a, str>>,
-    pub deposed: Option<Cow<'a, str>>,
+    pub previous_address: Option<Box<str>>,
+    pub deposed: Option<Box<str>>,
     pub reason: Reason,
     pub change: Change<'a>,
 }

@@ -1,6 +1,6 @@
 //! Provider schemas.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -18,7 +18,7 @@ pub struct Schemas<'a> {
 /// A full AWS schema has thousands of these, so each is loaded on first use.
 struct Schema<'a> {
     stored: Stored<'a>,
-    loaded: OnceCell<Value<'static>>,
+    loaded: OnceLock<Value<'static>>,
 }
 
 /// The schema of a resource or of something nested in it.
@@ -34,7 +34,7 @@ enum Nesting {
 
 impl<'a> Schemas<'a> {
     pub fn insert(&mut self, resource_type: String, stored: Stored<'a>) {
-        let loaded = OnceCell::new();
+        let loaded = OnceLock::new();
         self.by_type.insert(resource_type, Schema { stored, loaded });
     }
 

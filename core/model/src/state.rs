@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use crate::address::Address;
-use crate::path::Path;
+use crate::path::Paths;
 use crate::stored::Stored;
 use crate::value::Value;
 
@@ -24,12 +24,12 @@ pub struct State<'a> {
 #[derive(Default)]
 pub struct Object<'a> {
     pub address: Cow<'a, str>,
-    pub deposed: Option<Cow<'a, str>>,
+    pub deposed: Option<Box<str>>,
     pub tainted: bool,
     pub schema_version: Option<u64>,
     pub encoding: Encoding,
     pub attributes: Stored<'a>,
-    pub sensitive: Box<[Path]>,
+    pub sensitive: Paths,
     /// A list of the blocks that it depends on, directly or not, as addresses with no keys.
     pub dependencies: Stored<'a>,
 }

@@ -3,6 +3,7 @@
 use tfcause_analysis::plan::PlanAnalysis;
 use tfcause_model::action::Action;
 use tfcause_model::config::Provisioner;
+use tfcause_model::cores;
 use tfcause_model::estate::{Estate, Workspace, WorkspaceId};
 use tfcause_model::path::Step;
 use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
@@ -89,6 +90,10 @@ impl Details for Live<'_> {
                 of_values([object.values(), object.values()], mask, DiffOptions::default())
             }
         })
+    }
+
+    fn details(&self, ids: &[ItemId]) -> Vec<Option<Detail>> {
+        cores::map(ids, |&id| self.detail(id, false))
     }
 
     fn fingerprint(&self, id: ItemId) -> Option<Fingerprint> {

@@ -6,7 +6,7 @@ use tfcause_model::order::distinct;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::value::Value;
 
-use super::catalog::{Catalog, GroupId, InstanceId, Relevance};
+use super::catalog::{Catalog, Crowd, Dependency, GroupId, InstanceId, Relevance};
 use super::chains::MOST_ROOTS;
 use super::reads::{Certainty, Reads, Target};
 use crate::diff::{self, Leaf};
@@ -16,6 +16,8 @@ use crate::diff::{self, Leaf};
 const SCAN: usize = 16;
 /// A value that many instances share points at none of them, and a few are enough to show that.
 const MOST_HOLDERS: usize = 4;
+/// Words of one leaf that are looked up in a crowd.
+const MOST_WORDS: usize = 4 * MOST_ROOTS;
 /// A shorter value must stand as a word to count as mentioned: `1` is not in `10.1`.
 const DISTINCTIVE: usize = 8;
 
@@ -52,6 +54,14 @@ impl Candidate {
 /// All that may feed one leaf of `reader`.
 pub(crate) fn find(catalog: &Catalog<'_>, reader: InstanceId, leaf: &Leaf<'_>, reads: &Reads) -> Vec<Candidate> {
     let mut search = Search::through(catalog, reader, leaf, &reads.targets);
+    for read in &reads.crowded {
+        for group in search.groups_of(&catalog.crowd(&read.module, &read.resource)) {
+            search.through_reference(&Target {
+                certainty: Certainty::Loose,
+                ..catalog.target(group, read)
+            });
+        }
+    }
     if reads.opaque && search.found.iter().all(|each| each.matches != Match::Equal) {
         search.through_dependencies();
     }
@@ -107,15 +117,36 @@ impl<'c, 'p> Search<'c, 'p> {
 
     /// For a leaf whose expression cannot be seen.
     fn through_dependencies(&mut self) {
-        for &group in self.catalog.dependencies(self.reader).iter() {
-            for instance in self.members(group, Certainty::Loose) {
-                for delta in self.catalog.instances[instance].moving_values() {
-                    if delta.has_unknown() == self.unknown && self.may_be_read(group, delta) {
-                        self.weigh(instance, delta, None);
+        for dependency in self.catalog.dependencies(self.reader).iter() {
+            match dependency {
+                Dependency::Near(group) => self.through_group(*group),
+                Dependency::Far(crowd) => {
+                    for group in self.groups_of(crowd) {
+                        self.through_group(group);
                     }
                 }
             }
         }
+    }
+
+    fn through_group(&mut self, group: GroupId) {
+        for instance in self.members(group, Certainty::Loose) {
+            for delta in self.catalog.instances[instance].moving_values() {
+                if delta.has_unknown() == self.unknown && self.may_be_read(group, delta) {
+                    self.weigh(instance, delta, None);
+                }
+            }
+        }
+    }
+
+    fn groups_of(&self, crowd: &Crowd<'p>) -> Vec<GroupId> {
+        crowd.worth_looking_at(self.catalog, self.reader, self.old_words().take(MOST_WORDS))
+    }
+
+    /// The leaf's old texts, and their parts.
+    fn old_words(&self) -> impl Iterator<Item = &'c str> {
+        let texts = self.old.iter();
+        texts.flat_map(|text| text.split([',', ' ', '/', ':', '"', '=', '\n']).chain([*text]))
     }
 
     fn may_be_read(&self, group: GroupId, delta: &Delta<'_>) -> bool {
@@ -134,11 +165,7 @@ impl<'c, 'p> Search<'c, 'p> {
         if members.len() <= SCAN {
             return members.clone();
         }
-        let words = self
-            .old
-            .iter()
-            .flat_map(|text| text.split([',', ' ', '/', ':', '"', '=', '\n']).chain([*text]));
-        let holders = words.flat_map(|word| self.catalog.members_that_held(group, word).iter().take(MOST_HOLDERS));
+        let holders = self.old_words().flat_map(|word| self.catalog.members_that_held(group, word).iter().take(MOST_HOLDERS));
         let own_key = self.catalog.instances[self.reader].key.as_ref();
         let same_key = own_key.and_then(|key| self.catalog.member(group, key));
         let sample = members

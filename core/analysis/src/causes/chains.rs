@@ -16,7 +16,7 @@ use super::{Blame, Evidence, Gap, Start};
 pub(crate) const MOST_ROOTS: usize = 256;
 /// Questions answered between clearings of the catalog's caches. A plan lists a module's changes together, so little is
 /// read twice, and with 90,000 changes the peak falls by 80 MB.
-const CACHED_FOR: usize = 8_192;
+const CACHED_FOR: usize = 2_048;
 
 index_vec::define_index_type! {
     /// The first nodes ask for the action of each listed change, in order.

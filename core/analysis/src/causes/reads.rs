@@ -7,7 +7,7 @@ use tfcause_model::config::{Expr, Span};
 use tfcause_model::path::{Path, Step};
 use tfcause_model::value::Value;
 
-use super::catalog::{Catalog, GroupId, InstanceId};
+use super::catalog::{ANY_KEY, Catalog, GroupId, InstanceId};
 
 /// How sure it is that the value really flows from a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,8 @@ pub(crate) struct Target {
 #[derive(Default)]
 pub(crate) struct Reads {
     pub targets: Vec<Target>,
+    /// Reads of a resource in any instance of a module.
+    pub crowded: Vec<Read>,
     /// Unknowns that are no part of the value, but make Terraform take it for unknown.
     pub blurs: Vec<Target>,
     /// Root variables, with the expressions that lead to each.
@@ -47,6 +49,13 @@ pub(crate) struct Reads {
     pub has_references: bool,
     /// Whether the sources give another value than the plan, so that what they say of it is in doubt.
     pub is_disputed: bool,
+}
+
+impl Reads {
+    /// Whether one changing resource is all that it can read.
+    pub fn has_one_target(&self) -> bool {
+        self.targets.len() == 1 && self.crowded.is_empty() && !self.opaque
+    }
 }
 
 /// An argument as the evaluator gives it.
@@ -127,13 +136,18 @@ impl Catalog<'_> {
             key: "",
         };
         match self.scopes.group_at(block) {
-            Some(group) if read.role == Role::Blur => reads.blurs.push(self.target(group, read)),
-            Some(group) => reads.targets.push(self.target(group, read)),
+            Some(group) if read.role == Role::Blur => reads.blurs.push(self.target(group, &read)),
+            Some(group) => reads.targets.push(self.target(group, &read)),
+            None if self.is_of_a_crowd(&read) => reads.crowded.push(read),
             None if !block.is_managed() && read.role != Role::Blur => {
                 reads.data.push(self.data_source(&read));
             }
             None => {}
         }
+    }
+
+    fn is_of_a_crowd(&self, read: &Read) -> bool {
+        read.role != Role::Blur && read.module.contains(ANY_KEY) && !self.crowd(&read.module, &read.resource).is_empty()
     }
 
     /// The first step is an instance's key if there is such an instance.
@@ -146,8 +160,8 @@ impl Catalog<'_> {
         }
     }
 
-    fn target(&self, group: GroupId, read: Read) -> Target {
-        let mut certainty = certainty(&read);
+    pub fn target(&self, group: GroupId, read: &Read) -> Target {
+        let mut certainty = certainty(read);
         let (mut key, mut picks) = (None, read.picks.as_slice());
         let is_keyed = self.groups[group].keyed;
         if let Some((first, rest)) = picks.split_first()
@@ -170,7 +184,7 @@ impl Catalog<'_> {
             key,
             attribute,
             certainty,
-            sources: read.route,
+            sources: read.route.clone(),
         }
     }
 

@@ -12,6 +12,7 @@ use std::collections::hash_map::Entry;
 use crate::causes::CauseId;
 use crate::plan::PlanAnalysis;
 use rustc_hash::FxHashMap;
+use tfcause_model::cores;
 use tfcause_model::estate::WorkspaceId;
 use tfcause_model::path::Path;
 use tfcause_model::state::ObjectKey;
@@ -126,10 +127,13 @@ pub struct ListedFinding<'e> {
 
 pub(crate) fn run<'e>(cx: &Context<'_, 'e>) -> Vec<ListedFinding<'e>> {
     let mut listed = Vec::new();
-    for check in CheckId::all() {
+    let all_found = cores::map(CHECKS, |check| {
         let mut found = Vec::new();
-        (check.check().run)(cx, &mut found);
-        for (at, mut finding) in without_repeats(found).into_iter().enumerate() {
+        (check.run)(cx, &mut found);
+        without_repeats(found)
+    });
+    for (check, found) in CheckId::all().zip(all_found) {
+        for (at, mut finding) in found.into_iter().enumerate() {
             if at >= MOST_DIFFS {
                 finding.contrast = None;
             }

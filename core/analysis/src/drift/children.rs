@@ -24,7 +24,7 @@ impl<'e> Children<'e> {
             .drift
             .entries()
             .iter()
-            .map(|drift| Address::split(drift.address()).resource_type())
+            .map(|drift| drift.parts().resource_type())
             .collect();
         let mut kinds = FxHashMap::<&str, Vec<(usize, &Child)>>::default();
         for (position, kind) in providers::facts().children().iter().enumerate() {
@@ -33,6 +33,7 @@ impl<'e> Children<'e> {
             }
         }
         let mut children = FxHashMap::<Link, Vec<Managed<'e>>>::default();
+        let mut alike = FxHashMap::default();
         for (address, object) in existing(plan) {
             let parts = Address::split(address);
             let Some(kinds) = kinds.get(parts.resource_type()).filter(|_| parts.is_managed()) else {
@@ -46,20 +47,26 @@ impl<'e> Children<'e> {
                 continue;
             }
             for &(position, kind) in kinds.iter().filter(|(_, kind)| kind.applies_to(object)) {
-                if let Some(link) = texts(object, kind.link.keys()) {
-                    children.entry((position, link)).or_default().push(Managed {
-                        address,
+                let Some(link) = texts(object, kind.link.keys()) else { continue };
+                let siblings = children.entry((position, link)).or_default();
+                let telling = parts::telling_attributes(kind);
+                let values = object.members().filter(|(name, _)| telling.iter().any(|each| *each == name));
+                let at = *alike.entry((position, Vec::from_iter(values))).or_insert_with_key(|(_, values)| {
+                    siblings.push(Managed {
+                        addresses: Vec::new(),
                         kind,
-                        object: object.load(),
+                        object: Value::object(values.iter().map(|(name, value)| (name.clone(), value.load()))),
                     });
-                }
+                    siblings.len() - 1
+                });
+                siblings[at].addresses.push(address);
             }
         }
         Self(children)
     }
 
     fn of_attribute(&self, parent: &Entry<'_>, object: Stored<'_>, attribute: &str) -> Vec<&Managed<'e>> {
-        let resource_type = Address::split(parent.address()).resource_type();
+        let resource_type = parent.parts().resource_type();
         let mut found = Vec::new();
         for (position, kind) in providers::facts().children().iter().enumerate() {
             if kind.attribute == attribute
@@ -91,12 +98,15 @@ impl<'e> Children<'e> {
         };
         let mut children = self.of_attribute(update, update.change.before, attribute);
         children.retain(|child| child.is_taken_out(applied, found, planned));
-        let conflict = |child: &Managed<'e>| Conflict {
-            parent: update,
-            attribute: &child.kind.attribute,
-            child: child.address,
-        };
-        children.into_iter().map(conflict).collect()
+        let mut conflicts = Vec::new();
+        for child in children {
+            conflicts.extend(child.addresses.iter().map(|address| Conflict {
+                parent: update,
+                attribute: &child.kind.attribute,
+                child: address,
+            }));
+        }
+        conflicts
     }
 }
 

@@ -10,14 +10,25 @@ use crate::providers::{Child, Part};
 /// Pairs of a child and an element that are compared for one attribute. Clouds allow some hundreds of each.
 const MOST_PAIRS: usize = 1_000_000;
 
-/// A resource that manages a part of another.
+/// A part of a resource, and the others that manage it. Where stacks repeat a name, as in several accounts, they are
+/// many, and are compared as one.
 pub(super) struct Managed<'e> {
-    pub address: &'e str,
+    pub addresses: Vec<&'e str>,
     pub kind: &'static Child,
     pub object: Value<'e>,
 }
 
 type Members = BTreeMap<String, String>;
+
+/// The attributes of a child that say which part is its own.
+pub(super) fn telling_attributes(kind: &Child) -> Vec<&String> {
+    let own: Vec<_> = match &kind.adds {
+        Part::Whole | Part::Count => Vec::new(),
+        Part::Value(attribute) => vec![attribute],
+        Part::Block { key, same, pooled } => [key, same, pooled].into_iter().flat_map(Members::values).collect(),
+    };
+    kind.link.keys().chain(own).collect()
+}
 
 impl Managed<'_> {
     fn get(&self, attribute: &str) -> &Value<'_> {
@@ -100,10 +111,11 @@ pub(super) fn remove<'v>(children: &[&Managed<'_>], applied: &mut Value<'v>, fou
             .and_then(|text| text.parse::<usize>().ok())
             .unwrap_or_default()
     };
+    let count: usize = children.iter().map(|child| child.addresses.len()).sum();
     match first.kind.adds {
         // The child reads the same setting, so it would have drifted too if someone had changed it.
         Part::Whole => *found = applied.clone(),
-        Part::Count if number(found) == children.len() && number(applied) < children.len() => *found = applied.clone(),
+        Part::Count if number(found) == count && number(applied) < count => *found = applied.clone(),
         Part::Count => {}
         Part::Value(_) | Part::Block { .. } => remove_elements(children, applied, found),
     }

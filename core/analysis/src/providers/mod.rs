@@ -18,7 +18,7 @@ use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
 pub(crate) use self::data::Loss;
-pub(crate) use self::file::stakes::{Access, Firewall, Form, Grant, Safe, Switch};
+pub(crate) use self::file::stakes::{Access, Firewall, Form, Grant, Holder, Safe, Switch};
 use self::file::{
     Attributes, DestroySetting, Passes, PlainValue, ProviderFile, Restatement, Setting, Spellings, Tags, UniqueNames,
 };

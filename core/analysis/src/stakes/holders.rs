@@ -2,7 +2,9 @@
 //!
 //! What one holder has is compared as a whole, so a rule that only passes from one resource to another changes nothing.
 
-use std::cell::OnceCell;
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::action::Action;
@@ -19,7 +21,7 @@ const MOST_NAMESAKES: usize = 16;
 pub(crate) enum Holder {
     InPlan(EntryId),
     /// One that the plan does not manage, by its type and its names.
-    Outside(String, Vec<String>),
+    Outside(Rc<str>, Vec<String>),
     /// One that is not known until apply, by the entry that is a part of it.
     Coming(EntryId),
 }
@@ -30,15 +32,19 @@ pub(crate) enum Side {
     After,
 }
 
-type ByName = FxHashMap<String, Vec<EntryId>>;
-type OfOneType = (Vec<EntryId>, OnceCell<ByName>);
+type ByName<'e> = FxHashMap<Cow<'e, str>, Vec<EntryId>>;
+type OfOneType<'e> = (Vec<EntryId>, OnceCell<ByName<'e>>);
+
+type Held = (&'static providers::Holder, Rc<str>);
 
 pub(crate) struct Holders<'a, 'e> {
     analysis: &'a PlanAnalysis<'e>,
     renamed_from: FxHashMap<EntryId, EntryId>,
     renamed: FxHashSet<EntryId>,
     /// The objects of each type, indexed when one of them is first asked for.
-    by_type: OnceCell<FxHashMap<&'e str, OfOneType>>,
+    by_type: OnceCell<FxHashMap<&'e str, OfOneType<'e>>>,
+    /// For each type that has been asked about: how it names its holder, and the holder's type.
+    held: RefCell<FxHashMap<&'e str, Option<Held>>>,
 }
 
 impl<'a, 'e> Holders<'a, 'e> {
@@ -48,6 +54,7 @@ impl<'a, 'e> Holders<'a, 'e> {
             renamed_from: analysis.renames.iter().map(|rename| (rename.to, rename.from)).collect(),
             renamed: analysis.renames.iter().map(|rename| rename.from).collect(),
             by_type: OnceCell::new(),
+            held: RefCell::default(),
         }
     }
 
@@ -74,10 +81,10 @@ impl<'a, 'e> Holders<'a, 'e> {
 
     pub fn of(&self, id: EntryId, side: Side) -> Holder {
         let entry = self.analysis.entry(id);
-        let Some((_, holder_type)) = providers::facts().stakes.holder_of(entry.parts().resource_type()) else {
+        let Some((naming, holder_type)) = self.held(entry.parts().resource_type()) else {
             return Holder::InPlan(self.earlier(id));
         };
-        let Some(names) = self.names_of_holder(id, side) else {
+        let Some(names) = self.names_of_holder(id, naming, side) else {
             return Holder::Coming(id);
         };
         let agrees = |candidate: &EntryId| {
@@ -94,11 +101,18 @@ impl<'a, 'e> Holders<'a, 'e> {
         }
     }
 
+    fn held(&self, part: &'e str) -> Option<Held> {
+        let look_up = || providers::facts().stakes.holder_of(part).map(|(naming, held_by)| (naming, held_by.into()));
+        self.held.borrow_mut().entry(part).or_insert_with(look_up).clone()
+    }
+
     /// The attributes of a part that name its holder.
     pub fn naming_attributes(entry: &Entry<'_>) -> Vec<String> {
-        let Some((holder, _)) = providers::facts().stakes.holder_of(entry.parts().resource_type()) else {
-            return Vec::new();
-        };
+        let holder = providers::facts().stakes.holder_of(entry.parts().resource_type());
+        holder.map_or(Vec::new(), |(holder, _)| Self::attributes_naming(holder, entry))
+    }
+
+    fn attributes_naming(holder: &providers::Holder, entry: &Entry<'_>) -> Vec<String> {
         if holder.by_all_but.is_empty() {
             return holder.by.clone();
         }
@@ -111,12 +125,12 @@ impl<'a, 'e> Holders<'a, 'e> {
     }
 
     /// Nothing if the holder is not known until apply. A name that was known before is taken to stay.
-    fn names_of_holder(&self, id: EntryId, side: Side) -> Option<Vec<(String, String)>> {
+    fn names_of_holder(&self, id: EntryId, naming: &providers::Holder, side: Side) -> Option<Vec<(String, String)>> {
         let entry = self.analysis.entry(id);
         let before = self.analysis.entry(self.earlier(id)).change.before;
         let mut names = Vec::new();
         let mut lacks_a_scope = false;
-        for attribute in Self::naming_attributes(entry) {
+        for attribute in Self::attributes_naming(naming, entry) {
             let is_unknown = side == Side::After && entry.change.after.is_unknown(&attribute);
             let object = if side == Side::Before || is_unknown {
                 before
@@ -153,20 +167,14 @@ impl<'a, 'e> Holders<'a, 'e> {
             .map_or(&[], Vec::as_slice)
     }
 
-    fn index(&self, ids: &[EntryId]) -> ByName {
+    fn index(&self, ids: &[EntryId]) -> ByName<'e> {
         let identifiers = &providers::facts().stakes.identifiers;
         let mut by_name = ByName::default();
         for &id in ids {
-            let members = self
-                .analysis
-                .entry(id)
-                .change
-                .sides()
-                .into_iter()
-                .flat_map(Stored::members);
+            let members = self.analysis.entry(id).change.distinct_sides().flat_map(Stored::members);
             for (_, value) in members.filter(|(name, _)| identifiers.iter().any(|each| each == name)) {
                 let Some(name) = value.scalar() else { continue };
-                let namesakes = by_name.entry(short(&name).to_owned()).or_default();
+                let namesakes = by_name.entry(shortened(name)).or_default();
                 if namesakes.last() != Some(&id) {
                     namesakes.push(id);
                 }
@@ -181,6 +189,13 @@ fn known_side<'e>(entry: &Entry<'e>) -> Stored<'e> {
         entry.change.after.known
     } else {
         entry.change.before
+    }
+}
+
+fn shortened(name: Cow<'_, str>) -> Cow<'_, str> {
+    match name {
+        Cow::Borrowed(name) => short(name).into(),
+        Cow::Owned(name) => short(&name).to_owned().into(),
     }
 }
 

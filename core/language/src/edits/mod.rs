@@ -12,7 +12,7 @@ mod tree;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::base::Base;
 use tfcause_model::config::{Sources, Span};
@@ -68,14 +68,14 @@ enum Undo {
         range: Range<usize>,
         text: String,
     },
-    File(String, Option<Rc<[u8]>>),
+    File(String, Option<Arc<[u8]>>),
 }
 
 /// The edits of one root module.
 pub struct Edits {
     pub all: index_vec::IndexVec<EditId, Edit>,
     /// The modules that only the base has. They are put back in every version, for the calls that undoing restores.
-    lost_modules: BTreeMap<String, Option<Rc<[u8]>>>,
+    lost_modules: BTreeMap<String, Option<Arc<[u8]>>>,
 }
 
 impl Edit {

@@ -1,7 +1,7 @@
 //! Goes through the files that differ, and finds the edits in those that a root module may read.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::base::Base;
 use tfcause_model::config::{Basis, Module, SourceFile, Sources, Span};
@@ -18,8 +18,8 @@ const MOST_IN_A_MODULE: usize = 20;
 /// One file that differs. A side is nothing where the file is not there.
 struct Changed<'b> {
     name: &'b str,
-    earlier: &'b Option<Rc<[u8]>>,
-    sides: [Option<Rc<SourceFile>>; 2],
+    earlier: &'b Option<Arc<[u8]>>,
+    sides: [Option<Arc<SourceFile>>; 2],
 }
 
 pub(super) fn text_of(bytes: &[u8]) -> String {
@@ -98,8 +98,8 @@ fn is_near(name: &str, sources: &Sources, modules: &BTreeSet<String>) -> bool {
 }
 
 impl<'b> Changed<'b> {
-    fn new(name: &'b str, earlier: &'b Option<Rc<[u8]>>, sources: &Sources) -> Self {
-        let file = |bytes: Option<Rc<[u8]>>| Some(SourceFile::new(name.into(), text_of(&bytes?)));
+    fn new(name: &'b str, earlier: &'b Option<Arc<[u8]>>, sources: &Sources) -> Self {
+        let file = |bytes: Option<Arc<[u8]>>| Some(SourceFile::new(name.into(), text_of(&bytes?)));
         let sides = [file(earlier.clone()), file(paths::read(&sources.files, name))];
         Self { name, earlier, sides }
     }
@@ -109,7 +109,7 @@ impl<'b> Changed<'b> {
         let is_native = [".tf", ".tofu", ".tfvars"]
             .iter()
             .any(|ending| self.name.ends_with(ending));
-        let parse = |side: &Option<Rc<SourceFile>>| {
+        let parse = |side: &Option<Arc<SourceFile>>| {
             side.as_ref()
                 .map_or(Some(Body::default()), |file| syntax::variables(file).ok())
         };

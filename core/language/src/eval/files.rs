@@ -1,6 +1,6 @@
 //! The functions that read files or render templates. They see the files that were given, and nothing else.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::prelude::*;
 use tfcause_model::config::{Expr, SourceFile, Span};
@@ -51,7 +51,7 @@ impl Evaluator<'_> {
     }
 
     /// A file's name relative to the root module, and its bytes.
-    fn read(&mut self, path: &Value) -> Outcome<(String, Rc<[u8]>)> {
+    fn read(&mut self, path: &Value) -> Outcome<(String, Arc<[u8]>)> {
         let name = relative(path)?;
         match paths::find(&self.files, &name) {
             Some(Some(bytes)) => Ok((name, bytes)),
@@ -66,7 +66,7 @@ impl Evaluator<'_> {
         self.files.is_whole && is_inside && paths::is_data(name)
     }
 
-    fn source_file(&mut self, path: &Value) -> Outcome<Rc<SourceFile>> {
+    fn source_file(&mut self, path: &Value) -> Outcome<Arc<SourceFile>> {
         let (name, bytes) = self.read(path)?;
         self.steps += bytes.len() / WEIGHT_PER_STEP;
         let text = std::str::from_utf8(&bytes).or(Err(Failure::Invalid))?;

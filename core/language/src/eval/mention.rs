@@ -10,6 +10,9 @@ use super::{Evaluated, Evaluator, Stop};
 use crate::trace::{Doubt, Node, Trace, Waypoint};
 use crate::value::Value;
 
+/// A call with more instances is named as `module.m[*]`, so that each of its readers does not list them all.
+const MOST_MENTIONED: usize = 64;
+
 impl<'c> Evaluator<'c> {
     pub(super) fn references(&mut self, paths: &[Path], env: &Env) -> Evaluated {
         let mut named = Vec::new();
@@ -95,7 +98,8 @@ impl<'c> Evaluator<'c> {
 
     pub(super) fn work_out_mentioned(&mut self, call: &BlockId<'c>) -> Evaluated {
         let mut objects = Vec::new();
-        for key in self.known_keys(*call)?.unwrap_or(vec![Key::Unknown]) {
+        let keys = self.known_keys(*call)?.filter(|keys| keys.len() <= MOST_MENTIONED);
+        for key in keys.unwrap_or(vec![Key::Unknown]) {
             self.budget = self.budget.saturating_add(super::ALLOWANCE / 4);
             objects.push(self.slot(Slot::Object(call.instance(key)))?);
         }

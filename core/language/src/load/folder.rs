@@ -1,6 +1,6 @@
 //! Which files of a folder make up its module, and in what order.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::config::{BadFile, Basis, FileFault, Files, Module, SourceFile, Tool};
 use tfcause_model::limits;
@@ -33,7 +33,7 @@ fn add(module: &mut Module, files: &Files, path: &str) -> Result<(), FileFault> 
 }
 
 /// A comment may hold bytes that are not UTF-8.
-pub(super) fn source_file(files: &Files, path: &str) -> Result<Rc<SourceFile>, FileFault> {
+pub(super) fn source_file(files: &Files, path: &str) -> Result<Arc<SourceFile>, FileFault> {
     let bytes = paths::read(files, path).filter(|bytes| bytes.len() <= limits::SOURCE_BYTES);
     let bytes = bytes.ok_or(FileFault::TooLarge)?;
     let text = String::from_utf8_lossy(&bytes);

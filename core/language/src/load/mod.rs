@@ -7,7 +7,7 @@ pub mod paths;
 mod variable_files;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tfcause_model::config::{BadFile, Basis, Files, Module, Sources, Tool};
@@ -33,7 +33,7 @@ pub fn revise(sources: &Sources, name: &str, text: Option<&str>) -> Sources {
     revise_all(sources, [(name.into(), text.map(|text| text.as_bytes().into()))].into())
 }
 
-pub fn revise_all(sources: &Sources, contents: BTreeMap<String, Option<Rc<[u8]>>>) -> Sources {
+pub fn revise_all(sources: &Sources, contents: BTreeMap<String, Option<Arc<[u8]>>>) -> Sources {
     let mut files = sources.files.clone();
     for (name, content) in &contents {
         files.replaced.insert(paths::join(&files.root, name), content.clone());
@@ -52,9 +52,9 @@ struct Loader<'f> {
     /// The folders of the modules that `init` installed, by their dotted keys.
     installed: FxHashMap<String, String>,
     /// Each folder's own declarations, if it has any that can be read.
-    declared: FxHashMap<String, Option<Rc<Module>>>,
+    declared: FxHashMap<String, Option<Arc<Module>>>,
     /// Modules with their calls filled in, where those do not depend on who calls them.
-    linked: FxHashMap<String, Rc<Module>>,
+    linked: FxHashMap<String, Arc<Module>>,
     /// The folders being loaded, outermost first.
     callers: Vec<String>,
     /// How often a module's place in the tree has mattered so far.
@@ -79,7 +79,7 @@ impl<'f> Loader<'f> {
         }
     }
 
-    fn remember(&mut self, root: &Rc<Module>) {
+    fn remember(&mut self, root: &Arc<Module>) {
         let mut pending = vec![root];
         while let Some(module) = pending.pop() {
             if module.basis == Basis::Sources && !self.declared.contains_key(&module.folder) {
@@ -101,7 +101,7 @@ impl<'f> Loader<'f> {
         }
     }
 
-    fn module(&mut self, folder: Option<String>, key: &str, planned: Option<&Module>) -> Rc<Module> {
+    fn module(&mut self, folder: Option<String>, key: &str, planned: Option<&Module>) -> Arc<Module> {
         if let Some(linked) = folder.as_ref().and_then(|folder| self.linked.get(folder)) {
             return linked.clone();
         }
@@ -117,7 +117,7 @@ impl<'f> Loader<'f> {
         };
         if !module.calls.is_empty() {
             self.callers.push(folder.clone());
-            self.link(Rc::make_mut(&mut module), &folder, key, planned);
+            self.link(Arc::make_mut(&mut module), &folder, key, planned);
             self.callers.pop();
         }
         if self.placed == placed {
@@ -126,14 +126,14 @@ impl<'f> Loader<'f> {
         module
     }
 
-    fn stand_in(&mut self, planned: Option<&Module>) -> Rc<Module> {
+    fn stand_in(&mut self, planned: Option<&Module>) -> Arc<Module> {
         self.placed += 1;
         let missing = || Module {
             basis: Basis::Missing,
             ..Module::default()
         };
         let planned = planned.filter(|planned| planned.basis == Basis::Plan);
-        Rc::new(planned.cloned().unwrap_or_else(missing))
+        Arc::new(planned.cloned().unwrap_or_else(missing))
     }
 
     fn link(&mut self, module: &mut Module, folder: &str, key: &str, planned: Option<&Module>) {
@@ -157,7 +157,7 @@ impl<'f> Loader<'f> {
         self.installed.get(key).cloned()
     }
 
-    fn declarations(&mut self, folder: &str) -> Option<Rc<Module>> {
+    fn declarations(&mut self, folder: &str) -> Option<Arc<Module>> {
         if let Some(known) = self.declared.get(folder) {
             return known.clone();
         }
@@ -165,7 +165,7 @@ impl<'f> Loader<'f> {
             self.bad_files.push(bad_file);
             None
         });
-        let module = module.map(Rc::new);
+        let module = module.map(Arc::new);
         self.declared.insert(folder.into(), module.clone());
         module
     }

@@ -1,6 +1,6 @@
 //! Finding files among those given. Every path here is relative to the root module, with `/` between its parts.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::config::{Content, Files};
 use tfcause_model::order::Order;
@@ -82,7 +82,7 @@ pub(crate) fn find(files: &Files, path: &str) -> Option<Content> {
     }
 }
 
-pub fn read(files: &Files, path: &str) -> Option<Rc<[u8]>> {
+pub fn read(files: &Files, path: &str) -> Option<Arc<[u8]>> {
     find(files, path).flatten()
 }
 

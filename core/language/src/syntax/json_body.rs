@@ -4,7 +4,7 @@
 //! arguments that hold objects, unless there is a `dynamic` block inside.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::config::{Expr, FileFault, Kind, SourceFile, Span};
 use tfcause_model::value::Value;
@@ -23,11 +23,11 @@ enum Strings {
     Expression,
 }
 
-pub(super) fn configuration(file: &Rc<SourceFile>) -> Parsed<Body> {
+pub(super) fn configuration(file: &Arc<SourceFile>) -> Parsed<Body> {
     Document { file }.body("", &parse(file)?)
 }
 
-pub(super) fn variables(file: &Rc<SourceFile>) -> Parsed<Body> {
+pub(super) fn variables(file: &Arc<SourceFile>) -> Parsed<Body> {
     let (document, whole) = (Document { file }, parse(file)?);
     let mut body = Body::default();
     for member in document.members(&whole)? {
@@ -93,7 +93,7 @@ fn holds_dynamic(json: &Json) -> bool {
 }
 
 struct Document<'f> {
-    file: &'f Rc<SourceFile>,
+    file: &'f Arc<SourceFile>,
 }
 
 impl Document<'_> {

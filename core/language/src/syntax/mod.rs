@@ -7,7 +7,7 @@ mod json_body;
 mod parser;
 mod template;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::config::{Expr, FileFault, SourceFile, Span};
 
@@ -46,7 +46,7 @@ impl Body {
 }
 
 /// A `.tf` or `.tofu` file, or its JSON twin.
-pub(crate) fn configuration(file: &Rc<SourceFile>) -> Parsed<Body> {
+pub(crate) fn configuration(file: &Arc<SourceFile>) -> Parsed<Body> {
     if file.name.ends_with(".json") {
         json_body::configuration(file)
     } else {
@@ -55,7 +55,7 @@ pub(crate) fn configuration(file: &Rc<SourceFile>) -> Parsed<Body> {
 }
 
 /// A `.tfvars` file, or its JSON twin.
-pub(crate) fn variables(file: &Rc<SourceFile>) -> Parsed<Body> {
+pub(crate) fn variables(file: &Arc<SourceFile>) -> Parsed<Body> {
     if file.name.ends_with(".json") {
         json_body::variables(file)
     } else {
@@ -64,7 +64,7 @@ pub(crate) fn variables(file: &Rc<SourceFile>) -> Parsed<Body> {
 }
 
 /// A file that is one template.
-pub(crate) fn template(file: &Rc<SourceFile>) -> Parsed<Expr> {
+pub(crate) fn template(file: &Arc<SourceFile>) -> Parsed<Expr> {
     Parser::new(file).bare_template()
 }
 

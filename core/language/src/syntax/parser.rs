@@ -1,7 +1,7 @@
 //! A position in native syntax, and the tokens that every part of the grammar needs.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::config::{Expr, FileFault, Kind, SourceFile, Span};
 
@@ -16,7 +16,7 @@ pub(super) enum Newlines {
 
 pub(super) struct Parser<'t> {
     text: &'t str,
-    file: &'t Rc<SourceFile>,
+    file: &'t Arc<SourceFile>,
     /// The place of everything, when the text is not the file's own but was unescaped from a string in it.
     only_place: Option<&'t Span>,
     pub at: usize,
@@ -25,7 +25,7 @@ pub(super) struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    pub fn new(file: &'t Rc<SourceFile>) -> Self {
+    pub fn new(file: &'t Arc<SourceFile>) -> Self {
         Self {
             text: &file.text,
             file,

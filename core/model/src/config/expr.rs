@@ -1,7 +1,7 @@
 //! The syntax of an expression.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Span;
 use crate::path::Path;
@@ -9,7 +9,7 @@ use crate::value::Value;
 
 /// Cheap to clone. Its depth is bounded by whatever read it, so it may be walked by recursion.
 #[derive(Clone, Debug)]
-pub struct Expr(Rc<Node>);
+pub struct Expr(Arc<Node>);
 
 #[derive(Debug)]
 struct Node {
@@ -105,12 +105,12 @@ pub struct Dynamic {
 impl Expr {
     pub fn new(kind: Kind, span: Span) -> Self {
         let span = Some(span);
-        Expr(Rc::new(Node { kind, span }))
+        Expr(Arc::new(Node { kind, span }))
     }
 
     /// An expression from plan JSON, which gives no places.
     pub fn unplaced(kind: Kind) -> Self {
-        Expr(Rc::new(Node { kind, span: None }))
+        Expr(Arc::new(Node { kind, span: None }))
     }
 
     pub fn kind(&self) -> &Kind {
@@ -123,7 +123,7 @@ impl Expr {
 
     /// The same for clones, and different for any other expression that is alive at the same time.
     pub fn identity(&self) -> usize {
-        Rc::as_ptr(&self.0).addr()
+        Arc::as_ptr(&self.0).addr()
     }
 
     /// The value of an argument, or else the expression itself.

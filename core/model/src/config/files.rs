@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A file's bytes, or nothing for one that is there but was not kept.
-pub type Content = Option<Rc<[u8]>>;
+pub type Content = Option<Arc<[u8]>>;
 
 /// The files that were given, seen from one root module. Nothing else can be read. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Files {
     /// By their paths as given, which several root modules may share.
-    pub given: Rc<BTreeMap<String, Content>>,
+    pub given: Arc<BTreeMap<String, Content>>,
     /// Files that stand in for given ones, by the same paths. Nothing means that the file is gone.
-    pub replaced: BTreeMap<String, Option<Rc<[u8]>>>,
+    pub replaced: BTreeMap<String, Option<Arc<[u8]>>>,
     /// The root module's folder among those paths.
     pub root: String,
     /// Whether whole folders were given, so that a file which is not here does not exist.
@@ -32,16 +32,16 @@ pub struct SourceFile {
 /// A range of bytes in a file.
 #[derive(Clone)]
 pub struct Span {
-    pub file: Rc<SourceFile>,
+    pub file: Arc<SourceFile>,
     start: u32,
     end: u32,
 }
 
 impl SourceFile {
-    pub fn new(name: String, text: String) -> Rc<Self> {
+    pub fn new(name: String, text: String) -> Arc<Self> {
         let newlines = memchr::memchr_iter(b'\n', text.as_bytes());
         let newlines = newlines.map(|at| at as u32).collect();
-        Rc::new(Self { name, text, newlines })
+        Arc::new(Self { name, text, newlines })
     }
 
     /// Counted from 1.
@@ -51,7 +51,7 @@ impl SourceFile {
 }
 
 impl Span {
-    pub fn new(file: &Rc<SourceFile>, range: Range<usize>) -> Self {
+    pub fn new(file: &Arc<SourceFile>, range: Range<usize>) -> Self {
         Self {
             file: file.clone(),
             start: range.start as u32,
@@ -59,7 +59,7 @@ impl Span {
         }
     }
 
-    pub fn whole(file: &Rc<SourceFile>) -> Self {
+    pub fn whole(file: &Arc<SourceFile>) -> Self {
         Self::new(file, 0..file.text.len())
     }
 

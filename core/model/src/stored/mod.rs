@@ -9,6 +9,7 @@ mod pool;
 pub mod scan;
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -20,10 +21,23 @@ use crate::path::Path;
 use crate::value::{OTHER_MEMBERS, Value};
 
 /// Two that are equal hold the same value. Two that are not may still load as the same value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Stored<'a> {
     /// Always valid, but for the bare words by which `encoded` writes a withheld value.
     json: &'a str,
+}
+
+impl PartialEq for Stored<'_> {
+    /// A value that is kept once is often compared with itself.
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.json, other.json) || self.json == other.json
+    }
+}
+
+impl Hash for Stored<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.json.hash(state);
+    }
 }
 
 impl Default for Stored<'_> {

@@ -47,9 +47,14 @@ pub struct Filling {
 impl Pool {
     #[inline]
     pub fn get(&self, kept: Kept) -> Stored<'_> {
-        let Span { block, start, end } = self.spans[kept.number()];
+        self.numbered(kept.number()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn numbered(&self, number: usize) -> Option<Stored<'_>> {
+        let Span { block, start, end } = *self.spans.get(number)?;
         let json = &self.blocks[block as usize][start as usize..end as usize];
-        Stored { json }
+        Some(Stored { json })
     }
 
     /// The memory that its text takes.

@@ -1,6 +1,6 @@
 //! A base from a folder of earlier sources.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_language::paths;
 use tfcause_model::base::{Base, UnreachableEdit};
@@ -51,8 +51,8 @@ pub(super) fn base(earlier: &Tree, current: &Tree, sources: &Sources) -> Result<
 }
 
 /// A checkout on another system may end its lines in another way.
-fn is_same_text(a: &Rc<[u8]>, b: &Rc<[u8]>) -> bool {
-    let bare = |bytes: &Rc<[u8]>| bytes.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>();
+fn is_same_text(a: &Arc<[u8]>, b: &Arc<[u8]>) -> bool {
+    let bare = |bytes: &Arc<[u8]>| bytes.iter().copied().filter(|byte| *byte != b'\r').collect::<Vec<_>>();
     a == b || bare(a) == bare(b)
 }
 

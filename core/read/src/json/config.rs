@@ -1,7 +1,7 @@
 //! The `configuration` of a plan.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_model::config::{Block, Call, Declared, Expr, Kind, Module, Provisioner, Repetition};
 use tfcause_model::limits;
@@ -51,7 +51,7 @@ fn call(written: Stored<'_>, depth: usize) -> Call {
     Call {
         source: own.member("source").and_then(Value::text).unwrap_or_default().into(),
         block: block(&own),
-        module: Rc::new(called),
+        module: Arc::new(called),
     }
 }
 

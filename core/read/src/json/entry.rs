@@ -112,8 +112,8 @@ impl<'a> WrittenEntry<'a> {
         let change = self.change.unwrap_or_default();
         let has_mask = !change.after_sensitive.is_null();
         let mut entry = Entry::new(address, change.read());
-        entry.previous_address = self.previous_address.map(|text| text.0);
-        entry.deposed = self.deposed.map(|text| text.0);
+        entry.previous_address = self.previous_address.map(|text| text.0.into());
+        entry.deposed = self.deposed.map(|text| text.0.into());
         entry.reason = reason(self.action_reason.as_deref().unwrap_or_default());
         ReadEntry { entry, has_mask }
     }

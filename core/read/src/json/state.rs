@@ -1,7 +1,5 @@
 //! Reads the three encodings of a state into one list of objects.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
 use tfcause_model::address;
 use tfcause_model::path::{Path, Step};
@@ -169,7 +167,7 @@ impl<'a> ShownResource<'a> {
         }
         Object {
             address,
-            deposed: self.deposed_key.map(|text| text.0),
+            deposed: self.deposed_key.map(|text| text.0.into()),
             tainted: self.tainted == Some(true),
             schema_version: self.schema_version.whole_number(),
             encoding: Encoding::Shown,
@@ -210,7 +208,7 @@ impl<'a> RawInstance<'a> {
     fn read(self, block: &str) -> Object<'a> {
         Object {
             address: [block, &bracketed(self.index_key)].concat().into(),
-            deposed: self.deposed.map(|text| text.0),
+            deposed: self.deposed.map(|text| text.0.into()),
             tainted: self.status.as_deref() == Some("tainted"),
             schema_version: self.schema_version.whole_number(),
             encoding: if self.attributes_flat.is_some() {
@@ -267,7 +265,7 @@ pub(super) fn from_legacy(modules: Stored<'_>) -> State<'_> {
 fn legacy_object<'a>(address: &str, deposed: Option<String>, object: Stored<'a>) -> Object<'a> {
     Object {
         address: address.to_owned().into(),
-        deposed: deposed.map(Cow::Owned),
+        deposed: deposed.map(Box::from),
         tainted: object.get("tainted").is_true(),
         encoding: Encoding::Flat,
         attributes: object.get("attributes"),

@@ -108,8 +108,8 @@ pub(super) fn entry<'l, 'a>(
     change.import = heading.is_imported.then(|| import(&heading));
 
     let mut entry = Entry::new(heading.address.to_owned().into(), change);
-    entry.previous_address = heading.previous_address.map(|address| address.to_owned().into());
-    entry.deposed = heading.deposed.map(|key| key.to_owned().into());
+    entry.previous_address = heading.previous_address.map(Box::from);
+    entry.deposed = heading.deposed.map(Box::from);
     entry.reason = heading.reason;
     complete_forcing(&mut entry);
     Some(Taken { item: entry, end })

@@ -7,6 +7,7 @@ use tfcause_model::address::{Address, Mode};
 use tfcause_model::change::{Change, Import};
 use tfcause_model::order::{Order, distinct};
 use tfcause_model::path::{self, Path, Step};
+use tfcause_model::path::Paths;
 use tfcause_model::plan::{Entry, Output};
 use tfcause_model::state::{Object, ObjectKey, State};
 use tfcause_model::stored::Store;
@@ -66,7 +67,7 @@ impl<'s, 'a> Reader<'s, 'a> {
         let has_moved = !written.previous_address.is_empty() && written.previous_address != address;
         let mut entry = Entry::new(address.into(), change);
         entry.previous_address = has_moved.then(|| written.previous_address.clone().into());
-        entry.deposed = deposed.map(|key| key.to_owned().into());
+        entry.deposed = deposed.map(Box::from);
         entry.reason = REASONS.get(written.reason as usize).copied().unwrap_or(Reason::Other);
         Ok(entry)
     }
@@ -105,7 +106,7 @@ impl<'s, 'a> Reader<'s, 'a> {
             before: before.known,
             after,
             sensitive: distinct(marks.map(values::path)).into(),
-            replace_paths: Box::default(),
+            replace_paths: Paths::new(),
             import: self.import(written)?.map(Box::new),
         })
     }

@@ -6,7 +6,7 @@ mod outcomes;
 mod printed;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_language::paths::{self, MANIFEST};
 use tfcause_model::config::{Basis, Content, Files, SourceFault, Sources, Tool};
@@ -22,7 +22,7 @@ use crate::{File, names};
 /// The source and data files on one side of a review, by path.
 #[derive(Clone, Default)]
 pub(crate) struct Tree {
-    files: Rc<BTreeMap<String, Content>>,
+    files: Arc<BTreeMap<String, Content>>,
     /// Whether any source file was chosen by itself, so that those beside it may be missing.
     is_partial: bool,
     /// Where each folder of configuration files lies in its repository.
@@ -58,7 +58,7 @@ impl Tree {
     }
 
     fn insert(&mut self, file: &File, content: Content) {
-        Rc::make_mut(&mut self.files).insert(names::resolve("", &file.name), content);
+        Arc::make_mut(&mut self.files).insert(names::resolve("", &file.name), content);
     }
 
     pub fn files(&self) -> &BTreeMap<String, Content> {

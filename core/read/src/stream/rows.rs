@@ -1,5 +1,6 @@
 //! The lists that were lifted out of a file.
 
+use prost::encoding::{decode_varint, encode_varint};
 use serde::Deserialize;
 use tfcause_model::stored::{Kept, Pool, Stored};
 
@@ -12,8 +13,29 @@ pub(crate) struct ListId(pub(super) usize);
 pub(crate) struct Rows {
     /// Nothing for a file that is held whole.
     pub(super) values: Option<Pool>,
-    /// The cells of each list, row after row.
-    pub(super) lists: Vec<Box<[Kept]>>,
+    pub(super) lists: Vec<List>,
+}
+
+/// Rows of cells. Most cells are null or one of the first values in the file, so their numbers are packed.
+#[derive(Default, PartialEq, Hash)]
+pub(super) struct List {
+    rows: usize,
+    packed: Vec<u8>,
+}
+
+impl List {
+    pub fn push(&mut self, row: &[Kept]) {
+        self.rows += 1;
+        for cell in row {
+            encode_varint(cell.number() as u64, &mut self.packed);
+        }
+    }
+
+    /// Nothing if it has no rows.
+    pub fn finish(mut self) -> Option<Self> {
+        self.packed.shrink_to_fit();
+        (self.rows > 0).then_some(self)
+    }
 }
 
 impl Rows {
@@ -24,9 +46,9 @@ impl Rows {
 
     /// The rows of a list, each with a value for every column of its layout.
     pub fn of<const WIDTH: usize>(&self, list: Option<ListId>) -> impl ExactSizeIterator<Item = [Stored<'_>; WIDTH]> {
-        let cells = list.and_then(|ListId(at)| self.lists.get(at));
-        let (rows, _) = cells.map_or(&[][..], |cells| cells).as_chunks::<WIDTH>();
-        let value = |kept| self.values.as_ref().map(|pool| pool.get(kept)).unwrap_or_default();
-        rows.iter().map(move |row| row.map(value))
+        let list = list.and_then(|ListId(at)| self.lists.get(at));
+        let (rows, mut packed) = list.map_or((0, &[][..]), |list| (list.rows, &list.packed));
+        let mut next_cell = move || self.values.as_ref()?.numbered(decode_varint(&mut packed).ok()? as usize);
+        (0..rows).map(move |_| std::array::from_fn(|_| next_cell().unwrap_or_default()))
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use tfcause_model::stored::scan::{self, Stop};
 use tfcause_model::stored::{Filling, Kept, Stored};
 
-use super::rows::{ListId, Rows};
+use super::rows::{List, ListId, Rows};
 
 /// No layout has more columns.
 const WIDEST: usize = 16;
@@ -62,10 +62,10 @@ pub(super) struct Row {
 #[derive(Default)]
 pub(super) struct Table {
     values: Filling,
-    lists: Vec<Box<[Kept]>>,
+    lists: Vec<List>,
     lists_by_hash: FxHashMap<u64, usize>,
-    /// The cells of the list that is being read.
-    cells: Vec<Kept>,
+    /// The list that is being read.
+    list: List,
     above: Row,
     last_mask: Kept,
     /// By the number of an address, the first values that it had.
@@ -172,22 +172,19 @@ impl Table {
 
     /// Adds a row to the list that is being read.
     pub fn add(&mut self, layout: &Layout, row: Row) {
-        self.cells.extend(&row.cells[..layout.width()]);
+        self.list.push(&row.cells[..layout.width()]);
         self.above = row;
     }
 
     /// Nothing if it has no rows.
     pub fn end_list(&mut self) -> Option<ListId> {
-        let cells = std::mem::take(&mut self.cells).into_boxed_slice();
-        if cells.is_empty() {
-            return None;
-        }
-        let hash = FxBuildHasher.hash_one(&cells);
-        let earlier = self.lists_by_hash.get(&hash).filter(|&&at| self.lists[at] == cells);
+        let list = std::mem::take(&mut self.list).finish()?;
+        let hash = FxBuildHasher.hash_one(&list);
+        let earlier = self.lists_by_hash.get(&hash).filter(|&&at| self.lists[at] == list);
         let at = earlier.copied().unwrap_or(self.lists.len());
         if at == self.lists.len() {
             self.lists_by_hash.insert(hash, at);
-            self.lists.push(cells);
+            self.lists.push(list);
         }
         Some(ListId(at))
     }

@@ -13,7 +13,7 @@ mod trials;
 mod untried;
 mod upstream;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -38,7 +38,7 @@ pub enum Blame {
     #[default]
     NoBase,
     /// One edit, or several that act only together. Sorted.
-    Edits(Rc<[EditId]>),
+    Edits(Arc<[EditId]>),
     /// It would be planned with none of the edits.
     Unexplained,
     Undecided,

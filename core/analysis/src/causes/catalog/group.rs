@@ -116,11 +116,7 @@ impl Catalog<'_> {
         let index = group.by_old_value.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
             for &id in &group.members {
-                for value in self.instances[id]
-                    .moving_values()
-                    .iter()
-                    .filter_map(|delta| delta.before.scalar())
-                {
+                for value in self.instances[id].old_scalars() {
                     index.entry(value).or_default().push(id);
                 }
             }

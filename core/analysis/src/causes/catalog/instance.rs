@@ -1,5 +1,6 @@
 //! One changing instance, and the values of it that move.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use tfcause_model::action::Action;
@@ -88,6 +89,11 @@ impl<'p> Instance<'p> {
 
     pub fn delta(&self, name: &str) -> Option<&Delta<'p>> {
         self.deltas().iter().find(|delta| delta.name == name)
+    }
+
+    /// The old values of those moving attributes that are strings or numbers.
+    pub fn old_scalars(&self) -> impl Iterator<Item = Cow<'p, str>> {
+        self.moving_values().iter().filter_map(|delta| delta.before.scalar())
     }
 
     /// Every attribute that a reader sees change: those, and the ones that changed outside Terraform.

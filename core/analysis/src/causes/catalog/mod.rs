@@ -1,9 +1,11 @@
 //! The instances that change, arranged as the configuration is: by module instance, then by resource.
 
+mod crowd;
 mod dependencies;
 mod group;
 mod instance;
 mod scopes;
+mod variables;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -14,9 +16,12 @@ use tfcause_language::{Evaluator, Inputs, Planned};
 use tfcause_model::action::Reason;
 use tfcause_model::address::{Address, Mode};
 use tfcause_model::estate::Workspace;
+use tfcause_model::path::Step;
 use tfcause_model::plan::{EntryId, Plan};
 use tfcause_model::stored::Stored;
 
+pub(super) use self::crowd::{ANY_KEY, Crowd};
+pub(super) use self::dependencies::Dependency;
 pub(super) use self::group::{BlockId, Group, GroupId, Relevance};
 pub(super) use self::instance::{Instance, InstanceId};
 pub(super) use self::scopes::{Scope, Scopes};
@@ -45,6 +50,8 @@ pub(super) struct Catalog<'p> {
     renames: FxHashMap<InstanceId, [InstanceId; 2]>,
     blocks: FxHashMap<String, BlockId>,
     dependencies: RefCell<dependencies::Cache<'p>>,
+    crowds: RefCell<crowd::Cache<'p>>,
+    variables: RefCell<variables::Cache>,
     holders: OnceCell<Holders>,
 }
 
@@ -85,6 +92,8 @@ impl<'p> Catalog<'p> {
             renames: FxHashMap::default(),
             blocks: FxHashMap::default(),
             dependencies: RefCell::default(),
+            crowds: RefCell::default(),
+            variables: RefCell::default(),
             holders: OnceCell::new(),
         };
         let last_results = last_results(workspace);
@@ -105,6 +114,13 @@ impl<'p> Catalog<'p> {
 
     pub fn group_of(&self, instance: InstanceId) -> &Group<'p> {
         &self.groups[self.instances[instance].group]
+    }
+
+    /// The key of an instance, or else of the innermost module around it that has one.
+    pub fn nearest_key(&self, instance: InstanceId) -> Option<&Step> {
+        let mut callers = self.group_of(instance).scope.callers();
+        let own = self.instances[instance].key.as_ref();
+        own.or_else(|| callers.find_map(|caller| caller.key.as_ref()))
     }
 
     /// The text of a plan cannot show that the sources are its own.

@@ -115,8 +115,12 @@ impl<'p> Scopes<'p> {
         self.contents[scope.id?].groups.get(resource).copied()
     }
 
+    pub fn at(&self, module: &str) -> Option<&Scope<'p>> {
+        self.by_address.get(module).map(Rc::as_ref)
+    }
+
     pub fn group_at(&self, address: Address<'_>) -> Option<GroupId> {
-        self.group(self.by_address.get(address.module)?, address.resource)
+        self.group(self.at(address.module)?, address.resource)
     }
 
     /// The instances of a module call that hold a change.

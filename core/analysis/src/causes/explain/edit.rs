@@ -5,8 +5,6 @@ use tfcause_model::config::{Kind, Span};
 use tfcause_model::order::distinct;
 use tfcause_model::path::{self, Path};
 
-use tfcause_model::value::Value;
-
 use super::Inquiry;
 use crate::causes::{Edit, Feed};
 
@@ -53,19 +51,19 @@ impl FoundEdit {
 /// Plan JSON cannot say which part of a map or list a variable feeds; there, the variable's value must show it.
 fn feeding_variables<'i>(inquiry: &'i Inquiry<'_, '_>) -> Vec<&'i Variable> {
     let catalog = inquiry.subject.catalog;
-    let is_in =
-        |side: &Value<'_>, text: &str| !text.is_empty() && side.texts().iter().any(|whole| whole.contains(text));
     let (before, after) = (inquiry.leaf.before, inquiry.leaf.after);
     let holds_new_value = |(name, _): &&Variable| {
-        let mut is_new = |text: &str| is_in(after, text) && !is_in(before, text);
-        catalog.plan.variable(name).any_text(&mut is_new)
+        let texts = catalog.variable_texts(name);
+        !texts.found_in(&after.texts()).is_subset(&texts.found_in(&before.texts()))
     };
     // One that the old value holds as often, as it may a region, is not what changed.
-    let was_there_already = |(name, _): &&Variable| match (catalog.plan.variable(name), before.text(), after.text()) {
-        (Value::String(text), Some(old), Some(new)) => {
-            is_in(before, &text) && old.matches(&*text).count() >= new.matches(&*text).count() && new != text
-        }
-        _ => false,
+    let was_there_already = |(name, _): &&Variable| {
+        let text = catalog.plan.variables.get(name).and_then(|value| value.string());
+        let (Some(text), Some(old), Some(new)) = (text, before.text(), after.text()) else {
+            return false;
+        };
+        let times = |whole: &str| whole.matches(&*text).count();
+        !text.is_empty() && times(old) >= times(new).max(1) && new != text
     };
     let all: Vec<_> = inquiry
         .reads

@@ -82,7 +82,7 @@ impl Inquiry<'_, '_> {
     pub fn lead(&self, candidate: &Candidate) -> Lead {
         let reads = &self.reads;
         let is_all_it_reads =
-            reads.targets.len() == 1 && !reads.opaque && (self.is_unknown() || reads.variables.is_empty());
+            reads.has_one_target() && (self.is_unknown() || reads.variables.is_empty());
         let evidence = match candidate.certainty {
             _ if reads.is_disputed => Evidence::Inferred,
             Certainty::Sure => Evidence::Referenced,
@@ -96,15 +96,8 @@ impl Inquiry<'_, '_> {
     /// Whether the expression uses `count` or `each`, and the candidate or a module around it has the subject's key.
     pub fn shares_key_with(&self, candidate: &Candidate) -> bool {
         let catalog = self.subject.catalog;
-        let nearest_key = |id: InstanceId| {
-            let mut callers = catalog.group_of(id).scope.callers();
-            catalog.instances[id]
-                .key
-                .as_ref()
-                .or_else(|| callers.find_map(|caller| caller.key.as_ref()))
-        };
-        self.reads.indexed
-            && nearest_key(candidate.instance).is_some_and(|key| nearest_key(self.subject.id) == Some(key))
+        let theirs = catalog.nearest_key(candidate.instance);
+        self.reads.indexed && theirs.is_some() && theirs == catalog.nearest_key(self.subject.id)
     }
 }
 

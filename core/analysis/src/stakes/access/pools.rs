@@ -62,7 +62,7 @@ pub(super) fn of<'e>(analysis: &PlanAnalysis<'e>, holders: &Holders<'_, 'e>) -> 
     if places.iter().all(|place| place.changed.is_none()) {
         return Vec::new();
     }
-    let keys = |place: &Place| sides(analysis.entry(place.id)).map(|side| Some(holders.of(place.id, side?)));
+    let keys = |place: &Place| holders_of(analysis.entry(place.id), place.id, holders);
     let keys: Vec<[Option<Holder>; 2]> = places.iter().map(keys).collect();
     let mut pools = Vec::new();
     let mut positions = FxHashMap::default();
@@ -94,10 +94,14 @@ pub(super) fn of<'e>(analysis: &PlanAnalysis<'e>, holders: &Holders<'_, 'e>) -> 
     pools
 }
 
-/// The sides on which the entry has an object.
-fn sides(entry: &Entry<'_>) -> [Option<Side>; 2] {
+/// Its holder on each side on which it has an object.
+fn holders_of(entry: &Entry<'_>, id: EntryId, holders: &Holders<'_, '_>) -> [Option<Holder>; 2] {
     let [before, after] = entry.change.sides().map(|object| !object.is_null());
-    [before.then_some(Side::Before), after.then_some(Side::After)]
+    let old = before.then(|| holders.of(id, Side::Before));
+    if entry.action() == Action::NoOp && before && after {
+        return [old.clone(), old];
+    }
+    [old, after.then(|| holders.of(id, Side::After))]
 }
 
 fn places(analysis: &PlanAnalysis<'_>) -> Vec<Place> {

@@ -35,15 +35,12 @@ impl<'o> Outline<'o> {
         };
         let mut groups = Groups::new(most);
         let mut named = rustc_hash::FxHashSet::default();
-        for &item in items
-            .iter()
-            .filter(is_wanted)
-            .take(most.saturating_mul(COMPARED_PER_DIFF))
-        {
+        let wanted = items.iter().filter(is_wanted).copied();
+        let wanted: Vec<_> = wanted.take(most.saturating_mul(COMPARED_PER_DIFF)).collect();
+        let ids: Vec<_> = wanted.iter().map(|(id, ..)| *id).collect();
+        for (item, detail) in wanted.into_iter().zip(self.view.details(&ids)) {
             let (id, _, change) = item;
-            let Some(detail) = self.view.detail(id, false) else {
-                continue;
-            };
+            let Some(detail) = detail else { continue };
             let mut lines: Vec<_> = self.remarks(change, &detail).into_iter().map(Line::remark).collect();
             lines.extend_from_slice(&detail.diff);
             let generated = detail.generated_config.clone();

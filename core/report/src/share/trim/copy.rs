@@ -1,5 +1,7 @@
 //! One copy of a report, with as much of each part as is asked for.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::chosen::{Chosen, Prefix};
@@ -123,16 +125,18 @@ impl<'c> Copier<'c> {
     }
 
     fn items(&mut self, owner: usize, causes: &Prefix) -> FxHashMap<ItemKind, Vec<Change>> {
+        let admitted = self.view.report.items_of(owner);
+        let admitted = admitted.filter_map(|(id, kind, item)| Some((id, kind, item, self.admit(id, kind, item)?)));
+        let admitted: Vec<_> = admitted.collect();
+        let with_diffs = admitted.iter().filter(|(.., has_diff)| *has_diff);
+        let mut details = self.details(&Vec::from_iter(with_diffs.map(|(id, ..)| *id))).into_iter();
         let mut kept = FxHashMap::<_, Vec<_>>::default();
-        for (id, kind, item) in self.view.report.items_of(owner) {
-            let Some(has_diff) = self.admit(id, kind, item) else {
-                continue;
-            };
+        for (id, kind, item, has_diff) in admitted {
             if Some(id) == self.target.item {
                 self.item_position = Some(kept.values().map(Vec::len).sum());
             }
             let mut item = relinked(item, causes, self.left.has(Part::Chains));
-            item.detail = has_diff.then(|| self.detail(id)).flatten().map(Box::new);
+            item.detail = has_diff.then(|| details.next()).flatten().flatten().map(Box::new);
             kept.entry(kind).or_default().push(item);
         }
         kept
@@ -157,17 +161,19 @@ impl<'c> Copier<'c> {
         self.left.spend(list).then(|| self.left.spend(diffs))
     }
 
-    fn detail(&mut self, id: ItemId) -> Option<Detail> {
-        let whole = || Some(self.view.detail(id, false)?.into_owned());
+    fn details(&mut self, ids: &[ItemId]) -> Vec<Option<Detail>> {
         if self.left.has(Part::WholeDiffs) {
-            return whole();
+            return self.view.details(ids).map(|detail| detail.map(Cow::into_owned)).collect();
         }
-        let short = |detail: Detail| Detail {
+        let short = |detail: Cow<'_, Detail>| Detail {
             diff: folded(&detail.diff),
             steps: Vec::new(),
-            ..detail
+            ..detail.into_owned()
         };
-        self.short_diffs.entry(id).or_insert_with(|| whole().map(short)).clone()
+        let new: Vec<_> = ids.iter().copied().filter(|id| !self.short_diffs.contains_key(id)).collect();
+        let built = self.view.details(&new).map(|detail| detail.map(short));
+        self.short_diffs.extend(new.iter().copied().zip(built));
+        ids.iter().map(|id| self.short_diffs[id].clone()).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use tfcause_model::address::{self, Address};
 use tfcause_model::log::Topic;
 use tfcause_model::path;
 
-use crate::causes::catalog::InstanceId;
+use crate::causes::catalog::{Dependency, InstanceId};
 use crate::causes::chains::MOST_ROOTS;
 use crate::causes::explain::{Answer, Link, Question, Subject};
 use crate::causes::reads::{Certainty, Target};
@@ -99,7 +99,10 @@ fn logged(subject: Subject<'_, '_>) -> Option<InstanceId> {
 /// The trigger is among the state's dependencies, in the same module.
 fn only_possible(subject: Subject<'_, '_>) -> Option<InstanceId> {
     let dependencies = subject.catalog.dependencies(subject.id);
-    let groups = dependencies.iter().map(|&group| &subject.catalog.groups[group]);
+    let groups = dependencies.iter().filter_map(|dependency| match dependency {
+        Dependency::Near(group) => Some(&subject.catalog.groups[*group]),
+        Dependency::Far(_) => None,
+    });
     let beside = groups.filter(|group| group.scope.id == subject.group.scope.id);
     let mut possible = beside.flat_map(|group| able_to_trigger(subject, &group.members));
     let first = possible.next()?;

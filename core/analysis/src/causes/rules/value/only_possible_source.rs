@@ -44,7 +44,7 @@ pub fn forced_choice<'i>(inquiry: &'i Inquiry<'_, '_>, siblings: &Siblings) -> V
     possible.dedup_by_key(|each| each.instance);
 
     let reads = &inquiry.reads;
-    let is_splat = reads.targets.len() == 1 && !reads.indexed && !reads.opaque && reads.variables.is_empty();
+    let is_splat = reads.has_one_target() && !reads.indexed && reads.variables.is_empty();
     if possible.len() == 1 || is_splat {
         possible
     } else {
