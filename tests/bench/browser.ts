@@ -1,6 +1,19 @@
 /** Measurements in Chromium. Each is taken inside the page, so that the driver's own delays do not count. */
 import type { Browser, Page } from "@playwright/test";
 
+/** A browser, and the address of the dashboard. */
+export interface Stage {
+  browser: Browser;
+  url: string;
+}
+
+/** In milliseconds. */
+export interface Explored {
+  slowest: number;
+  slowestStep: string;
+  longestTask: number;
+}
+
 export interface Load {
   seconds: number;
   peakBytes: number;
@@ -18,7 +31,7 @@ declare global {
   var probes: Probes;
 }
 
-export async function openPage(browser: Browser, url: string): Promise<Page> {
+export async function openPage({ browser, url }: Stage): Promise<Page> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(url);
   await page.locator(".drop-zone").waitFor();
@@ -60,7 +73,7 @@ export async function load(page: Page, paths: string[]): Promise<Load> {
 }
 
 /** The seconds that `file.text()` and `JSON.parse` take on an otherwise empty page. */
-export async function jsonParse(browser: Browser, paths: string[]): Promise<number> {
+export async function jsonParse({ browser }: Stage, paths: string[]): Promise<number> {
   const page = await browser.newPage();
   await page.setContent("<input type=file multiple>");
   await page.locator("input").setInputFiles(paths);
@@ -74,28 +87,29 @@ export async function jsonParse(browser: Browser, paths: string[]): Promise<numb
 }
 
 /** Uses a loaded review, and gives the milliseconds of the slowest answer and of the longest task so far. */
-export function explore(page: Page): Promise<{ slowest: number; longestTask: number }> {
+export function explore(page: Page): Promise<Explored> {
   return page.evaluate(async () => {
     const find = (selector: string): HTMLElement => document.querySelector(selector) as HTMLElement;
     const text = (selector: string): string => find(selector)?.textContent ?? "";
-    const times: number[] = [];
-    const time = async (act: () => void, changes: string): Promise<void> => {
+    const times: [number, string][] = [];
+    const time = async (step: string, act: () => void, changes: string): Promise<void> => {
       const [start, before] = [performance.now(), text(changes)];
       act();
-      times.push((await probes.until(() => ![before, ""].includes(text(changes)))) - start);
+      times.push([(await probes.until(() => ![before, ""].includes(text(changes)))) - start, step]);
     };
     const type = (value: string) => (): void => {
       Object.assign(find("#search"), { value }).dispatchEvent(new Event("input", { bubbles: true }));
     };
-    await time(() => find("h1 button").click(), ".rows");
-    await time(() => find("button.row").click(), ".detail .diff");
-    await time(() => find("h1 button:nth-of-type(2)").click(), ".rows");
-    await time(() => find(".filters .link").click(), ".rows");
+    await time("first filter", () => find("h1 button").click(), ".rows");
+    await time("opening", () => find("button.row").click(), ".detail .diff");
+    await time("second filter", () => find("h1 button:nth-of-type(2)").click(), ".rows");
+    await time("no filter", () => find(".filters .link").click(), ".rows");
     for (const search of ["subnet", "nowhere to be found", "stack[10] route", "10.0.0.0", ""])
-      await time(type(search), ".list");
+      await time(`search for "${search}"`, type(search), ".list");
     for (let step = 1; step <= 20; step++)
-      await time(() => find(".rows").scrollTo(0, (find(".rows").scrollHeight * step) / 21), ".rows");
+      await time("scroll", () => find(".rows").scrollTo(0, (find(".rows").scrollHeight * step) / 21), ".rows");
     await new Promise((done) => setTimeout(done, 200));
-    return { slowest: Math.max(...times), longestTask: Math.max(0, ...probes.longTasks) };
+    const [slowest, slowestStep] = times.reduce((a, b) => (a[0] > b[0] ? a : b));
+    return { slowest, slowestStep, longestTask: Math.max(0, ...probes.longTasks) };
   });
 }

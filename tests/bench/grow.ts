@@ -9,6 +9,7 @@ export interface Grown {
   plan: string;
   state: string;
   bytes: number;
+  copies: number;
   /** What a correct review must find. */
   replacements: number;
   roots: number;
@@ -116,12 +117,13 @@ export function grow(recorded: string, resources: number, out: string, changeEve
     "}\n",
   ]);
 
-  const copies = changed.filter(Boolean).length;
+  const changedCopies = changed.filter(Boolean).length;
   const roots = Object.values<string[]>(expected.roots);
   return {
     ...paths,
     bytes: statSync(paths.plan).size,
-    replacements: roots.length * copies,
-    roots: new Set(roots.flat()).size * copies,
+    copies: changed.length,
+    replacements: roots.length * changedCopies,
+    roots: new Set(roots.flat()).size * changedCopies,
   };
 }

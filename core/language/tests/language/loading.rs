@@ -151,7 +151,7 @@ fn revising_changes_one_file_and_parses_only_its_folder() {
     ]);
     let edited = revise(&sources, "m/main.tf", Some("output o { value = 2 }"));
     assert_eq!(shown(&edited, "local.all"), r#"[2, ["a.txt"]]"#);
-    assert!(std::rc::Rc::ptr_eq(&edited.root.files[0], &sources.root.files[0]));
+    assert!(std::sync::Arc::ptr_eq(&edited.root.files[0], &sources.root.files[0]));
 
     let renamed = revise(&revise(&sources, "a.txt", None), "b.txt", Some(""));
     assert_eq!(shown(&renamed, "local.all"), r#"[1, ["b.txt"]]"#);

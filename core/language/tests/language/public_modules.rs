@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use tfcause_language::{Evaluator, Gap, Question, paths};
 use tfcause_model::config::{Basis, Content, Files, Tool};
@@ -25,7 +25,7 @@ fn gather(path: &Path, files: &mut BTreeMap<String, Content>) {
 fn every_folder_parses_and_evaluates_within_the_budget() {
     let mut given = BTreeMap::new();
     gather(Path::new(&std::env::var("MODULES").unwrap()), &mut given);
-    let given = Rc::new(given);
+    let given = Arc::new(given);
     let declaring = given.keys().filter(|name| paths::is_configuration(name));
     let folders = tfcause_model::order::distinct(declaring.map(|name| paths::join(name, "..")));
     for root in &folders {

@@ -1,0 +1,64 @@
+/** The ordinary case: a recorded pull request with its sources and base, as it is and grown. */
+import assert from "node:assert/strict";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pullRequest, scratch, shared, tfcause } from "../support/tfcause.ts";
+import { grow } from "./grow.ts";
+import { writeAll } from "./made-up.ts";
+import { review, run } from "./native.ts";
+import { heading, median, race, row } from "./table.ts";
+
+function recordedCases(): string[] {
+  const folder = [join(shared, "pull-requests")].find(existsSync) ?? pullRequest("");
+  const cases = readdirSync(folder).map((name) => join(folder, name));
+  return cases.filter((path) => existsSync(join(path, "before")));
+}
+
+/** Needs the version of Terraform that made the plan on the `PATH`, and its providers in `plugins`. */
+function terraformShow(recorded: string, plugins: string, rounds: number): string {
+  const folder = scratch();
+  cpSync(join(recorded, "after"), folder, { recursive: true });
+  run("terraform", `-chdir=${folder}`, "init", "-backend=false", `-plugin-dir=${plugins}`);
+  const show = ["show", "-json", join(recorded, "plan.tfplan")];
+  const runs = Array.from({ length: rounds }, () => run("terraform", `-chdir=${folder}`, ...show));
+  const seconds = median(runs.map((it) => it.seconds));
+  return runs.every((it) => it.succeeded) ? `terraform show: ${seconds.toFixed(2)} s` : "terraform show fails";
+}
+
+export function measurePullRequests(rounds: number, plugins?: string): void {
+  heading("Pull requests with sources and base, ms");
+  for (const recorded of recordedCases()) {
+    const around = [join(recorded, "after"), "--base", join(recorded, "before")];
+    const milliseconds = (plan: string): number =>
+      1000 * median(Array.from({ length: rounds }, () => review(join(recorded, plan), ...around).seconds));
+    row(`${basename(recorded)}, JSON`, milliseconds("plan.json"), 100);
+    const peer = plugins && terraformShow(recorded, plugins, rounds);
+    row(`${basename(recorded)}, saved plan`, milliseconds("plan.tfplan"), 100, peer);
+  }
+}
+
+/** Sources that call one side of a pull request as `module.stack`, as the grown plan does. */
+function stacked(recorded: string, side: "before" | "after", count: number): string {
+  const folder = scratch();
+  cpSync(join(recorded, side), join(folder, "stack"), { recursive: true });
+  const { variables } = JSON.parse(readFileSync(join(recorded, "plan.json"), "utf8"));
+  const inputs = Object.entries<{ value: unknown }>(variables).map(([name, { value }]) => [name, value]);
+  const stack = { source: "./stack", count, ...Object.fromEntries(inputs) };
+  writeAll(folder, { "main.tf.json": JSON.stringify({ module: { stack } }) });
+  return folder;
+}
+
+export async function measureSourcesAndBase(rounds: number): Promise<void> {
+  heading("A pull request at 10,000 resources, every copy changed");
+  const recorded = pullRequest("app-prefix");
+  const { plan, copies } = grow(recorded, 10_000, scratch(), 1);
+  const args = [plan, stacked(recorded, "after", copies), "--base", stacked(recorded, "before", copies)];
+  assert.match(tfcause("review", ...args), /stack\/locals\.tf:\d+/);
+  await race({
+    measure: "With sources and base, against without",
+    most: 5,
+    rounds,
+    ours: () => review(...args),
+    theirs: () => review(plan).seconds,
+  });
+}
