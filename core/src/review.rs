@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 use tfcause_analysis::gate::{Ledger, covers};
+use tfcause_model::cores;
 use tfcause_present::{Live, Secrets, inputs as wording};
 use tfcause_read::{FileId, Reading};
 use tfcause_report::share::{self, Target};
@@ -100,8 +101,7 @@ impl<'a> Review<'a> {
     fn of_files(inputs: &'a [Input], reading: Reading<'a>) -> Self {
         let mut estate = reading.estate;
         tfcause_analysis::settle(&mut estate);
-        let secrets = Secrets::gather(&estate);
-        let analysis = tfcause_analysis::analyse(&estate);
+        let (analysis, secrets) = cores::both(|| tfcause_analysis::analyse(&estate), || Secrets::gather(&estate));
         let ledger = Ledger::of(&analysis);
         let (mut report, owners) = tfcause_present::report(&estate, &analysis, &secrets);
         drop(analysis);

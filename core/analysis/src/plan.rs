@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use index_vec::IndexVec;
 use tfcause_model::action::Action;
 use tfcause_model::config::BadFile;
+use tfcause_model::cores;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
 use tfcause_model::order::distinct;
 use tfcause_model::plan::{Entry, EntryId, Output, Plan, SchemaMarks};
@@ -109,8 +110,7 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         });
     }
     let renames = renames::find(plan);
-    let mut traced = causes::trace(plan, workspace, &renames, &mut changes);
-    let drift = drift::find(plan);
+    let (mut traced, drift) = cores::both(|| causes::trace(plan, workspace, &renames, &mut changes), || drift::find(plan));
     drift.correct(plan, traced.causes.iter_mut());
     counts.invoked = plan.invoked().count();
     let invocation_causes = causes::add_invoked(plan, &mut traced.causes, &mut changes);

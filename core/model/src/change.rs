@@ -1,9 +1,9 @@
 //! The old and new values of one resource or output.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use crate::action::{Action, Verbs};
-use crate::order::Order;
 use crate::path::{Paths, Step};
 use crate::stored::Stored;
 use crate::value::Value;
@@ -94,7 +94,24 @@ impl<'a> From<Stored<'a>> for Planned<'a> {
     }
 }
 
-impl Delta<'_> {
+impl<'a> Delta<'a> {
+    fn unknown(name: Cow<'a, str>, mask: Stored<'a>) -> Self {
+        Self {
+            name,
+            before: Stored::default(),
+            after: Planned::new(Stored::default(), mask),
+        }
+    }
+
+    /// Takes each side that is not null.
+    fn absorb(&mut self, old: Stored<'a>, new: Stored<'a>) {
+        for (own, value) in [(&mut self.before, old), (&mut self.after.known, new)] {
+            if !value.is_null() {
+                *own = value;
+            }
+        }
+    }
+
     pub fn path(&self) -> [Step; 1] {
         [Step::from(&*self.name)]
     }
@@ -111,47 +128,65 @@ impl Delta<'_> {
 
 /// The attributes that differ or are unknown, by name, found without loading those that do not.
 pub fn deltas<'a>(before: Stored<'a>, after: Planned<'a>) -> Vec<Delta<'a>> {
-    let mut deltas = Vec::new();
-    merge(&mut deltas, before.members(), |delta, value| delta.before = value);
-    merge(&mut deltas, after.known.members(), |delta, value| {
-        delta.after.known = value
+    deltas_among(before, after, |_| true)
+}
+
+/// Those of them whose names are wanted.
+pub fn deltas_among<'a>(before: Stored<'a>, after: Planned<'a>, is_wanted: impl Fn(&str) -> bool) -> Vec<Delta<'a>> {
+    let masks = after.unknown.members().filter(|(name, mask)| mask.may_mark() && is_wanted(name));
+    let mut deltas: Vec<_> = masks.map(|(name, mask)| Delta::unknown(name, mask)).collect();
+    deltas.sort_by(|a, b| a.name.cmp(&b.name));
+    let unknown = deltas.len();
+    side_by_side(before, after.known, |name, old, new| {
+        if old.is_null() && new.is_null() {
+            return;
+        }
+        match deltas[..unknown].binary_search_by(|delta| compare_names(&delta.name, &name)) {
+            Ok(at) => deltas[at].absorb(old, new),
+            Err(_) if old != new && is_wanted(&name) => deltas.push(Delta {
+                name,
+                before: old,
+                after: new.into(),
+            }),
+            Err(_) => {}
+        }
     });
-    let unknown = after.unknown.members().filter(|(_, mask)| mask.may_mark());
-    merge(&mut deltas, unknown, |delta, mask| delta.after.unknown = mask);
+    deltas.sort_by(|a, b| compare_names(&a.name, &b.name));
+    deltas.dedup_by(|later, earlier| {
+        let is_same = later.name == earlier.name;
+        if is_same {
+            earlier.absorb(later.before, later.after.known);
+        }
+        is_same
+    });
     deltas.retain(Delta::differs);
-    deltas.shrink_to_fit();
     deltas
 }
 
-/// Calls `set` on the delta of each member's name, which it adds if there is none. The deltas stay sorted.
-fn merge<'a>(
-    deltas: &mut Vec<Delta<'a>>,
-    members: impl Iterator<Item = (Cow<'a, str>, Stored<'a>)>,
-    set: fn(&mut Delta<'a>, Stored<'a>),
-) {
-    let sorted = deltas.len();
-    let mut expected = 0;
-    for (name, value) in members {
-        // Terraform writes both sides in the same order, so the next attribute is nearly always the one wanted.
-        let found = match deltas[..sorted].get(expected) {
-            Some(next) if next.name == name => Ok(expected),
-            _ => deltas[..sorted].binary_search_by(|delta| delta.name.cmp(&name)),
-        };
-        if let Ok(at) = found {
-            set(&mut deltas[at], value);
-            expected = at + 1;
-        } else {
-            let mut added = Delta {
-                name,
-                ..Delta::default()
-            };
-            set(&mut added, value);
-            deltas.push(added);
+/// Calls `visit` with each name and its value in both objects. Terraform writes members in order. Where they are not,
+/// a name may come once for each side, with null for the other.
+fn side_by_side<'a>(before: Stored<'a>, after: Stored<'a>, mut visit: impl FnMut(Cow<'a, str>, Stored<'a>, Stored<'a>)) {
+    let mut olds = before.members().peekable();
+    for (name, new) in after.members() {
+        let mut matching = Stored::default();
+        while let Some((old_name, _)) = olds.peek() {
+            let order = if *old_name == name { Ordering::Equal } else { compare_names(old_name, &name) };
+            let Some((old_name, old)) = olds.next_if(|_| order.is_le()) else { break };
+            if order.is_eq() {
+                matching = old;
+                break;
+            }
+            visit(old_name, old, Stored::default());
         }
+        visit(name, matching, new);
     }
-    if deltas.len() > sorted {
-        deltas.order_by(|a, b| a.name.cmp(&b.name));
-    }
+    olds.for_each(|(name, old)| visit(name, old, Stored::default()));
+}
+
+/// As `str::cmp`. Most names differ in their first byte, which is quicker to test in place.
+#[inline(always)]
+fn compare_names(a: &str, b: &str) -> Ordering {
+    a.bytes().next().cmp(&b.bytes().next()).then_with(|| a.cmp(b))
 }
 
 #[test]

@@ -46,6 +46,21 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + Syn
     done.into_iter().map(|(_, result)| result).collect()
 }
 
+/// The results of both, worked out side by side.
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    if IS_SHARING.get() || count() == 1 {
+        return (first(), second());
+    }
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &second);
+        let own = first();
+        match helper {
+            Ok(helper) => (own, helper.join().unwrap_or_else(|panic| resume_unwind(panic))),
+            Err(_) => (own, second()),
+        }
+    })
+}
+
 #[test]
 fn results_keep_the_order_of_their_items() {
     let items: Vec<usize> = (0..500).collect();

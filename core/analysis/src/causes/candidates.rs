@@ -181,7 +181,7 @@ impl<'c, 'p> Search<'c, 'p> {
             return;
         }
         let below: &[Step] = target.and_then(|target| target.attribute.get(1..)).unwrap_or_default();
-        let path = [&delta.path(), below].concat();
+        let path: Path = delta.path().into_iter().chain(below.iter().cloned()).collect();
         let (before, after) = (delta.before.load(), delta.after.load());
         for leaf in diff::leaves(&path, before.at(below), after.at(below))
             .into_iter()
@@ -236,7 +236,7 @@ fn mention(haystack: &[&str], value: &str) -> Match {
 }
 
 fn stands_in(text: &str, value: &str) -> bool {
-    text.match_indices(value).any(|(at, _)| {
+    text.contains(value) && text.match_indices(value).any(|(at, _)| {
         let is_joined =
             text[..at].ends_with(char::is_alphanumeric) || text[at + value.len()..].starts_with(char::is_alphanumeric);
         value.len() >= DISTINCTIVE || !is_joined

@@ -98,11 +98,11 @@ impl Facts {
             .iter()
             .filter(|setting| is_for(&setting.types, resource_type));
         let paths: Vec<_> = settings
-            .flat_map(|setting| setting.attributes.iter().map(move |path| (setting, path.as_str())))
+            .flat_map(|setting| setting.attributes.iter().map(move |path| (attribute_of(path), setting, path.as_str())))
             .collect();
         let mut effects = Vec::new();
         for (name, value) in object.members() {
-            for &(setting, path) in paths.iter().filter(|(_, path)| attribute_of(path) == name) {
+            for &(_, setting, path) in paths.iter().filter(|(attribute, ..)| *attribute == name) {
                 let part = Value::Object(vec![(name.clone(), value.load())]);
                 if holds(&part, path, &setting.values) && setting.is_in_force(object) {
                     effects.push((setting.effect, path));

@@ -7,7 +7,7 @@ use super::file::stakes::AnyOf;
 
 /// The top-level attribute of a path with dots.
 pub(crate) fn attribute_of(path: &str) -> &str {
-    path.split_once('.').map_or(path, |(attribute, _)| attribute)
+    &path[..path.bytes().position(|byte| byte == b'.').unwrap_or(path.len())]
 }
 
 /// What is set at a path with dots, with each list spread out. An unknown on the way is among the results.

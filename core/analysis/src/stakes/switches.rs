@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::action::Action;
+use tfcause_model::change::deltas_among;
 use tfcause_model::plan::{Entry, EntryId};
 use tfcause_model::value::Value;
 
@@ -91,12 +92,12 @@ fn leaves_a_gap(
 
 fn flips_of<'e>(entry: &'e Entry<'e>, earlier: &'e Entry<'e>, paths: &Paths) -> Vec<Flip<'e>> {
     let action = entry.action();
-    if !action.writes() && action != Action::Delete {
+    if paths.is_empty() || (!action.writes() && action != Action::Delete) {
         return Vec::new();
     }
     let mut flips = Vec::<Flip<'e>>::new();
-    for delta in tfcause_model::change::deltas(earlier.change.before, entry.change.after) {
-        let Some(paths) = paths.get(&*delta.name) else { continue };
+    for delta in deltas_among(earlier.change.before, entry.change.after, |name| paths.contains_key(name)) {
+        let paths = &paths[&*delta.name];
         let [before, after] =
             [delta.before.load(), delta.after.load()].map(|value| Value::Object(vec![(delta.name.clone(), value)]));
         for &(switch, path) in paths {

@@ -7,63 +7,81 @@ use crate::value::Value;
 use crate::{limits, quoted};
 
 pub(super) struct Cursor<'a> {
-    rest: &'a str,
+    json: &'a str,
+    at: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(json: &'a str) -> Self {
-        Self { rest: json }
+        Self { json, at: 0 }
     }
 
     /// Steps up to the next token, and gives its first byte.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        let starts_token = |byte: u8| byte > b' ' && byte != b',' && byte != b':';
-        let start = self.rest.bytes().position(starts_token)?;
-        self.rest = &self.rest[start..];
-        self.rest.bytes().next()
+        loop {
+            let byte = *self.json.as_bytes().get(self.at)?;
+            if byte > b' ' && byte != b',' && byte != b':' {
+                return Some(byte);
+            }
+            self.at += 1;
+        }
     }
 
     /// Whether the current collection goes on; steps over its end if not.
+    #[inline(always)]
     pub fn more(&mut self) -> bool {
         match self.peek() {
             Some(b'}' | b']') => {
-                self.rest = &self.rest[1..];
+                self.at += 1;
                 false
             }
             next => next.is_some(),
         }
     }
 
+    /// The next member of the current object, and the text of its value.
+    #[inline(always)]
+    pub fn member(&mut self) -> Option<(Cow<'a, str>, &'a str)> {
+        self.more().then(|| (self.string(), self.skip()))
+    }
+
     /// The string at whose opening quote the cursor stands.
+    #[inline(always)]
     pub fn string(&mut self) -> Cow<'a, str> {
-        let bytes = self.rest.as_bytes();
-        if let Some(end) = quoted::next_special(bytes, 1).filter(|&end| bytes[end] == b'"') {
-            let plain = &self.rest[1..end];
-            self.rest = &self.rest[end + 1..];
-            return plain.into();
+        let (bytes, start) = (self.json.as_bytes(), self.at + 1);
+        match quoted::next_special(bytes, start) {
+            Some(end) if bytes[end] == b'"' => {
+                self.at = end + 1;
+                self.json[start..end].into()
+            }
+            _ => self.escaped_string(),
         }
-        // A lone surrogate is valid JSON but no string: it keeps its escape.
+    }
+
+    /// A lone surrogate is valid JSON but no string: it keeps its escape.
+    fn escaped_string(&mut self) -> Cow<'a, str> {
         let escaped = self.skip();
         serde_json::from_str(escaped).map_or(escaped.trim_matches('"').into(), Cow::Owned)
     }
 
     /// Steps over the next value, and gives its text.
+    #[inline(always)]
     pub fn skip(&mut self) -> &'a str {
-        let ends_word = |byte: u8| byte <= b' ' || matches!(byte, b',' | b'}' | b']');
-        let length = match self.peek() {
-            Some(b'"') => quoted::length(self.rest),
-            Some(b'{' | b'[') => self.collection_length(),
-            _ => self.rest.bytes().position(ends_word),
+        let (first, bytes, start) = (self.peek(), self.json.as_bytes(), self.at);
+        let ends_word = |byte: &u8| *byte <= b' ' || matches!(byte, b',' | b'}' | b']');
+        let end = match first {
+            Some(b'"') => quoted::end(bytes, start),
+            Some(b'{' | b'[') => self.collection_end(),
+            _ => bytes[start..].iter().position(ends_word).map(|length| start + length),
         };
-        let (value, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
-        self.rest = rest;
-        value
+        self.at = end.unwrap_or(bytes.len());
+        &self.json[start..self.at]
     }
 
-    fn collection_length(&self) -> Option<usize> {
-        let bytes = self.rest.as_bytes();
-        let (mut at, mut depth) = (0, 0usize);
+    fn collection_end(&self) -> Option<usize> {
+        let bytes = self.json.as_bytes();
+        let (mut at, mut depth) = (self.at, 0usize);
         loop {
             match *bytes.get(at)? {
                 b'"' => at = quoted::end(bytes, at)? - 1,
@@ -95,7 +113,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn object(&mut self, depth: usize) -> Value<'a> {
-        self.rest = &self.rest[1..];
+        self.at += 1;
         let mut members = Vec::new();
         while self.more() {
             members.push((self.string(), self.value(depth + 1)));
@@ -104,7 +122,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn array(&mut self, depth: usize) -> Value<'a> {
-        self.rest = &self.rest[1..];
+        self.at += 1;
         let mut elements = Vec::new();
         while self.more() {
             elements.push(self.value(depth + 1));

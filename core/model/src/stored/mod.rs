@@ -11,6 +11,7 @@ pub mod scan;
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
+pub use memchr::memmem::Finder;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -37,6 +38,17 @@ impl PartialEq for Stored<'_> {
 impl Hash for Stored<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.json.hash(state);
+    }
+}
+
+pub struct Members<'a>(Cursor<'a>);
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (Cow<'a, str>, Stored<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.member().map(|(name, json)| (name, Stored { json }))
     }
 }
 
@@ -125,9 +137,8 @@ impl<'a> Stored<'a> {
     }
 
     /// The members of an object; none for any other value.
-    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Stored<'a>)> {
-        let mut cursor = Cursor::new(self.json.strip_prefix('{').unwrap_or_default());
-        std::iter::from_fn(move || cursor.more().then(|| (cursor.string(), Stored { json: cursor.skip() })))
+    pub fn members(self) -> Members<'a> {
+        Members(Cursor::new(self.json.strip_prefix('{').unwrap_or_default()))
     }
 
     /// The elements of an array; none for any other value.
@@ -165,8 +176,8 @@ impl<'a> Stored<'a> {
         }
     }
 
-    /// A quick test, with nothing loaded, of whether a key or a value may hold the text.
-    pub fn may_mention(self, text: &str) -> bool {
-        memchr::memmem::find(self.json.as_bytes(), text.as_bytes()).is_some()
+    /// A quick test, with nothing loaded, of whether a key or a value may hold what is sought.
+    pub fn may_mention(self, sought: &Finder<'_>) -> bool {
+        sought.find(self.json.as_bytes()).is_some()
     }
 }

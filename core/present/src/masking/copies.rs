@@ -5,25 +5,22 @@
 
 use std::ops::Range;
 
-use aho_corasick::automaton::Automaton;
-use aho_corasick::nfa::noncontiguous::NFA;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashSet;
 
+use super::dictionary::{self, Dictionary};
 use super::spans::merged;
 
 /// From this length, a value equal to a secret is masked in any resource. Below it, only in the secret's own.
 pub(super) const AS_VALUE: usize = 4;
 /// From this length, it is masked where it stands as a word in longer text.
-const AS_WORD: usize = 6;
+const AS_WORD: usize = dictionary::SHORTEST;
 /// From this length, it is masked anywhere, and so are its encodings.
 const ANYWHERE: usize = 8;
 /// A longer secret is known by this much of its start, and masks all the text after it.
 const PREFIX: usize = 2048;
-/// Even at their longest, this many forms stay far below the 2³¹ states past which building an automaton fails.
-const FORMS_PER_AUTOMATON: usize = 100_000;
 /// The deepest that `indent` or YAML is taken to push the later lines of a secret, in pairs of spaces.
 const MOST_INDENTS: usize = 6;
 /// What `urlencode` escapes.
@@ -32,47 +29,42 @@ const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remov
 #[derive(Default)]
 pub(super) struct Copies {
     values: FxHashSet<String>,
-    /// One automaton holds only so many states, so a great many secrets take several.
-    automata: Vec<NFA>,
+    forms: Dictionary,
 }
 
 impl Copies {
     pub fn new(mut values: FxHashSet<String>) -> Self {
         values.retain(|secret| secret.len() >= AS_VALUE && !matches!(secret.as_str(), "true" | "false" | "null"));
 
-        let mut all_forms = FxHashSet::default();
+        let mut all_forms = Vec::new();
         for secret in values.iter().filter(|secret| secret.trim().len() >= AS_WORD) {
             all_forms.extend(forms(prefix(secret)));
             if secret.trim() != secret {
                 all_forms.extend(forms(prefix(secret.trim())));
             }
         }
-        let all_forms = Vec::from_iter(all_forms);
-        let automata = all_forms
-            .chunks(FORMS_PER_AUTOMATON)
-            .flat_map(|forms| NFA::builder().dense_depth(1).build(forms));
-        let automata = automata.collect();
-        Self { values, automata }
+        let forms = Dictionary::new(all_forms);
+        Self { values, forms }
     }
 
     /// Where `text` holds secrets, in order and without overlaps.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let mut spans = Vec::new();
         if self.values.contains(text) {
-            spans.push(0..text.len());
-            return spans;
+            return Vec::from_iter(std::iter::once(0..text.len()));
         }
-        for automaton in &self.automata {
-            for found in automaton.try_find_overlapping_iter(text.into()).into_iter().flatten() {
-                match found.len() {
-                    PREFIX.. => spans.push(found.start()..text.len()),
-                    ANYWHERE.. => spans.push(found.range()),
-                    _ if stands_as_a_word(text, found.range()) => spans.push(found.range()),
-                    _ => {}
-                }
-            }
+        if self.forms.is_empty() {
+            return Vec::new();
         }
-        merged(spans)
+        merged((0..text.len()).filter_map(|start| self.longest_at(text, start)).collect())
+    }
+
+    fn longest_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        let span_of = |length: usize| match length {
+            PREFIX.. => Some(start..text.len()),
+            ANYWHERE.. => Some(start..start + length),
+            _ => Some(start..start + length).filter(|span| stands_as_a_word(text, span.clone())),
+        };
+        self.forms.beginning(&text.as_bytes()[start..]).find_map(span_of)
     }
 }
 
@@ -108,7 +100,7 @@ fn forms(secret: &str) -> Vec<String> {
     if secret.len() >= ANYWHERE {
         forms.extend(base64_forms(secret.as_bytes()));
     }
-    forms.retain(|form| form.len() >= AS_WORD);
+    forms.dedup();
     forms
 }
 

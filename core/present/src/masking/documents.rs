@@ -1,10 +1,12 @@
 //! Secrets that are known by the document they stand in, such as the `data` of a Kubernetes Secret.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashSet;
 use tfcause_analysis::diff::embedded;
 use tfcause_analysis::providers::{self, SecretDocument};
 use tfcause_model::quoted;
-use tfcause_model::stored::Stored;
+use tfcause_model::stored::{Finder, Stored};
 use tfcause_model::value::Value;
 
 use super::spans::{Spans, merged};
@@ -16,7 +18,9 @@ fn kinds() -> &'static [SecretDocument] {
 
 /// A quick test, with nothing loaded or decoded.
 pub(super) fn may_be_in(value: Stored<'_>) -> bool {
-    kinds().iter().any(|kind| value.may_mention(&kind.is))
+    static FINDERS: LazyLock<Vec<Finder<'static>>> =
+        LazyLock::new(|| kinds().iter().map(|kind| Finder::new(&kind.is)).collect());
+    FINDERS.iter().any(|finder| value.may_mention(finder))
 }
 
 /// Calls `found` on each secret of each such document in a value.

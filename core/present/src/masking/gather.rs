@@ -40,8 +40,9 @@ impl Secrets {
         }
         if !found.marks.is_empty() {
             for entry in entries() {
-                found.add_marked(entry.address(), || entry.change.before.load());
-                found.add_marked(entry.address(), || entry.change.after.known.load());
+                for side in entry.change.distinct_sides() {
+                    found.add_marked(entry.address(), || side.load());
+                }
             }
             for object in objects() {
                 found.add_marked(&object.address, || object.values());
@@ -53,7 +54,7 @@ impl Secrets {
         for workspace in workspaces() {
             found.add_workspace(workspace);
         }
-        let sides = || entries().flat_map(|entry| entry.change.sides().map(|side| (entry.address(), side)));
+        let sides = || entries().flat_map(|entry| entry.change.distinct_sides().map(|side| (entry.address(), side)));
         let all_values = || sides().chain(objects().map(|object| (&*object.address, object.attributes)));
         for (_, values) in all_values().filter(|(_, values)| documents::may_be_in(*values)) {
             found.add_documents(values.load());

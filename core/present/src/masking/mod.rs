@@ -4,6 +4,7 @@
 
 mod commands;
 mod copies;
+mod dictionary;
 mod diff;
 mod documents;
 mod gather;

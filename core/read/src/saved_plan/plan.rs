@@ -9,7 +9,7 @@ use tfcause_model::order::Order;
 use tfcause_model::path::Step;
 use tfcause_model::plan::{Drift, FailedCheck, Invocation, Plan, Relevant, SchemaMarks, Tells, Trigger};
 use tfcause_model::state::{Encoding, State};
-use tfcause_model::stored::Store;
+use tfcause_model::stored::{Finder, Store};
 use tfcause_model::value::Value;
 
 use super::{changes, messages, values};
@@ -88,7 +88,7 @@ fn unwrapped<'a>(mut state: State<'a>, store: &'a Store) -> State<'a> {
         .iter_mut()
         .filter(|object| object.encoding == Encoding::Raw)
     {
-        if object.attributes.may_mention("\"value\"") && object.attributes.may_mention("\"type\"") {
+        if ["\"value\"", "\"type\""].iter().all(|key| object.attributes.may_mention(&Finder::new(key))) {
             object.attributes = store.keep(&object.values()).known;
         }
         object.encoding = Encoding::Shown;

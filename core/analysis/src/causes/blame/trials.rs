@@ -2,6 +2,8 @@
 //!
 //! An edit is *needed* if undoing it alone changes the answer, and *enough* if making it alone changes the base's.
 //! Edits are tried by halves, and a probe goes only into a half that changes it, so many edits cost little more than few.
+//! Where each of many edits changes something else, halving would parse the sources twice for every edit, so those are
+//! first singled out by the digits of their numbers.
 
 use std::rc::Rc;
 
@@ -20,12 +22,16 @@ const BUDGET: usize = 20_000_000;
 const ALLOWANCE: usize = 2_000;
 /// Bytes of a file that take as long to parse as one step takes.
 const BYTES_PER_STEP: usize = 4;
+/// Up to this many edits are only tried by halves.
+const FEW_EDITS: usize = 64;
 
 index_vec::define_index_type! {
     pub(super) struct ProbeId = usize;
 }
 
 pub(super) type Probes<'p> = IndexVec<ProbeId, Probe<'p>>;
+/// The answers of the plan's sources and of the base, where they differ.
+type Ends = IndexVec<ProbeId, Option<Box<[Reading; 2]>>>;
 
 #[derive(Clone, Default)]
 pub(super) struct Outcome {
@@ -63,8 +69,7 @@ pub(super) struct Trials<'t, 'p> {
 struct Search<'s, 'p> {
     direction: Direction,
     probes: &'s Probes<'p>,
-    /// The answers of the plan's sources and of the base, where they differ.
-    ends: &'s IndexVec<ProbeId, Option<Box<[Reading; 2]>>>,
+    ends: &'s Ends,
     outcomes: &'s mut IndexVec<ProbeId, Outcome>,
 }
 
@@ -86,6 +91,12 @@ impl<'t, 'p> Trials<'t, 'p> {
         let mut outcomes = index_vec![Outcome::default(); probes.len()];
         let ends = self.read_ends(probes, suspects, &mut outcomes);
         let mut open: Vec<_> = probes.indices().filter(|&id| ends[id].is_some()).collect();
+        if suspects.len() > FEW_EDITS {
+            for (id, edit, evidence) in self.single_out(probes, &ends, suspects, &open) {
+                outcomes[id].needed.push((edit, evidence));
+            }
+            open.retain(|&id| outcomes[id].needed.is_empty());
+        }
         for direction in [Direction::Undo, Direction::Redo] {
             let mut search = Search {
                 direction,
@@ -116,7 +127,7 @@ impl<'t, 'p> Trials<'t, 'p> {
         probes: &mut Probes<'p>,
         suspects: &[EditId],
         outcomes: &mut IndexVec<ProbeId, Outcome>,
-    ) -> IndexVec<ProbeId, Option<Box<[Reading; 2]>>> {
+    ) -> Ends {
         let without = self.edits.undo(self.sources, suspects.iter().copied());
         if !self.is_sound(&without) {
             return probes.iter().map(|_| None).collect();
@@ -137,6 +148,41 @@ impl<'t, 'p> Trials<'t, 'p> {
             all.push((outcome.difference == Difference::Found).then(|| ends.into()));
         }
         all
+    }
+
+    /// The probes that follow one edit alone, each with that edit. For each binary digit of the edits' numbers, those
+    /// with a 0 there are undone, and then those with a 1. One of the two must give the base's answer and the other
+    /// the new one, which spells out the number.
+    fn single_out(
+        &mut self,
+        probes: &Probes<'p>,
+        ends: &Ends,
+        suspects: &[EditId],
+        open: &[ProbeId],
+    ) -> Vec<(ProbeId, EditId, Evidence)> {
+        let mut numbers: Vec<_> = open.iter().filter_map(|&id| Some((id, ends[id].as_deref()?, 0))).collect();
+        for digit in (0..=suspects.len().ilog2()).map(|place| 1 << place) {
+            let versions = [0, digit].map(|wanted| {
+                let half = suspects.iter().enumerate().filter(|(number, _)| number & digit == wanted);
+                self.edits.undo(self.sources, half.map(|(_, edit)| *edit))
+            });
+            if numbers.is_empty() || self.budget == 0 || !versions.iter().all(|version| self.is_sound(version)) {
+                return Vec::new();
+            }
+            let mut evaluators = versions.each_ref().map(|version| self.evaluator(version));
+            numbers.retain_mut(|(id, [new, base], number)| {
+                let [zeros, ones] = evaluators.each_mut().map(|evaluator| probes[*id].read(evaluator));
+                let has_digit = zeros == *new && ones == *base;
+                *number |= if has_digit { digit } else { 0 };
+                has_digit || (zeros == *base && ones == *new)
+            });
+            let spent = evaluators.iter().map(Evaluator::spent).chain(versions.iter().map(parsing_cost));
+            self.budget = self.budget.saturating_sub(spent.sum());
+        }
+        let named = |(id, [new, base], number): (ProbeId, &[Reading; 2], usize)| {
+            Some((id, *suspects.get(number)?, evidence(new, base, [new, base])))
+        };
+        numbers.into_iter().filter_map(named).collect()
     }
 
     /// `open` are the probes that some of `part` may change.

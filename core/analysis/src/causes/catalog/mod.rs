@@ -147,7 +147,6 @@ impl<'p> Catalog<'p> {
             instance.forget_values();
         }
         self.dependencies.take();
-        self.holders.take();
     }
 
     fn add_instances(&mut self, last_results: &LastResults<'p>) {

@@ -12,6 +12,8 @@ const MOST_IN_SUMMARY: usize = 5;
 const MOST_ACCESS_NOTES: usize = 3;
 /// A snippet is shorter than its finding, and of use only beside the others.
 const SNIPPETS_PER_FINDING: usize = 4;
+/// In lines.
+const LONGEST_BRIEF_FIX: usize = 100;
 
 impl<'o> Outline<'o> {
     pub(super) fn groups_to_list(&self) -> Vec<FindingGroup<'o>> {
@@ -144,8 +146,14 @@ impl<'o> Outline<'o> {
             return;
         }
         let language = if group.codes == ["missing-moved"] { "hcl" } else { "sh" };
-        self.blocks
-            .push(Block::Snippet(language, fixes[..most.min(fixes.len())].join("\n\n")));
+        let snippet = fixes[..most.min(fixes.len())].join("\n\n");
+        let lines = snippet.lines().count();
+        // Half of a script would do harm, so a long one is left out whole.
+        self.blocks.push(if self.budget.brief && lines > LONGEST_BRIEF_FIX {
+            aside(format!("Add --diffs to see the fix, which has {} lines.", number(lines)))
+        } else {
+            Block::Snippet(language, snippet)
+        });
         self.blocks.extend(more(fixes.len(), most, "snippet"));
     }
 
