@@ -3,12 +3,12 @@
 set -eu
 seconds=${1:-300}
 [ $# -eq 0 ] || shift
-[ $# -gt 0 ] || set -- address wrapper saved text log cty link language
+[ $# -gt 0 ] || set -- address wrapper stream saved text log cty link language
 command -v cargo-fuzz > /dev/null || cargo install cargo-fuzz --version 0.13.1 --root .tools
 for target in "$@"; do
   mkdir -p "fuzz/corpus/$target"
   case $target in
-    wrapper) find tests/recorded/corpus -name plan.json -size -20k ;;
+    wrapper | stream) find tests/recorded/corpus -name plan.json -size -20k ;;
     saved) find tests/recorded -name '*.tfplan' -size -20k ;;
     text) find tests/recorded -name plan.txt -size -20k ;;
     log | cty) find tests/recorded/consistency \( -name 'console*' -o -name '*.log' -o -name '*.jsonl' \) -size -20k ;;

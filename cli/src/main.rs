@@ -12,7 +12,7 @@ use tfcause_core::Error;
 
 use crate::arguments::{Arguments, Command};
 
-/// It asks for huge pages, which takes most of the cost out of reading a large file, and is quicker for small values.
+/// It is quicker than the system's for the many small values of a review, and far quicker than musl's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

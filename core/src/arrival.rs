@@ -16,7 +16,10 @@ impl Arrival {
     /// `expected_bytes` is 0 if the size is not known.
     pub fn new(name: &str, expected_bytes: u64, limits: Limits) -> Result<Self, Error> {
         limits.check_size(name, expected_bytes)?;
-        Ok(Self::of(tfcause_read::Arrival::new(name.into(), expected_bytes), limits))
+        Ok(Self::of(
+            tfcause_read::Arrival::new(name.into(), expected_bytes),
+            limits,
+        ))
     }
 
     /// One that condenses a file of more than `small` bytes, so that tests need no large files.

@@ -1,20 +1,18 @@
 /** Times each shape at two sizes. */
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { scratch, tfcause } from "../support/tfcause.ts";
 import { writeAll } from "./made-up.ts";
 import { review } from "./native.ts";
-import { SHAPES, type Shape } from "./shapes.ts";
+import { placed, SHAPES, type Shape } from "./shapes.ts";
 import { heading, race } from "./table.ts";
 
 /** Writes the shape, checks its review, and gives the arguments for that. */
 function prepare(shape: Shape, size: number): string[] {
   const [folder, { files, args, says }] = [scratch(), shape.make(size)];
   writeAll(folder, files);
-  const placed = args.map((arg) => (arg.startsWith("--") ? arg : join(folder, arg)));
-  const text = tfcause("review", ...placed);
+  const text = tfcause("review", ...placed(folder, args));
   assert(text.includes(says), `${shape.name} does not say "${says}":\n${text.slice(0, 2000)}`);
-  return placed;
+  return placed(folder, args);
 }
 
 export async function measureGrowth(rounds: number): Promise<void> {

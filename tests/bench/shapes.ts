@@ -1,16 +1,6 @@
 /** Everyday shapes of plan whose cost could grow faster than their size. */
-import {
-  address,
-  block,
-  dropped,
-  type Entry,
-  follows,
-  hash,
-  type Instance,
-  plan,
-  reads,
-  replaced,
-} from "./made-up.ts";
+import { join } from "node:path";
+import { address, block, dropped, type Entry, follows, hash, type Instance, plan, reads, replaced } from "./made-up.ts";
 
 export interface Made {
   files: Record<string, string>;
@@ -26,6 +16,10 @@ export interface Shape {
   size: number;
   make(size: number): Made;
 }
+
+/** Arguments with their paths in a folder. */
+export const placed = (folder: string, args: string[]): string[] =>
+  args.map((arg) => (arg.startsWith("--") ? arg : join(folder, arg)));
 
 const upTo = (size: number): number[] => Array.from({ length: size }, (_, n) => n);
 const counted = (size: number): string => size.toLocaleString("en");

@@ -21,6 +21,17 @@ test("a link from the CLI opens in a fresh profile, at a cause or a resource", a
   await expect((await visit("--full", "--resource", address)).locator(".forcing")).toContainText("hash_key");
 });
 
+test("a link does not download the engine", async ({ browser, site }) => {
+  const context = await browser.newContext();
+  const fetched: string[] = [];
+  context.on("request", (request) => fetched.push(request.url()));
+  const page = await context.newPage();
+  await page.goto(tfcause("link", plan, "--site", site.url).trim());
+  await expect(page.locator(".cause").first()).toBeVisible();
+  expect(fetched.join()).toContain("tfcause-viewer");
+  expect(fetched.join()).not.toContain("tfcause-worker");
+});
+
 test("the Share button gives a full link and a report file, both masked", async ({ page, context }) => {
   await open(page, corpus("secrets-core/plan.json"));
   await showChange(page, "terraform_data.copy");

@@ -32,7 +32,12 @@ impl Files {
         let input = self.receive(&file, before.len(), name)?;
         if before.is_file() && has_changed(&before, &file.metadata().map_err(failed)?) {
             let next = "Wait until it has been written, and try again.";
-            return Err(Error::new(ErrorKind::Unreadable, name, "it changed while it was being read", next));
+            return Err(Error::new(
+                ErrorKind::Unreadable,
+                name,
+                "it changed while it was being read",
+                next,
+            ));
         }
         Ok(input)
     }
@@ -42,7 +47,9 @@ impl Files {
         let mut arrival = Arrival::new(name, size, Limits::COMMAND)?;
         if is_source(name) || (1..=PIECE).contains(&size) {
             let mut bytes = Vec::with_capacity(size as usize);
-            source.read_to_end(&mut bytes).map_err(|error| unreadable(name, error))?;
+            source
+                .read_to_end(&mut bytes)
+                .map_err(|error| unreadable(name, error))?;
             self.reaches_upwards |= is_source(name) && bytes.windows(3).any(|three| three == b"../");
             return Ok(Input::new(name, bytes));
         }

@@ -95,3 +95,18 @@ fn an_earlier_review_in_the_folder_is_replaced() {
         assert_eq!(ran.code, 0, "{output}: {}", ran.err);
     }
 }
+
+#[test]
+fn a_file_that_changes_while_it_is_read_is_refused() {
+    let ran = sh("cp $C/aws-stack/plan.json . && head -c 40000000 /dev/zero | tr '\\0' '\\n' >> plan.json
+        while echo >> plan.json; do :; done &
+        tfcause review plan.json; code=$?; kill $!; exit $code");
+    assert_eq!(ran.code, 2);
+    assert!(ran.err.contains("changed while it was being read"), "{}", ran.err);
+}
+
+#[test]
+fn a_large_plan_reads_the_same_from_a_pipe() {
+    let ran = sh("{ head -c 6000000 /dev/zero | tr '\\0' ' '; cat $C/aws-stack/plan.json; } | tfcause review -");
+    assert_eq!(ran.out, sh("tfcause review $C/aws-stack/plan.json").out, "{}", ran.err);
+}

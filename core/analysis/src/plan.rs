@@ -110,7 +110,10 @@ pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Opti
         });
     }
     let renames = renames::find(plan);
-    let (mut traced, drift) = cores::both(|| causes::trace(plan, workspace, &renames, &mut changes), || drift::find(plan));
+    let (mut traced, drift) = cores::both(
+        || causes::trace(plan, workspace, &renames, &mut changes),
+        || drift::find(plan),
+    );
     drift.correct(plan, traced.causes.iter_mut());
     counts.invoked = plan.invoked().count();
     let invocation_causes = causes::add_invoked(plan, &mut traced.causes, &mut changes);

@@ -133,7 +133,10 @@ pub fn deltas<'a>(before: Stored<'a>, after: Planned<'a>) -> Vec<Delta<'a>> {
 
 /// Those of them whose names are wanted.
 pub fn deltas_among<'a>(before: Stored<'a>, after: Planned<'a>, is_wanted: impl Fn(&str) -> bool) -> Vec<Delta<'a>> {
-    let masks = after.unknown.members().filter(|(name, mask)| mask.may_mark() && is_wanted(name));
+    let masks = after
+        .unknown
+        .members()
+        .filter(|(name, mask)| mask.may_mark() && is_wanted(name));
     let mut deltas: Vec<_> = masks.map(|(name, mask)| Delta::unknown(name, mask)).collect();
     deltas.sort_by(|a, b| a.name.cmp(&b.name));
     let unknown = deltas.len();
@@ -165,13 +168,23 @@ pub fn deltas_among<'a>(before: Stored<'a>, after: Planned<'a>, is_wanted: impl 
 
 /// Calls `visit` with each name and its value in both objects. Terraform writes members in order. Where they are not,
 /// a name may come once for each side, with null for the other.
-fn side_by_side<'a>(before: Stored<'a>, after: Stored<'a>, mut visit: impl FnMut(Cow<'a, str>, Stored<'a>, Stored<'a>)) {
+fn side_by_side<'a>(
+    before: Stored<'a>,
+    after: Stored<'a>,
+    mut visit: impl FnMut(Cow<'a, str>, Stored<'a>, Stored<'a>),
+) {
     let mut olds = before.members().peekable();
     for (name, new) in after.members() {
         let mut matching = Stored::default();
         while let Some((old_name, _)) = olds.peek() {
-            let order = if *old_name == name { Ordering::Equal } else { compare_names(old_name, &name) };
-            let Some((old_name, old)) = olds.next_if(|_| order.is_le()) else { break };
+            let order = if *old_name == name {
+                Ordering::Equal
+            } else {
+                compare_names(old_name, &name)
+            };
+            let Some((old_name, old)) = olds.next_if(|_| order.is_le()) else {
+                break;
+            };
             if order.is_eq() {
                 matching = old;
                 break;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::resume_unwind;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 /// As much as a main thread has, which is what the limits on nesting are made for.
 const STACK_BYTES: usize = 8 << 20;
@@ -33,13 +33,11 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + Syn
         done
     };
     let mut done = thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns).ok();
-        let helpers: Vec<_> = (1..count().min(items.len())).filter_map(start).collect();
+        let helpers: Vec<_> = (1..count().min(items.len()))
+            .map(|_| start(scope, take_turns))
+            .collect();
         let mut done = take_turns();
-        for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
-        }
+        done.extend(helpers.into_iter().flat_map(finish));
         done
     });
     done.sort_unstable_by_key(|(at, _)| *at);
@@ -47,18 +45,25 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + Syn
 }
 
 /// The results of both, worked out side by side.
-pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     if IS_SHARING.get() || count() == 1 {
         return (first(), second());
     }
     thread::scope(|scope| {
-        let helper = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &second);
-        let own = first();
-        match helper {
-            Ok(helper) => (own, helper.join().unwrap_or_else(|panic| resume_unwind(panic))),
-            Err(_) => (own, second()),
-        }
+        let helper = start(scope, second);
+        (first(), finish(helper))
     })
+}
+
+fn start<'s, R: Send + 's>(scope: &'s Scope<'s, '_>, work: impl FnOnce() -> R + Send + 's) -> ScopedJoinHandle<'s, R> {
+    let helper = thread::Builder::new().stack_size(STACK_BYTES);
+    helper
+        .spawn_scoped(scope, work)
+        .expect("the system has room for a thread")
+}
+
+fn finish<R>(helper: ScopedJoinHandle<'_, R>) -> R {
+    helper.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Stable sorting that is compiled once.
 //!
-//! The standard sorts are compiled anew for each type and comparison, some 6 KB each time, which would make them a
-//! seventh of the worker's download. These sort positions through one shared function, then move the items.
+//! The standard sorts are compiled anew for each type and comparison, some 6 KB each time, which would add a
+//! seventh to the download. These sort positions through one shared function, then move the items.
 
 use std::cmp::Ordering;
 

@@ -61,8 +61,7 @@ pub(crate) fn content(file: &File) -> Result<Content<'_>, Fault> {
 
 /// A diff, which is empty if nothing was edited, or one of the earlier files. Plans among those are only data.
 fn earlier(file: &File) -> Result<Content<'_>, Fault> {
-    let is_diff =
-        !file.in_folder && !sources::is_source(&file.name) && (file.is_empty() || diff::is_diff(file.text()));
+    let is_diff = !file.in_folder && !sources::is_source(&file.name) && (file.is_empty() || diff::is_diff(file.text()));
     if is_diff {
         diff::read(file.text()).map(Content::Diff).ok_or(Fault::DamagedDiff)
     } else {

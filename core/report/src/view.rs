@@ -35,7 +35,9 @@ impl<'v> View<'v> {
         items.chunks(BATCH).flat_map(move |batch| {
             let built = self.details.map(|details| details.details(batch));
             let mut built = built.unwrap_or_default().into_iter();
-            batch.iter().map(move |&item| self.or_stored(item, built.next().flatten()))
+            batch
+                .iter()
+                .map(move |&item| self.or_stored(item, built.next().flatten()))
         })
     }
 

@@ -52,7 +52,10 @@ fn every_recorded_plan_and_state_reads_the_same() {
         let mut names = children(&case);
         names.retain(|name| name.ends_with(".json") || name.ends_with(".tfstate"));
         let whole: Vec<_> = names.iter().map(|name| Input::new(name, bytes(name))).collect();
-        let streamed: Vec<_> = names.iter().map(|name| arrived(name, &bytes(name), 1000).finish()).collect();
+        let streamed: Vec<_> = names
+            .iter()
+            .map(|name| arrived(name, &bytes(name), 1000).finish())
+            .collect();
         assert_eq!(outcome(&streamed), outcome(&whole), "{case}");
     }
 }
@@ -81,7 +84,12 @@ fn an_unusual_entry_hides_none_of_the_others() {
     let destroy = |name: &str| json!({"address": name, "change": {"actions": ["delete"], "before": {}}});
     let by_parts = json!({"type": "a_b", "name": "parts", "change": {"actions": ["delete"]}});
     let plan = |middle: &Value| {
-        let changes = [destroy("a_b.first"), destroy("a_b.second"), middle.clone(), destroy("a_b.last")];
+        let changes = [
+            destroy("a_b.first"),
+            destroy("a_b.second"),
+            middle.clone(),
+            destroy("a_b.last"),
+        ];
         json!({"format_version": "1.2", "resource_changes": changes}).to_string()
     };
     let escaped = plan(&destroy("a_b.c")).replace(r#""a_b.c","change""#, r#""a_b.c","ch\u0061nge""#);
@@ -89,9 +97,15 @@ fn an_unusual_entry_hides_none_of_the_others() {
         assert_eq!(agreed(text.as_bytes(), 50).matches(r#""action": "delete""#).count(), 4);
     }
     let twice = plan(&destroy("a_b.c")).replace(r#""a_b.c","#, r#""a_b.c","change":{},"#);
-    let commas = [("}}]}", "}},]}"), (r#",{"address":"a_b.last""#, r#"{"address":"a_b.last""#)];
+    let commas = [
+        ("}}]}", "}},]}"),
+        (r#",{"address":"a_b.last""#, r#"{"address":"a_b.last""#),
+    ];
     let commas = commas.map(|(good, bad)| plan(&by_parts).replace(good, bad));
-    for text in [twice, plan(&json!(7)), plan(&json!({"address": 7}))].iter().chain(&commas) {
+    for text in [twice, plan(&json!(7)), plan(&json!({"address": 7}))]
+        .iter()
+        .chain(&commas)
+    {
         assert!(agreed(text.as_bytes(), 50).contains("column"), "{text}");
     }
 }

@@ -29,7 +29,11 @@ impl Chosen {
         // One byte more than the core keeps tells it that the file is too large.
         let is_cut = info.in_folder && is_only_data(name) && blob.size() > DATA_BYTES;
         let blob = if is_cut { blob.slice(0, DATA_BYTES + 1) } else { blob };
-        Self { info, blob, is_report: false }
+        Self {
+            info,
+            blob,
+            is_report: false,
+        }
     }
 }
 

@@ -34,7 +34,10 @@ async fn fetch(address: &str) -> Result<Chosen, Fault> {
     let path = url.pathname();
     let name = path.rsplit('/').next().unwrap_or_default();
     let is_report = opening(&blob).await.is_some_and(|bytes| is_report_file(&bytes));
-    Ok(Chosen { is_report, ..Chosen::new(name, blob) })
+    Ok(Chosen {
+        is_report,
+        ..Chosen::new(name, blob)
+    })
 }
 
 async fn opening(blob: &Blob) -> Option<Vec<u8>> {

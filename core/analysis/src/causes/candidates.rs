@@ -165,7 +165,9 @@ impl<'c, 'p> Search<'c, 'p> {
         if members.len() <= SCAN {
             return members.clone();
         }
-        let holders = self.old_words().flat_map(|word| self.catalog.members_that_held(group, word).iter().take(MOST_HOLDERS));
+        let holders = self
+            .old_words()
+            .flat_map(|word| self.catalog.members_that_held(group, word).iter().take(MOST_HOLDERS));
         let own_key = self.catalog.instances[self.reader].key.as_ref();
         let same_key = own_key.and_then(|key| self.catalog.member(group, key));
         let sample = members
@@ -236,9 +238,10 @@ fn mention(haystack: &[&str], value: &str) -> Match {
 }
 
 fn stands_in(text: &str, value: &str) -> bool {
-    text.contains(value) && text.match_indices(value).any(|(at, _)| {
-        let is_joined =
-            text[..at].ends_with(char::is_alphanumeric) || text[at + value.len()..].starts_with(char::is_alphanumeric);
-        value.len() >= DISTINCTIVE || !is_joined
-    })
+    text.contains(value)
+        && text.match_indices(value).any(|(at, _)| {
+            let is_joined = text[..at].ends_with(char::is_alphanumeric)
+                || text[at + value.len()..].starts_with(char::is_alphanumeric);
+            value.len() >= DISTINCTIVE || !is_joined
+        })
 }

@@ -47,18 +47,24 @@ impl<'e> Children<'e> {
                 continue;
             }
             for &(position, kind) in kinds.iter().filter(|(_, kind)| kind.applies_to(object)) {
-                let Some(link) = texts(object, kind.link.keys()) else { continue };
+                let Some(link) = texts(object, kind.link.keys()) else {
+                    continue;
+                };
                 let siblings = children.entry((position, link)).or_default();
                 let telling = parts::telling_attributes(kind);
-                let values = object.members().filter(|(name, _)| telling.iter().any(|each| *each == name));
-                let at = *alike.entry((position, Vec::from_iter(values))).or_insert_with_key(|(_, values)| {
-                    siblings.push(Managed {
-                        addresses: Vec::new(),
-                        kind,
-                        object: Value::object(values.iter().map(|(name, value)| (name.clone(), value.load()))),
+                let values = object
+                    .members()
+                    .filter(|(name, _)| telling.iter().any(|each| *each == name));
+                let at = *alike
+                    .entry((position, Vec::from_iter(values)))
+                    .or_insert_with_key(|(_, values)| {
+                        siblings.push(Managed {
+                            addresses: Vec::new(),
+                            kind,
+                            object: Value::object(values.iter().map(|(name, value)| (name.clone(), value.load()))),
+                        });
+                        siblings.len() - 1
                     });
-                    siblings.len() - 1
-                });
                 siblings[at].addresses.push(address);
             }
         }

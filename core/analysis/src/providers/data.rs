@@ -98,7 +98,12 @@ impl Facts {
             .iter()
             .filter(|setting| is_for(&setting.types, resource_type));
         let paths: Vec<_> = settings
-            .flat_map(|setting| setting.attributes.iter().map(move |path| (attribute_of(path), setting, path.as_str())))
+            .flat_map(|setting| {
+                setting
+                    .attributes
+                    .iter()
+                    .map(move |path| (attribute_of(path), setting, path.as_str()))
+            })
             .collect();
         let mut effects = Vec::new();
         for (name, value) in object.members() {

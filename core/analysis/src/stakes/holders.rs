@@ -102,7 +102,12 @@ impl<'a, 'e> Holders<'a, 'e> {
     }
 
     fn held(&self, part: &'e str) -> Option<Held> {
-        let look_up = || providers::facts().stakes.holder_of(part).map(|(naming, held_by)| (naming, held_by.into()));
+        let look_up = || {
+            providers::facts()
+                .stakes
+                .holder_of(part)
+                .map(|(naming, held_by)| (naming, held_by.into()))
+        };
         self.held.borrow_mut().entry(part).or_insert_with(look_up).clone()
     }
 
@@ -171,7 +176,12 @@ impl<'a, 'e> Holders<'a, 'e> {
         let identifiers = &providers::facts().stakes.identifiers;
         let mut by_name = ByName::default();
         for &id in ids {
-            let members = self.analysis.entry(id).change.distinct_sides().flat_map(Stored::members);
+            let members = self
+                .analysis
+                .entry(id)
+                .change
+                .distinct_sides()
+                .flat_map(Stored::members);
             for (_, value) in members.filter(|(name, _)| identifiers.iter().any(|each| each == name)) {
                 let Some(name) = value.scalar() else { continue };
                 let namesakes = by_name.entry(shortened(name)).or_default();

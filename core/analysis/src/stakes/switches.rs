@@ -96,7 +96,9 @@ fn flips_of<'e>(entry: &'e Entry<'e>, earlier: &'e Entry<'e>, paths: &Paths) -> 
         return Vec::new();
     }
     let mut flips = Vec::<Flip<'e>>::new();
-    for delta in deltas_among(earlier.change.before, entry.change.after, |name| paths.contains_key(name)) {
+    for delta in deltas_among(earlier.change.before, entry.change.after, |name| {
+        paths.contains_key(name)
+    }) {
         let paths = &paths[&*delta.name];
         let [before, after] =
             [delta.before.load(), delta.after.load()].map(|value| Value::Object(vec![(delta.name.clone(), value)]));

@@ -55,7 +55,11 @@ impl Copies {
         if self.forms.is_empty() {
             return Vec::new();
         }
-        merged((0..text.len()).filter_map(|start| self.longest_at(text, start)).collect())
+        merged(
+            (0..text.len())
+                .filter_map(|start| self.longest_at(text, start))
+                .collect(),
+        )
     }
 
     fn longest_at(&self, text: &str, start: usize) -> Option<Range<usize>> {

@@ -28,7 +28,11 @@ impl Dictionary {
             open.push(at);
         }
         Self {
-            openings: texts.iter().filter_map(|text| text.as_bytes().first_chunk()).copied().collect(),
+            openings: texts
+                .iter()
+                .filter_map(|text| text.as_bytes().first_chunk())
+                .copied()
+                .collect(),
             sorted: texts,
             parents,
         }
@@ -40,10 +44,14 @@ impl Dictionary {
 
     /// The lengths of those that `text` begins with, the longest first.
     pub fn beginning(&self, text: &[u8]) -> impl Iterator<Item = usize> {
-        let may_begin = text.first_chunk().is_some_and(|opening| self.openings.contains(opening));
+        let may_begin = text
+            .first_chunk()
+            .is_some_and(|opening| self.openings.contains(opening));
         let nearest = may_begin.then(|| self.last_not_after(text)).flatten();
         // Whatever the text begins with, its nearest neighbour in the order begins with too.
-        let shared = nearest.map_or(0, |at| self.sorted[at].bytes().zip(text).take_while(|(a, b)| a == *b).count());
+        let shared = nearest.map_or(0, |at| {
+            self.sorted[at].bytes().zip(text).take_while(|(a, b)| a == *b).count()
+        });
         let lengths = std::iter::successors(nearest, |&at| self.parents[at]).map(|at| self.sorted[at].len());
         lengths.filter(move |length| *length <= shared)
     }

@@ -129,7 +129,13 @@ impl<'a> WrittenEntry<'a> {
 
 impl<'a> WrittenChange<'a> {
     fn lifted([actions, before, after, after_unknown, rest @ ..]: [Stored<'a>; 9]) -> Self {
-        let [before_sensitive, after_sensitive, replace_paths, importing, generated_config] = rest;
+        let [
+            before_sensitive,
+            after_sensitive,
+            replace_paths,
+            importing,
+            generated_config,
+        ] = rest;
         Self {
             actions,
             before,

@@ -1,6 +1,7 @@
 //! A plan, as `show -json` writes it.
 
 use tfcause_model::change::Planned;
+use tfcause_model::cores;
 use tfcause_model::plan::{Drift, Entry, FailedCheck, Invocation, Output, Plan, Relevant, SchemaMarks, Tells, Trigger};
 use tfcause_model::setup::Setups;
 use tfcause_model::stored::Stored;
@@ -12,8 +13,16 @@ use crate::Fault;
 use crate::stream::{ListId, Rows};
 
 pub(super) fn read<'a>(fields: Fields<'a>, rows: &'a Rows) -> Result<Plan<'a>, Fault> {
-    let (changes, has_masks) = entries(rows, fields.lifted_changes, fields.resource_changes);
-    let (drift, _) = entries(rows, fields.lifted_drift, fields.resource_drift);
+    let ((changes, has_masks), (prior, drift)) = cores::both(
+        || entries(rows, fields.lifted_changes, fields.resource_changes),
+        || {
+            let prior = fields.prior_state.map(|shown| state::from_shown(shown.values, rows));
+            (
+                prior,
+                Drift::new(entries(rows, fields.lifted_drift, fields.resource_drift).0),
+            )
+        },
+    );
     // Format 0.1 has no drift and no masks, though its last releases added both.
     let is_first_format = fields.format_version.scalar().as_deref() == Some("0.1");
     let tells = Tells {
@@ -30,7 +39,7 @@ pub(super) fn read<'a>(fields: Fields<'a>, rows: &'a Rows) -> Result<Plan<'a>, F
         options: None,
         tells,
         changes: changes.into(),
-        drift: Drift::new(drift),
+        drift,
         deferred: fields
             .deferred_changes
             .into_iter()
@@ -39,7 +48,7 @@ pub(super) fn read<'a>(fields: Fields<'a>, rows: &'a Rows) -> Result<Plan<'a>, F
             .collect(),
         outputs: outputs(fields.output_changes)?,
         invocations: invocations(fields.action_invocations, fields.deferred_action_invocations),
-        prior: fields.prior_state.map(|shown| state::from_shown(shown.values, rows)),
+        prior,
         config: config::read(fields.configuration.get("root_module")),
         setups: Setups::default(),
         variables: variables.map(|(name, each)| (name.into(), each.get("value"))).collect(),

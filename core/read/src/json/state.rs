@@ -137,13 +137,27 @@ impl ShownModule<'_> {
     /// How many resources it has, at any depth.
     fn size(&self, rows: &Rows) -> usize {
         let own = rows.of(self.lifted).map(ShownResource::lifted).len() + self.resources.as_ref().map_or(0, Vec::len);
-        own + self.child_modules.iter().flatten().map(|child| child.size(rows)).sum::<usize>()
+        own + self
+            .child_modules
+            .iter()
+            .flatten()
+            .map(|child| child.size(rows))
+            .sum::<usize>()
     }
 }
 
 impl<'a> ShownResource<'a> {
     fn lifted(cells: [Stored<'a>; 8]) -> Self {
-        let [address, index, schema_version, values, sensitive_values, depends_on, tainted, deposed_key] = cells;
+        let [
+            address,
+            index,
+            schema_version,
+            values,
+            sensitive_values,
+            depends_on,
+            tainted,
+            deposed_key,
+        ] = cells;
         Self {
             address: text(address).unwrap_or_default(),
             index,
@@ -192,7 +206,16 @@ pub(super) fn from_raw<'a>(resources: Vec<RawResource<'a>>, outputs: Stored<'a>,
 
 impl<'a> RawInstance<'a> {
     fn lifted(cells: [Stored<'a>; 8]) -> Self {
-        let [index_key, status, deposed, schema_version, attributes, flat, sensitive_attributes, dependencies] = cells;
+        let [
+            index_key,
+            status,
+            deposed,
+            schema_version,
+            attributes,
+            flat,
+            sensitive_attributes,
+            dependencies,
+        ] = cells;
         Self {
             index_key,
             status: text(status),

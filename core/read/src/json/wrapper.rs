@@ -63,7 +63,9 @@ fn find_with<'a>(text: &'a str, rows: &'a Rows, origins: &'a Origins) -> Found<'
     let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
     let has_barely_begun = !last_line.is_empty() && OPENING.starts_with(last_line);
     if has_barely_begun && scan.found.faults.is_empty() {
-        scan.found.faults.push(Fault::CutShort(origins.offset(text, text.len())));
+        scan.found
+            .faults
+            .push(Fault::CutShort(origins.offset(text, text.len())));
     }
     scan.found.skipped_text |= is_text(&text[scan.taken_up_to..]);
     scan.found
@@ -192,7 +194,10 @@ fn diagnose(text: &str, error: &serde_json::Error) -> (usize, Flaw) {
             let length = skim.byte_offset();
             let whole = Stored::from_json(&text[..length]).unwrap_or_default();
             let newer = check_version(whole.get("format_version"), whole.get("version")).err();
-            (length, newer.map_or(Flaw::WrongShape(bytes_read(text, error)), Flaw::Other))
+            (
+                length,
+                newer.map_or(Flaw::WrongShape(bytes_read(text, error)), Flaw::Other),
+            )
         }
     }
 }

@@ -88,7 +88,10 @@ fn unwrapped<'a>(mut state: State<'a>, store: &'a Store) -> State<'a> {
         .iter_mut()
         .filter(|object| object.encoding == Encoding::Raw)
     {
-        if ["\"value\"", "\"type\""].iter().all(|key| object.attributes.may_mention(&Finder::new(key))) {
+        if ["\"value\"", "\"type\""]
+            .iter()
+            .all(|key| object.attributes.may_mention(&Finder::new(key)))
+        {
             object.attributes = store.keep(&object.values()).known;
         }
         object.encoding = Encoding::Shown;

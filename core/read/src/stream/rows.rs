@@ -48,7 +48,11 @@ impl Rows {
     pub fn of<const WIDTH: usize>(&self, list: Option<ListId>) -> impl ExactSizeIterator<Item = [Stored<'_>; WIDTH]> {
         let list = list.and_then(|ListId(at)| self.lists.get(at));
         let (rows, mut packed) = list.map_or((0, &[][..]), |list| (list.rows, &list.packed));
-        let mut next_cell = move || self.values.as_ref()?.numbered(decode_varint(&mut packed).ok()? as usize);
+        let mut next_cell = move || {
+            self.values
+                .as_ref()?
+                .numbered(decode_varint(&mut packed).ok()? as usize)
+        };
         (0..rows).map(move |_| std::array::from_fn(|_| next_cell().unwrap_or_default()))
     }
 }

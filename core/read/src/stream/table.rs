@@ -112,7 +112,11 @@ impl Table {
             _ => self.read_member(&mut row, (0, layout.columns), key, text, at),
         })?;
         let lacks_address = layout.columns[0].1 == Kind::Address && row.cells[0] == Kept::default();
-        if lacks_address { Err(Refusal::Unusual) } else { Ok((row, end)) }
+        if lacks_address {
+            Err(Refusal::Unusual)
+        } else {
+            Ok((row, end))
+        }
     }
 
     /// `first` is the cell of the first of the columns.

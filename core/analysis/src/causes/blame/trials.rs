@@ -160,10 +160,16 @@ impl<'t, 'p> Trials<'t, 'p> {
         suspects: &[EditId],
         open: &[ProbeId],
     ) -> Vec<(ProbeId, EditId, Evidence)> {
-        let mut numbers: Vec<_> = open.iter().filter_map(|&id| Some((id, ends[id].as_deref()?, 0))).collect();
+        let mut numbers: Vec<_> = open
+            .iter()
+            .filter_map(|&id| Some((id, ends[id].as_deref()?, 0)))
+            .collect();
         for digit in (0..=suspects.len().ilog2()).map(|place| 1 << place) {
             let versions = [0, digit].map(|wanted| {
-                let half = suspects.iter().enumerate().filter(|(number, _)| number & digit == wanted);
+                let half = suspects
+                    .iter()
+                    .enumerate()
+                    .filter(|(number, _)| number & digit == wanted);
                 self.edits.undo(self.sources, half.map(|(_, edit)| *edit))
             });
             if numbers.is_empty() || self.budget == 0 || !versions.iter().all(|version| self.is_sound(version)) {
@@ -176,7 +182,10 @@ impl<'t, 'p> Trials<'t, 'p> {
                 *number |= if has_digit { digit } else { 0 };
                 has_digit || (zeros == *base && ones == *new)
             });
-            let spent = evaluators.iter().map(Evaluator::spent).chain(versions.iter().map(parsing_cost));
+            let spent = evaluators
+                .iter()
+                .map(Evaluator::spent)
+                .chain(versions.iter().map(parsing_cost));
             self.budget = self.budget.saturating_sub(spent.sum());
         }
         let named = |(id, [new, base], number): (ProbeId, &[Reading; 2], usize)| {

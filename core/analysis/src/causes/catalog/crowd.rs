@@ -51,8 +51,14 @@ impl<'p> Catalog<'p> {
 
     fn scopes_matching(&self, pattern: &str) -> Vec<&Scope<'p>> {
         let mut scopes = Vec::from_iter(self.scopes.at(""));
-        for piece in pattern.split_inclusive(ANY_KEY).map(|piece| piece.trim_start_matches('.')) {
-            scopes = scopes.iter().flat_map(|scope| self.scopes_below(scope, piece)).collect();
+        for piece in pattern
+            .split_inclusive(ANY_KEY)
+            .map(|piece| piece.trim_start_matches('.'))
+        {
+            scopes = scopes
+                .iter()
+                .flat_map(|scope| self.scopes_below(scope, piece))
+                .collect();
         }
         scopes
     }
@@ -63,11 +69,17 @@ impl<'p> Catalog<'p> {
             "" => self.scopes.at(scope.address),
             _ => self.scopes.at(&address::join(scope.address, calls)),
         };
-        let Some((exact, name)) = calls.strip_suffix(ANY_KEY).and_then(|calls| calls.rsplit_once("module.")) else {
+        let Some((exact, name)) = calls
+            .strip_suffix(ANY_KEY)
+            .and_then(|calls| calls.rsplit_once("module."))
+        else {
             return Vec::from_iter(at(calls));
         };
         let callers = at(exact.trim_end_matches('.')).into_iter();
-        callers.flat_map(|caller| self.scopes.children(caller, name)).map(Rc::as_ref).collect()
+        callers
+            .flat_map(|caller| self.scopes.children(caller, name))
+            .map(Rc::as_ref)
+            .collect()
     }
 }
 

@@ -54,7 +54,10 @@ impl<'p> Catalog<'p> {
             .count();
         let mut further = address.calls().skip(shared).peekable();
         if further.peek().is_none() {
-            return self.scopes.group(ancestry[shared], address.resource).map(Dependency::Near);
+            return self
+                .scopes
+                .group(ancestry[shared], address.resource)
+                .map(Dependency::Near);
         }
         let module = further.fold(ancestry[shared].address.to_owned(), |module, call| {
             address::join(&module, &["module.", call.name, ANY_KEY].concat())

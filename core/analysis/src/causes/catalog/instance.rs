@@ -71,7 +71,7 @@ impl<'p> Instance<'p> {
             let planned = deltas.len();
             let mut outside = self.drift.map(|drift| drift.change.deltas()).unwrap_or_default();
             outside.retain(|drifted| deltas.iter().all(|own| own.name != drifted.name));
-                        deltas.extend(outside);
+            deltas.extend(outside);
             Moving { deltas, planned }
         })
     }

@@ -151,6 +151,9 @@ impl<'p> Catalog<'p> {
 
     fn add_instances(&mut self, last_results: &LastResults<'p>) {
         let plan = self.plan;
+        let most = plan.listed().count() + plan.drift.entries().len();
+        self.instances.reserve(most);
+        self.groups.reserve(most);
         for (id, _) in plan.listed() {
             self.add(id, last_results);
         }

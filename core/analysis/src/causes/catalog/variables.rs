@@ -24,7 +24,11 @@ impl Catalog<'_> {
         let mut cache = self.variables.borrow_mut();
         let texts = cache.entry(name.into()).or_insert_with(|| {
             let value = self.plan.variable(name);
-            let texts = value.texts().into_iter().filter(|text| !text.is_empty()).map(String::from);
+            let texts = value
+                .texts()
+                .into_iter()
+                .filter(|text| !text.is_empty())
+                .map(String::from);
             let (short, long): (Vec<_>, Vec<_>) = texts.partition(|text| text.len() <= LONGEST_LOOKED_UP);
             Rc::new(VariableTexts {
                 short_lengths: distinct(short.iter().map(String::len)),

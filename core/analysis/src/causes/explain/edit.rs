@@ -54,7 +54,9 @@ fn feeding_variables<'i>(inquiry: &'i Inquiry<'_, '_>) -> Vec<&'i Variable> {
     let (before, after) = (inquiry.leaf.before, inquiry.leaf.after);
     let holds_new_value = |(name, _): &&Variable| {
         let texts = catalog.variable_texts(name);
-        !texts.found_in(&after.texts()).is_subset(&texts.found_in(&before.texts()))
+        !texts
+            .found_in(&after.texts())
+            .is_subset(&texts.found_in(&before.texts()))
     };
     // One that the old value holds as often, as it may a region, is not what changed.
     let was_there_already = |(name, _): &&Variable| {

@@ -81,8 +81,7 @@ impl Inquiry<'_, '_> {
     /// The evidence is a reference only if that reference cannot have been passed over.
     pub fn lead(&self, candidate: &Candidate) -> Lead {
         let reads = &self.reads;
-        let is_all_it_reads =
-            reads.has_one_target() && (self.is_unknown() || reads.variables.is_empty());
+        let is_all_it_reads = reads.has_one_target() && (self.is_unknown() || reads.variables.is_empty());
         let evidence = match candidate.certainty {
             _ if reads.is_disputed => Evidence::Inferred,
             Certainty::Sure => Evidence::Referenced,

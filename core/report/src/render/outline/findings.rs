@@ -150,7 +150,10 @@ impl<'o> Outline<'o> {
         let lines = snippet.lines().count();
         // Half of a script would do harm, so a long one is left out whole.
         self.blocks.push(if self.budget.brief && lines > LONGEST_BRIEF_FIX {
-            aside(format!("Add --diffs to see the fix, which has {} lines.", number(lines)))
+            aside(format!(
+                "Add --diffs to see the fix, which has {} lines.",
+                number(lines)
+            ))
         } else {
             Block::Snippet(language, snippet)
         });

@@ -129,7 +129,9 @@ impl<'c> Copier<'c> {
         let admitted = admitted.filter_map(|(id, kind, item)| Some((id, kind, item, self.admit(id, kind, item)?)));
         let admitted: Vec<_> = admitted.collect();
         let with_diffs = admitted.iter().filter(|(.., has_diff)| *has_diff);
-        let mut details = self.details(&Vec::from_iter(with_diffs.map(|(id, ..)| *id))).into_iter();
+        let mut details = self
+            .details(&Vec::from_iter(with_diffs.map(|(id, ..)| *id)))
+            .into_iter();
         let mut kept = FxHashMap::<_, Vec<_>>::default();
         for (id, kind, item, has_diff) in admitted {
             if Some(id) == self.target.item {
@@ -163,14 +165,22 @@ impl<'c> Copier<'c> {
 
     fn details(&mut self, ids: &[ItemId]) -> Vec<Option<Detail>> {
         if self.left.has(Part::WholeDiffs) {
-            return self.view.details(ids).map(|detail| detail.map(Cow::into_owned)).collect();
+            return self
+                .view
+                .details(ids)
+                .map(|detail| detail.map(Cow::into_owned))
+                .collect();
         }
         let short = |detail: Cow<'_, Detail>| Detail {
             diff: folded(&detail.diff),
             steps: Vec::new(),
             ..detail.into_owned()
         };
-        let new: Vec<_> = ids.iter().copied().filter(|id| !self.short_diffs.contains_key(id)).collect();
+        let new: Vec<_> = ids
+            .iter()
+            .copied()
+            .filter(|id| !self.short_diffs.contains_key(id))
+            .collect();
         let built = self.view.details(&new).map(|detail| detail.map(short));
         self.short_diffs.extend(new.iter().copied().zip(built));
         ids.iter().map(|id| self.short_diffs[id].clone()).collect()
