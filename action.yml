@@ -1,5 +1,5 @@
 name: tfcause
-description: Review a Terraform or OpenTofu plan by cause, in the job summary and in one pull-request comment.
+description: Review a Terraform or OpenTofu plan by cause, in the job summary, in one pull-request comment and on the edited lines.
 branding:
   icon: git-branch
   color: blue
@@ -20,11 +20,17 @@ inputs:
     description: The address of your hosted dashboard. With it, the comment links to the review there.
     default: ""
   fail-on:
-    description: Actions, severities or finding codes that fail the step, separated by commas.
+    description: Actions, severities or finding codes that fail the step, separated by commas, in place of the policy's.
     default: ""
   allow:
-    description: Address patterns exempt from fail-on, one per line.
+    description: Address patterns exempt from the gate, one per line.
     default: ""
+  config:
+    description: The policy file. By default, .tfcause.toml at the top of the checkout. A pull request is held to its base's version.
+    default: ""
+  annotate:
+    description: Whether to put findings on the edited lines.
+    default: "true"
   comment:
     description: Whether to comment on the pull request.
     default: "true"
@@ -32,7 +38,7 @@ inputs:
     description: A token that may write to pull requests.
     default: ${{ github.token }}
   binary:
-    description: A tfcause binary to use. By default, the one on the PATH, or else one built from this action's source.
+    description: A tfcause binary to use. By default, the one on the PATH, or else the release of this action's version, or else one built from its source.
     default: ""
 
 outputs:
@@ -68,8 +74,10 @@ runs:
         INPUT_SITE: ${{ inputs.site }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_ANNOTATE: ${{ inputs.annotate }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_BINARY: ${{ inputs.binary }}
-        PULL_REQUEST: ${{ github.event.pull_request.number }}
-        GH_TOKEN: ${{ inputs.token }}
-        GH_ENTERPRISE_TOKEN: ${{ inputs.token }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        PULL_REQUEST: ${{ github.event.pull_request.number || (github.event.issue.pull_request && github.event.issue.number) || '' }}
+        TFCAUSE_TOKEN: ${{ inputs.token }}

@@ -1,103 +1,116 @@
-#!/usr/bin/env bash
+#!/bin/sh
 # The body of action.yml. Inputs arrive in the environment, and are never evaluated as shell.
-set -euo pipefail
+# It is POSIX shell, since macOS has only bash 3.2.
+set -eu
 
+here=$(dirname "$0")
 work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/tfcause.XXXXXX")
-tfcause=${INPUT_BINARY:-$(command -v tfcause || true)}
-if [ -z "$tfcause" ]; then
-  cargo install --locked --quiet --path "$GITHUB_ACTION_PATH/cli" --root "$work"
-  tfcause=$work/bin/tfcause
-fi
+binary=${INPUT_BINARY:-$(command -v tfcause || sh "$here/install.sh" "$work")}
+BASE_REF=refs/tfcause/base
+base="" config_from="" remark=""
 
-paths=(--) gate=() site=() lines=()
-while IFS= read -r line; do [ -z "$line" ] || paths+=("$line"); done <<< "$INPUT_PATH"
-[ -z "$INPUT_SITE" ] || site=("--site=$INPUT_SITE")
-if [ -n "$INPUT_FAIL_ON" ]; then
-  gate=("--fail-on=$INPUT_FAIL_ON")
-  while IFS= read -r line; do [ -z "$line" ] || gate+=("--allow=$line"); done <<< "$INPUT_ALLOW"
-fi
+# Runs the command $1 on the plans, with the base and the policy.
+tfcause() {
+  [ -z "$base" ] || set -- "$@" "--base=$base"
+  [ -z "$config_from" ] || set -- "$@" "--config-from=$config_from"
+  [ -z "${INPUT_CONFIG:-}" ] || set -- "$@" "--config=$INPUT_CONFIG"
+  set -- "$@" --
+  while IFS= read -r line; do [ -z "$line" ] || set -- "$@" "$line"; done << END
+$INPUT_PATH
+END
+  "$binary" "$@"
+}
 
-# Fetches the pull request's base branch, and as much history as it takes to reach the commit where the two part.
-fetch_base() {
-  local branch="+refs/heads/$GITHUB_BASE_REF:$BASE_REF" head depth
-  head=$(git rev-parse HEAD) || return
-  if [ "$(git rev-parse --is-shallow-repository)" = false ]; then
-    git update-ref "$BASE_REF" "refs/remotes/origin/$GITHUB_BASE_REF" || git fetch --quiet --no-tags origin "$branch"
-    return
-  fi
-  for depth in 50 500 2147483647; do
-    git fetch --quiet --no-tags --depth="$depth" origin "$branch" "$head" || return
-    ! git merge-base "$BASE_REF" HEAD > /dev/null || return 0
-  done
+# The same, with the gate and the link.
+gated() {
+  [ -z "$INPUT_SITE" ] || set -- "$@" "--site=$INPUT_SITE"
+  [ -z "$INPUT_FAIL_ON" ] || set -- "$@" "--fail-on=$INPUT_FAIL_ON"
+  while IFS= read -r line; do [ -z "$line" ] || set -- "$@" "--allow=$line"; done << END
+$allow
+END
+  tfcause "$@"
+}
+
+# Prints a file that may hold a user's text, which the runner must not read as commands.
+show() {
+  [ -s "$1" ] || return 0
+  pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+  printf '::stop-commands::%s\n%s\n::%s::\n' "$pause" "$(cat "$1")" "$pause"
 }
 
 # A base that was only guessed at must not fail a step that works without one. The comment then says why it has none.
-find_base() {
-  fetch_base 2> "$work/git" || true
-  if "$tfcause" review "--base=$BASE_REF" "${paths[@]}" > /dev/null 2> "$work/without-base"; then
-    paths=("--base=$BASE_REF" "${paths[@]}")
-  elif "$tfcause" review "${paths[@]}" > /dev/null 2>&1; then
-    echo "::warning::tfcause could not use the pull request's base. The review says why."
-    cat "$work/git" >&2
-    no_base="tfcause: reviewed without the pull request's base. Check the repository out in this job, with fetch-depth: 0 if it has no credentials, or set base: none.
-$(cat "$work/without-base")"
+try_the_base() {
+  base=$BASE_REF
+  if tfcause review > /dev/null 2> "$work/with-base"; then return; fi
+  base=""
+  if ! tfcause review > /dev/null 2>&1; then return; fi
+  echo "::warning::tfcause could not use the pull request's base. The review says why."
+  show "$work/git"
+  remark="This was reviewed without the pull request's base. Check the repository out in this job, with fetch-depth: 0 if it has no credentials, or set base: none. $(head -n 1 "$work/with-base")"
+}
+
+# Whatever the base is, a pull request's policy is that of the branch that it is for.
+choose_the_base() {
+  if [ -n "$PULL_REQUEST${GITHUB_BASE_REF:-}" ]; then
+    sh "$here/base.sh" "$BASE_REF" > "$work/git" 2>&1 || true
+    config_from=$BASE_REF
+  fi
+  case ${INPUT_BASE:-auto} in
+    none) ;;
+    auto) [ -z "$config_from" ] || try_the_base ;;
+    *) base=$INPUT_BASE ;;
+  esac
+}
+
+# With no gate, there is nothing to be exempt from.
+choose_allowances() {
+  allow=$INPUT_ALLOW
+  if [ -n "$allow" ] && [ -z "$INPUT_FAIL_ON" ]; then
+    tfcause review --format json 2> /dev/null | jq -e .gate > /dev/null || allow=""
   fi
 }
 
-BASE_REF=refs/tfcause/base no_base=""
-case ${INPUT_BASE:-auto} in
-  none) ;;
-  auto) [ -z "${GITHUB_BASE_REF:-}" ] || find_base ;;
-  *) paths=("--base=$INPUT_BASE" "${paths[@]}") ;;
-esac
-if [ -n "${GITHUB_SERVER_URL:-}" ] && commit=$(git rev-parse HEAD 2> /dev/null); then
-  lines=("--source-url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$commit")
-fi
-
-status=0
-"$tfcause" review --format json --out "$work/review.json" "${gate[@]}" "${paths[@]}" 2> "$work/said" || status=$?
-[ -z "$no_base" ] || echo "$no_base" >> "$work/said"
-cat "$work/said" >&2
-
-# Writes the review as Markdown of at most $1 bytes, then what tfcause complained of. With nothing to review, the
-# complaint still replaces the last comment, which would otherwise pass for a review of this commit.
-markdown() {
-  "$tfcause" review --format markdown --limit "$1" "${site[@]}" "${lines[@]}" "${paths[@]}" 2> /dev/null || true
-  [ -s "$work/review.json" ] || echo "### The plan could not be reviewed"
-  [ ! -s "$work/said" ] || { printf '\n---\n\n'; jq -Rrs '.[:800]' "$work/said" | sed 's/^/    /'; }
+write_summary() {
+  set -- review --format markdown --limit 1000000
+  if [ -n "${GITHUB_SERVER_URL:-}" ] && commit=$(git rev-parse HEAD 2> /dev/null); then
+    set -- "$@" "--source-url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$commit"
+  fi
+  gated "$@" 2> /dev/null || true
+  if [ ! -s "$work/review.json" ]; then
+    printf '### The plan could not be reviewed\n\n'
+    head -n 20 "$work/said" | sed 's/^/    /'
+  fi
+  [ -z "$remark" ] || printf '\n---\n\n    %s\n' "$remark"
 }
-markdown 1000000 >> "$GITHUB_STEP_SUMMARY"
 
-if [ -s "$work/review.json" ]; then
+write_outputs() {
+  # An unreadable file makes the status 2, whether or not the gate tripped on the others.
+  echo "tripped=$(grep -q '^tfcause: the gate tripped on ' "$work/said" && echo true || echo false)"
+  [ -s "$work/review.json" ] || return 0
   jq -r '[.plans[].changes[]] | "changes=\(length)", "destroys=\(map(select(.action == "delete" or (.action == "replace" and (.forgets | not)))) | length)"' "$work/review.json"
   echo "json=$work/review.json"
-  [ -z "$INPUT_SITE" ] || echo "link=$("$tfcause" link "${site[@]}" "${paths[@]}" 2> /dev/null || true)"
-fi >> "$GITHUB_OUTPUT"
-# An unreadable file makes the status 2, whether or not the gate tripped on the others.
-echo "tripped=$(grep -q '^tfcause: the gate tripped on ' "$work/said" && echo true || echo false)" >> "$GITHUB_OUTPUT"
-
-# Updates this plan's comment, or writes the first. Only our own are considered, since anyone can copy the marker.
-comment() {
-  local issues="$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues" marker me existing
-  marker="<!-- tfcause $(printf %s "${INPUT_NAME:-$INPUT_PATH}" | git hash-object --stdin) -->"
-  # An installation token, such as the default one, has no user to ask about; its comments are a bot's.
-  me=$(gh api "$GITHUB_API_URL/user" --jq .login 2> /dev/null) || me=""
-  gh api --paginate "$issues/$PULL_REQUEST/comments?per_page=100" > "$work/comments.json" || return
-  existing=$(jq -rs --arg marker "$marker" --arg me "$me" '
-    [.[][] | select((.body | startswith($marker)) and (if $me == "" then .user.type == "Bot" else .user.login == $me end))][0].id // ""
-  ' "$work/comments.json") || return
-  { echo "$marker"; markdown 63000; } | jq -Rs '{body: .}' > "$work/comment.json"
-  if [ -n "$existing" ]; then
-    gh api --method PATCH "$issues/comments/$existing" --input "$work/comment.json" --jq .html_url
-  else
-    gh api --method POST "$issues/$PULL_REQUEST/comments" --input "$work/comment.json" --jq .html_url
-  fi
+  [ -z "$INPUT_SITE" ] || echo "link=$(gated link 2> /dev/null || true)"
 }
-if [ "$INPUT_COMMENT" = true ] && [ -n "$PULL_REQUEST" ]; then
-  if url=$(comment); then
+
+comment() {
+  set -- comment "--name=${INPUT_NAME:-$INPUT_PATH}" "--request=$PULL_REQUEST"
+  [ -z "$remark" ] || set -- "$@" "--remark=$remark"
+  url=$(gated "$@" 2> "$work/commenting") || true
+  if [ -n "$url" ]; then
     echo "comment-url=$url" >> "$GITHUB_OUTPUT"
   else
+    show "$work/commenting"
     echo "::warning::tfcause could not comment, as happens with a fork's read-only token. The review is in the job summary."
   fi
-fi
+}
+
+choose_the_base
+choose_allowances
+status=0
+gated review --format json --out "$work/review.json" 2> "$work/said" || status=$?
+show "$work/said"
+[ "${INPUT_ANNOTATE:-true}" != true ] || gated review --format github 2> /dev/null || true
+write_summary >> "$GITHUB_STEP_SUMMARY"
+write_outputs >> "$GITHUB_OUTPUT"
+if [ "$INPUT_COMMENT" = true ] && [ -n "$PULL_REQUEST" ]; then comment; fi
 exit "$status"

@@ -1,4 +1,4 @@
-name: Release binaries
+name: Release
 on:
   push:
     tags: ["v*"]
@@ -12,28 +12,41 @@ jobs:
           - { runner: ubuntu-22.04, name: linux-x86_64, file: tfcause }
           - { runner: ubuntu-22.04-arm, name: linux-arm64, file: tfcause }
           - { runner: macos-latest, name: macos-arm64, file: tfcause }
+          - { runner: macos-15-intel, name: macos-x86_64, file: tfcause }
           - { runner: windows-latest, name: windows-x86_64, file: tfcause.exe }
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
       - run: cargo build --release --locked -p tfcause
-      - run: tar -czf tfcause-${{ matrix.name }}.tar.gz LICENSE -C target/release ${{ matrix.file }}
+      - run: sh scripts/release.sh binary ${{ matrix.name }} target/release/${{ matrix.file }}
+        shell: bash
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}
-          path: tfcause-${{ matrix.name }}.tar.gz
+          path: release
+  site:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: ./dev build && sh scripts/release.sh site
+      - uses: actions/upload-artifact@v4
+        with:
+          name: site
+          path: release
   publish:
-    needs: build
+    needs: [build, site]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
+          path: release
           merge-multiple: true
       - run: |
-          sha256sum tfcause-*.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes tfcause-*.tar.gz SHA256SUMS
+          sh scripts/release.sh checksums "$GITHUB_REF_NAME"
+          gh release create "$GITHUB_REF_NAME" --generate-notes release/*
         env:
           GH_TOKEN: ${{ github.token }}

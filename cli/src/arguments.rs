@@ -13,6 +13,7 @@ Examples:
   tfcause review tfplan --diffs               with every diff
   tfcause review job.log                      from the text of a plan, in a log or a comment
   tfcause review tfplan --fail-on destroy     exit 1 if anything is destroyed or replaced
+  tfcause comment tfplan --base origin/main   in CI: keep one comment on the pull request up to date
   tfcause compare approved.json plan.json     what changed since the approval
   tfcause preview terraform.tfstate .         what a plan would do, with no Terraform
 
@@ -29,6 +30,16 @@ Examples:
   tfcause review plan.json --fail-on destroy,error --allow 'module.preview[*]'
   tfcause review plan.json --format report --encrypt --out dist/42.tfcause --site https://tfcause.example.com/";
 
+const COMMENT_HELP: &str = "\
+In GitHub Actions, GitLab CI, and Gitea or Forgejo Actions, the service and the request are found by themselves. The token
+is read from TFCAUSE_TOKEN, or else from GITHUB_TOKEN, GITLAB_TOKEN, GITEA_TOKEN or FORGEJO_TOKEN for that service.
+
+It prints the comment's address. It exits as review does, and with 2 if it could not comment.
+
+Examples:
+  tfcause comment tfplan --base origin/main --site https://tfcause.example.com/
+  tfcause comment tfplan --service gitea --api-url https://git.example.com/api/v1 --repository ops/infra --request 42";
+
 /// Reviews Terraform and OpenTofu plans: what is destroyed, why, and whether the plan can be trusted.
 #[derive(Parser)]
 #[command(name = "tfcause", version, after_help = EXAMPLES)]
@@ -42,6 +53,9 @@ pub enum Command {
     /// Review plans, with any states, sources, schemas and logs that go with them
     #[command(after_help = REVIEW_EXAMPLES)]
     Review(Box<ReviewArguments>),
+    /// Write the review as one comment on a pull request, and update it on each push
+    #[command(after_help = COMMENT_HELP)]
+    Comment(Box<CommentArguments>),
     /// Print a link that opens the masked review in a hosted dashboard
     #[command(after_help = "Example:\n  tfcause link plan.json --site https://tfcause.example.com/ --cause 1")]
     Link(LinkArguments),
@@ -73,6 +87,44 @@ pub struct Sources {
     /// The plan made after the apply
     #[arg(long, value_name = "PLAN")]
     pub replan: Option<PathBuf>,
+    #[command(flatten)]
+    pub policy: PolicyChoice,
+}
+
+#[derive(Args, Clone)]
+pub struct PolicyChoice {
+    /// The team's policy [default: .tfcause.toml in the working folder or above it]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read the policy as this git revision has it [default: that of --base]
+    #[arg(long, value_name = "REVISION")]
+    pub config_from: Option<String>,
+    /// Use no policy
+    #[arg(long, conflicts_with_all = ["config", "config_from"])]
+    pub no_config: bool,
+}
+
+#[derive(Args)]
+pub struct Gating {
+    /// Exit 1 on these actions (destroy, replace, forget, invoke, ...), severities (error, warning, note) or finding codes, in place of the policy's
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub fail_on: Vec<String>,
+    /// Exempt these addresses from the gate; * stands for any text
+    #[arg(long, value_name = "PATTERN")]
+    pub allow: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Linking {
+    /// The hosted dashboard, to link to the review
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub site: Option<String>,
+    /// Link to this address instead, such as that of a report file
+    #[arg(long, value_name = "URL", value_parser = web_address, conflicts_with = "site")]
+    pub link: Option<String>,
+    /// Where the repository's files are shown, to link each edit to its line, such as https://github.com/OWNER/REPO/blob/SHA
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    pub source_url: Option<String>,
 }
 
 #[derive(Args)]
@@ -106,33 +158,68 @@ pub struct ReviewArguments {
     /// Show only the changes at these addresses, in full; * stands for any text
     #[arg(long, value_name = "PATTERN")]
     pub only: Vec<String>,
-    /// Where the repository's files are shown, to link each edit to its line, such as https://github.com/OWNER/REPO/blob/SHA
-    #[arg(long, value_name = "URL", value_parser = web_address)]
-    pub source_url: Option<String>,
-    /// Exit 1 on these actions (destroy, replace, forget, invoke, ...), severities (error, warning, note) or finding codes
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    pub fail_on: Vec<String>,
-    /// Exempt these addresses from --fail-on; * stands for any text
-    #[arg(long, value_name = "PATTERN", requires = "fail_on")]
-    pub allow: Vec<String>,
-    /// The hosted dashboard, to link to the review
-    #[arg(long, value_name = "URL", value_parser = web_address)]
-    pub site: Option<String>,
-    /// Link to this address instead, such as that of a report file
-    #[arg(long, value_name = "URL", value_parser = web_address, conflicts_with = "site")]
-    pub link: Option<String>,
+    #[command(flatten)]
+    pub gating: Gating,
+    #[command(flatten)]
+    pub linking: Linking,
     /// Encrypt the report, and print the link that carries its key
     #[arg(long, requires = "out")]
     pub encrypt: bool,
-    /// Where the report will lie, relative to the site [default: the name of the --out file]
+    /// Where the report will lie, relative to the site [default: the path of --out in the dashboard's folder, or else its name]
     #[arg(long, value_name = "URL", requires = "out")]
     pub report_url: Option<String>,
+}
+
+#[derive(Args)]
+pub struct CommentArguments {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// Tells this comment from those of other plans in the same pull request [default: the paths]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// A warning to put at the top of the comment
+    #[arg(long, value_name = "TEXT")]
+    pub remark: Option<String>,
+    #[command(flatten)]
+    pub gating: Gating,
+    #[command(flatten)]
+    pub linking: Linking,
+    #[command(flatten)]
+    pub destination: Destination,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Where the CI's variables do not say")]
+pub struct Destination {
+    /// The kind of service
+    #[arg(long, value_enum, requires = "api_url")]
+    pub service: Option<Service>,
+    /// The address of its API. Only TFCAUSE_TOKEN is sent to one that is given here
+    #[arg(long, value_name = "URL", value_parser = web_address, requires_all = ["service", "repository", "request"])]
+    pub api_url: Option<String>,
+    /// As OWNER/NAME, or a GitLab project's path or id
+    #[arg(long)]
+    pub repository: Option<String>,
+    /// The number of the pull or merge request
+    #[arg(long, value_name = "N")]
+    pub request: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Service {
+    Github,
+    Gitlab,
+    /// Gitea or Forgejo
+    #[value(alias = "forgejo")]
+    Gitea,
 }
 
 #[derive(Args)]
 pub struct LinkArguments {
     #[command(flatten)]
     pub sources: Sources,
+    #[command(flatten)]
+    pub gating: Gating,
     /// The hosted dashboard
     #[arg(long, value_name = "URL", value_parser = web_address)]
     pub site: String,
@@ -153,6 +240,8 @@ pub struct CompareArguments {
     pub old: PathBuf,
     /// The later one
     pub new: PathBuf,
+    #[command(flatten)]
+    pub policy: PolicyChoice,
     /// What to write
     #[arg(long, short, value_enum, default_value_t = CompareFormat::Text)]
     pub format: CompareFormat,
@@ -172,6 +261,8 @@ pub struct PreviewArguments {
     /// A variable file in the root module's folder or below it, as Terraform's -var-file
     #[arg(long, value_name = "FILE")]
     pub var_file: Vec<PathBuf>,
+    #[command(flatten)]
+    pub policy: PolicyChoice,
     /// What to write
     #[arg(long, short, value_enum, default_value_t = CompareFormat::Text)]
     pub format: CompareFormat,
@@ -185,6 +276,10 @@ pub enum ReviewFormat {
     Json,
     Markdown,
     Html,
+    /// Annotations on the edited lines, in GitHub Actions
+    Github,
+    /// For code-scanning tools
+    Sarif,
     Report,
 }
 
@@ -214,15 +309,37 @@ impl From<CompareFormat> for Format {
     }
 }
 
+impl ReviewFormat {
+    /// Nothing for a report file, which is not text.
+    pub fn printed(self) -> Option<Format> {
+        Some(match self {
+            ReviewFormat::Text => Format::Text,
+            ReviewFormat::Json => Format::Json,
+            ReviewFormat::Markdown => Format::Markdown,
+            ReviewFormat::Html => Format::Html,
+            ReviewFormat::Github => Format::Github,
+            ReviewFormat::Sarif => Format::Sarif,
+            ReviewFormat::Report => return None,
+        })
+    }
+}
+
 impl Printing {
     pub fn markdown_limit(&self) -> usize {
-        self.limit.unwrap_or(match self.host {
+        self.limit.map_or(self.host.limit(), |limit| limit as usize)
+    }
+}
+
+impl Host {
+    /// In characters.
+    fn limit(self) -> usize {
+        match self {
             Host::Github => 65_536,
             Host::GithubSummary => 1_048_576,
             Host::Gitlab => 1_000_000,
             Host::Azure => 150_000,
             Host::Bitbucket => 32_768,
-        }) as usize
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod files;
+mod forge;
 mod output;
 
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ enum Outcome {
 fn main() -> ExitCode {
     let result: Result<Outcome, Error> = match Arguments::parse().command {
         Command::Review(arguments) => commands::review(&arguments),
+        Command::Comment(arguments) => commands::comment(&arguments),
         Command::Link(arguments) => commands::link(&arguments),
         Command::Compare(arguments) => commands::compare(&arguments),
         Command::Preview(arguments) => commands::preview(&arguments),

@@ -1,29 +1,70 @@
 //! Decides whether a review may pass.
 
 use tfcause_analysis::gate::{self, Condition};
-use tfcause_present::gate as wording;
+use tfcause_model::policy::Date;
+use tfcause_present::{Secrets, gate as wording};
+use tfcause_report::Ruling;
 
 use crate::{Error, Review};
 
-/// Conditions under which a review fails.
-pub struct Gate(gate::Gate);
+const MILLISECONDS_IN_A_DAY: f64 = 86_400_000.0;
+
+/// Conditions under which a review fails, beside those of a policy among its inputs.
+#[derive(Default)]
+pub struct Gate {
+    fail_on: Vec<Condition>,
+    allow: Vec<String>,
+    today: Option<Date>,
+    working_folder: String,
+}
 
 impl Gate {
     /// `fail_on` takes actions (`destroy` is `delete` and `replace`), severities (each includes those above it) and
-    /// finding codes. `allow` takes addresses to exempt, with `*` for any text; an address covers all that lies in it.
+    /// finding codes; if there are any, they take the place of the policy's. `allow` takes addresses to exempt, with `*`
+    /// for any text; an address covers all that lies in it.
     pub fn new(fail_on: Vec<String>, allow: Vec<String>) -> Result<Self, Error> {
         let condition = |name: &String| Condition::named(name).ok_or_else(|| wording::unknown_condition(name));
         let fail_on = fail_on.iter().map(condition).collect::<Result<_, _>>()?;
-        Ok(Self(gate::Gate { fail_on, allow }))
+        Ok(Self { fail_on, allow, ..Self::default() })
+    }
+
+    /// Gives the time, in milliseconds since 1970. Without it, an allowance that can expire is not used.
+    pub fn at_time(mut self, milliseconds: f64) -> Self {
+        self.today = Date::from_epoch_days((milliseconds / MILLISECONDS_IN_A_DAY) as i32);
+        self
+    }
+
+    /// Says where in the repository the inputs' paths start, so that a policy can name plans by their folders.
+    #[doc(hidden)]
+    pub fn in_repository_folder(mut self, folder: String) -> Self {
+        self.working_folder = folder;
+        self
     }
 
     /// One line for each condition that the review trips; none if it passes. An errored or a missing plan trips any gate.
     /// A file that could not be read may hold anything, so a caller must also fail on [`Review::problems`].
     pub fn trips(&self, review: &Review<'_>) -> Vec<String> {
-        let trips = self.0.trips(&review.ledger);
-        trips
-            .iter()
-            .map(|trip| wording::trip(trip, &review.report).into())
-            .collect()
+        let trips = self.rule_on(review).map(|ruling| ruling.trips);
+        trips.into_iter().flatten().map(String::from).collect()
+    }
+
+    /// Does the same, and adds the ruling to the review, so that it is shown.
+    #[doc(hidden)]
+    pub fn record(&self, review: &mut Review<'_>) -> Vec<String> {
+        let Some(ruling) = self.rule_on(review) else { return Vec::new() };
+        review.report.gate.insert(ruling).trips.iter().map(String::from).collect()
+    }
+
+    fn rule_on(&self, review: &Review<'_>) -> Option<Ruling> {
+        let gate = gate::Gate {
+            fail_on: &self.fail_on,
+            allow: &self.allow,
+            policy: &review.holding.policy,
+            today: self.today,
+            working_folder: &self.working_folder,
+        };
+        let none = Secrets::default();
+        let secrets = review.live.as_ref().map_or(&none, |live| &live.secrets);
+        wording::ruling(&gate.rule_on(&review.ledger), review.holding.footing, &review.report, secrets)
     }
 }

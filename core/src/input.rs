@@ -2,7 +2,7 @@
 
 use tfcause_present::inputs::role_to_read;
 use tfcause_read::File;
-use tfcause_report::share;
+use tfcause_report::{intake, share};
 
 use crate::{Error, Role};
 
@@ -10,6 +10,7 @@ use crate::{Error, Role};
 pub struct Input {
     pub(crate) file: File,
     pub(crate) role: Option<Role>,
+    pub(crate) is_policy: bool,
     pub(crate) key: Option<String>,
     pub(crate) failure: Option<Error>,
 }
@@ -22,6 +23,7 @@ impl Input {
 
     pub(crate) fn of(file: File) -> Self {
         Self {
+            is_policy: intake::is_policy(&file.name),
             file,
             role: None,
             key: None,
@@ -44,10 +46,11 @@ impl Input {
         input
     }
 
-    /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`], [`Role::Baseline`] or
-    /// [`Role::Base`].
+    /// Gives the file a part that content cannot show: [`Role::Applied`], [`Role::Replan`], [`Role::Baseline`],
+    /// [`Role::Base`], or [`Role::Policy`] for a policy that is not named `.tfcause.toml`.
     /// [`Role::State`] says that it is the state before the plan, whatever its name or a log suggests.
     pub fn with_role(mut self, role: Role) -> Self {
+        self.is_policy |= role == Role::Policy;
         self.role = Some(role);
         self.file.role = role_to_read(role);
         self
@@ -76,8 +79,9 @@ impl Input {
         &self.file.name
     }
 
-    pub(crate) fn is_report(&self) -> bool {
-        self.report().is_some()
+    /// Whether it is for the reader of Terraform's files.
+    pub(crate) fn is_readable(&self) -> bool {
+        self.failure.is_none() && self.report().is_none() && !self.is_policy
     }
 
     /// Its bytes, if it is a report file.

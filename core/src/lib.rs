@@ -16,9 +16,9 @@
 mod arrival;
 mod gate;
 mod input;
+mod policy;
 mod preview;
 mod review;
-mod session;
 
 pub use tfcause_report::render::{Format, RenderOptions};
 pub use tfcause_report::{Error, ErrorKind, Role};
@@ -34,5 +34,4 @@ pub mod internal {
     pub use tfcause_report as report;
 
     pub use crate::arrival::Arrival;
-    pub use crate::session::Session;
 }

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use serde::Serialize;
 use tfcause_analysis::gate::{Ledger, covers};
 use tfcause_model::cores;
-use tfcause_present::{Live, Secrets, inputs as wording};
+use tfcause_present::{Live, Secrets, inputs as wording, policy};
 use tfcause_read::{FileId, Reading};
 use tfcause_report::share::{self, Target};
 use tfcause_report::{Details, Report, View, render};
 
+use crate::policy::{Candidates, Holding};
 use crate::{Error, Format, Input, RenderOptions, Role, preview};
 
 /// A finished review. It borrows the inputs, so that a diff is built only when it is asked for.
@@ -17,7 +18,8 @@ pub struct Review<'a> {
     pub(crate) report: Report,
     pub(crate) ledger: Ledger,
     /// Nothing for a link or a report file.
-    live: Option<Live<'a>>,
+    pub(crate) live: Option<Live<'a>>,
+    pub(crate) holding: Holding,
     bystanders: HashSet<&'a str>,
 }
 
@@ -74,14 +76,16 @@ impl<'a> Review<'a> {
 
     fn of_those(inputs: &'a [Input], is_wanted: fn(&Input) -> bool) -> Result<Self, Refusal> {
         let numbered = inputs.iter().enumerate().map(|(at, input)| (FileId(at), input));
-        let readable = numbered.filter(|(_, input)| is_wanted(input) && input.failure.is_none() && !input.is_report());
+        let readable = numbered.filter(|(_, input)| is_wanted(input) && input.is_readable());
         let reading = tfcause_read::read(readable.map(|(id, input)| (id, &input.file)));
 
+        let policies = Candidates::among(inputs);
+        let holding = policies.holding(&reading).map_err(|problem| Refusal(problem, Vec::new()))?;
         let has_own_files = !reading.estate.workspaces.is_empty();
         let (shared, problems) = open_the_rest(inputs, &reading, has_own_files);
         let mut review = match shared {
-            Some(report) => Self::of_shared(report),
-            None if has_own_files => Self::of_files(inputs, reading),
+            Some(report) => Self::of_shared(report, holding),
+            None if has_own_files => Self::of_files(inputs, reading, &policies, holding),
             None => {
                 let name = reading.files.first().map(|read| inputs[read.file.0].name());
                 let mut problems = problems.into_iter();
@@ -95,14 +99,15 @@ impl<'a> Review<'a> {
 
     /// Opens the review that a link carries. `link` is the whole URL or its fragment.
     pub fn from_link(link: &str) -> Result<Self, Error> {
-        share::read_link(link).map(Self::of_shared)
+        Ok(Self::of_shared(share::read_link(link)?, Holding::default()))
     }
 
-    fn of_files(inputs: &'a [Input], reading: Reading<'a>) -> Self {
+    fn of_files(inputs: &'a [Input], reading: Reading<'a>, policies: &Candidates<'_>, holding: Holding) -> Self {
         let mut estate = reading.estate;
+        estate.team = holding.policy.team.clone();
         tfcause_analysis::settle(&mut estate);
         let (analysis, secrets) = cores::both(|| tfcause_analysis::analyse(&estate), || Secrets::gather(&estate));
-        let ledger = Ledger::of(&analysis);
+        let ledger = Ledger::of(&analysis, &estate);
         let (mut report, owners) = tfcause_present::report(&estate, &analysis, &secrets);
         drop(analysis);
 
@@ -113,7 +118,9 @@ impl<'a> Review<'a> {
         let folders = [(&reading.sources, Role::Sources), (&reading.base, Role::Base)].into_iter();
         let folders =
             folders.filter_map(|(folder, role)| Some(wording::source_folder(folder.as_ref()?, role, &secrets)));
-        report.files = files.chain(folders).collect();
+        let own_policies = inputs.iter().filter(|input| input.is_policy && input.role != Some(Role::Base));
+        let own_policies = own_policies.map(|input| policy::file(input.name(), policies.includes(input), &secrets));
+        report.files = files.chain(folders).chain(own_policies).collect();
         let live = Some(Live {
             estate,
             secrets,
@@ -124,16 +131,18 @@ impl<'a> Review<'a> {
             report,
             ledger,
             live,
+            holding,
             bystanders,
         }
     }
 
-    fn of_shared(mut report: Report) -> Self {
+    fn of_shared(mut report: Report, holding: Holding) -> Self {
         report.explanations = tfcause_present::explanations();
         Self {
             ledger: tfcause_present::gate::ledger(&report),
             report,
             live: None,
+            holding,
             bystanders: HashSet::new(),
         }
     }
@@ -187,6 +196,14 @@ impl<'a> Review<'a> {
     /// The whole masked review as a file that the dashboard and the CLI open.
     pub fn report_file(&self) -> Vec<u8> {
         share::report_file(self.view(), None)
+    }
+
+    /// Outside any repository, takes the folder that the inputs' paths start from for the top of one.
+    #[doc(hidden)]
+    pub fn place_plans(&mut self) {
+        if let Some(live) = &self.live {
+            live.place_plans(&mut self.report);
+        }
     }
 
     /// Whether the input with this name lay in a folder and played no part.

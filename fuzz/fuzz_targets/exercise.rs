@@ -1,7 +1,6 @@
 //! Puts a review through everything that a user can do with it.
 
-use tfcause_core::internal::Session;
-use tfcause_core::internal::report::dashboard::{Filter, Grouping, Request, Window};
+use tfcause_core::internal::report::dashboard::{Browser, Filter, Grouping, Request, Window};
 use tfcause_core::internal::report::{CauseId, ItemId};
 use tfcause_core::{Format, RenderOptions, Review};
 
@@ -10,8 +9,9 @@ pub fn exercise(review: Review<'_>) {
     options.diffs = true;
     assert!(!review.render(Format::Text, &options).contains('\u{1b}'));
     assert!(review.render(Format::Markdown, &options).len() <= options.limit);
+    assert!(review.render(Format::Github, &options).lines().all(|line| line.starts_with("::")));
     let window = Window { from: 0, count: 50 };
-    let mut session = Session::new(review);
+    let mut browser = Browser::new(review.view().report);
     let requests = [
         Request::Summary,
         Request::Causes(None, window),
@@ -25,6 +25,6 @@ pub fn exercise(review: Review<'_>) {
         Request::Findings(0, window),
     ];
     for request in requests {
-        assert!(!session.answer(&request).contains('\u{202e}'));
+        assert!(!browser.answer(review.view(), &request).contains('\u{202e}'));
     }
 }

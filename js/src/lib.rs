@@ -2,7 +2,7 @@
 
 use js_sys::{Array, Reflect, Uint8Array};
 use serde::Serialize;
-use tfcause_core::{Input, Review, Role};
+use tfcause_core::{Gate, Input, Review, Role};
 use wasm_bindgen::prelude::*;
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
@@ -26,7 +26,10 @@ fn input(file: JsValue) -> Result<Input, JsValue> {
 pub fn review(files: &Array, diffs: bool) -> Result<JsValue, JsValue> {
     let inputs = files.iter().map(input).collect::<Result<Vec<_>, _>>()?;
     match Review::new(&inputs) {
-        Ok(review) => to_js(&review.data(diffs)),
+        Ok(mut review) => {
+ Gate::default().at_time(js_sys::Date::now()).record(&mut review);
+ to_js(&review.data(diffs))
+}
         Err(problem) => Err(to_js(&problem)?),
     }
 }

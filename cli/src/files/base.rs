@@ -6,7 +6,8 @@ use tfcause_core::internal::report::intake::{DATA_BYTES, is_source, opens_as_a_p
 use tfcause_core::{Error, Input, Role};
 
 use super::git::{self, Repository};
-use super::{Files, name};
+use super::{Earlier, Files, name};
+use crate::arguments::PolicyChoice;
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
@@ -47,15 +48,25 @@ impl Files {
     }
 
     /// `home` is a folder of the sources as they are now.
-    pub fn add_base(&mut self, base: &Path, home: &Path) -> Result<(), Error> {
-        if base.is_dir() {
-            return self.add_checkout(base, Some(Role::Base));
+    pub fn add_base_and_policy(&mut self, base: Option<&Path>, home: &Path, policy: &PolicyChoice) -> Result<(), Error> {
+        match base {
+            None => self.add_policy(policy, Earlier::None),
+            Some(folder) if folder.is_dir() => {
+                self.add_checkout(folder, Some(Role::Base))?;
+                self.add_policy(policy, Earlier::Folder(folder))
+            }
+            Some(diff) if diff.is_file() || diff == "-" => {
+                self.add(diff, Some(Role::Base));
+                self.add_policy(policy, Earlier::None)
+            }
+            Some(revision) => {
+                self.add_revision(name(revision), home)?;
+                self.add_policy(policy, Earlier::Revision(&name(revision), home))
+            }
         }
-        let revision = name(base);
-        if base.is_file() || base == "-" {
-            self.add(base, Some(Role::Base));
-            return Ok(());
-        }
+    }
+
+    fn add_revision(&mut self, revision: String, home: &Path) -> Result<(), Error> {
         let repository = Repository::around(home, &revision)?;
         let mut diff = repository.diff_from_merge_base()?;
         for path in repository.untracked()? {

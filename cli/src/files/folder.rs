@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use tfcause_core::internal::report::intake::{
-    DATA_BYTES, OPENING_BYTES, is_only_data, is_source, may_be_a_plan, opens_as_a_plan, worth_entering, worth_reading,
+    DATA_BYTES, OPENING_BYTES, is_only_data, is_policy, is_source, may_be_a_plan, opens_as_a_plan, worth_entering, worth_reading,
 };
 use tfcause_core::{Error, ErrorKind, Input, Role};
 use walkdir::WalkDir;
@@ -35,6 +35,8 @@ fn walk(folder: &Path) -> Walked {
     let all = &mut walked.files;
     for entry in entries.filter_entry(|entry| worth_entering(&relative(entry.path()))) {
         match entry {
+            // The policy is found from the working folder.
+            Ok(entry) if is_policy(&name(entry.path())) => {}
             Ok(entry) if entry.file_type().is_file() => all.push(Ok(Found {
                 relative: relative(entry.path()),
                 path: entry.into_path(),

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use tfcause_core::{Error, ErrorKind};
 
+use super::name;
+
 /// Nothing in a user's settings may change the shape of the diff, or run a program.
 const PLAIN_DIFF: [&str; 11] = [
     "diff",
@@ -28,6 +30,16 @@ pub(super) fn locate(folder: &Path) -> Option<(PathBuf, PathBuf)> {
     Some((top.into(), folder.strip_prefix(top).ok()?.into()))
 }
 
+/// Where the working folder lies in its repository; nothing at its top, or outside any.
+pub fn working_folder() -> String {
+    locate(Path::new("")).map(|(_, below)| name(&below)).unwrap_or_default()
+}
+
+/// The commit that is checked out in the working folder.
+pub fn checked_out() -> Option<String> {
+    Repository::around(Path::new(""), "HEAD").and_then(|repository| repository.commit()).ok()
+}
+
 pub(super) struct Repository<'r> {
     pub top: PathBuf,
     /// As the user wrote it.
@@ -42,12 +54,26 @@ impl<'r> Repository<'r> {
         Ok(Self { top, revision })
     }
 
+    /// The one that the revision names.
+    pub fn commit(&self) -> Result<String, Error> {
+        let named = format!("{}^{{commit}}", self.revision);
+        self.line(&["rev-parse", "--verify", "--end-of-options", &named])?.map_err(|said| self.unknown(&said))
+    }
+
+    /// The path and the content of the first of these files that a commit has.
+    pub fn first_file(&self, commit: &str, paths: &[PathBuf]) -> Result<Option<(String, Vec<u8>)>, Error> {
+        for path in paths.iter().map(|path| name(path)) {
+            if !self.needed(&["--literal-pathspecs", "ls-tree", commit, "--", &path])?.is_empty() {
+                let content = self.needed(&["cat-file", "blob", &format!("{commit}:{path}")])?;
+                return Ok(Some((path, content)));
+            }
+        }
+        Ok(None)
+    }
+
     /// From where the revision and `HEAD` part, so that what was merged since is not taken for an edit.
     pub fn diff_from_merge_base(&self) -> Result<Vec<u8>, Error> {
-        let named = format!("{}^{{commit}}", self.revision);
-        let commit = self
-            .line(&["rev-parse", "--verify", "--end-of-options", &named])?
-            .map_err(|said| self.unknown(&said))?;
+        let commit = self.commit()?;
         let fork = self.line(&["merge-base", &commit, "HEAD"])?.map_err(|_| {
             let next = "Fetch more history with `git fetch --unshallow`, or check out with `fetch-depth: 0`.";
             refusal(

@@ -3,8 +3,9 @@
 mod base;
 mod bytes;
 mod folder;
-mod git;
+pub mod git;
 mod overwrite;
+mod policy;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
@@ -13,7 +14,8 @@ use indicatif::ProgressBar;
 use tfcause_core::internal::report::intake;
 use tfcause_core::{Error, ErrorKind, Input, Review, Role};
 
-use crate::arguments::Sources;
+pub use self::policy::Earlier;
+use crate::arguments::{PolicyChoice, Sources};
 
 #[derive(Default)]
 pub struct Files {
@@ -29,7 +31,7 @@ pub struct Files {
     bar: Option<ProgressBar>,
 }
 
-fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
@@ -43,9 +45,11 @@ fn unreadable(name: &str, error: impl std::fmt::Display) -> Error {
 }
 
 impl Files {
-    pub fn of(sources: &Sources) -> Result<Self, Error> {
+    /// With `needs_lines`, the sources are looked for even if there is no base.
+    pub fn of(sources: &Sources, needs_lines: bool) -> Result<Self, Error> {
         let mut files = Self::default();
         let (folders, named): (Vec<_>, Vec<_>) = sources.paths.iter().partition(|path| path.is_dir());
+        let (policies, named): (Vec<_>, Vec<_>) = named.into_iter().partition(|path| intake::is_policy(&name(path)));
         named.into_iter().for_each(|path| files.add(path, None));
         sources
             .applied
@@ -56,10 +60,13 @@ impl Files {
             .iter()
             .for_each(|path| files.add(path, Some(Role::Replan)));
         folders.into_iter().for_each(|path| files.add(path, None));
-        if let Some(base) = &sources.base {
-            let home = files.add_sources_if_missing(&sources.paths)?;
-            files.add_base(base, &home)?;
-        }
+        let wants_sources = needs_lines || sources.base.is_some();
+        let home = wants_sources.then(|| files.add_sources_if_missing(&sources.paths)).transpose()?;
+        let policy = PolicyChoice {
+            config: sources.policy.config.as_ref().or(policies.last().copied()).cloned(),
+            ..sources.policy.clone()
+        };
+        files.add_base_and_policy(sources.base.as_deref(), &home.unwrap_or_default(), &policy)?;
         Ok(files)
     }
 

@@ -88,12 +88,13 @@ fn analyse_workspace<'e>(
     workspace_id: WorkspaceId,
 ) -> (Option<PlanAnalysis<'e>>, Vec<ListedFinding<'e>>, Vec<Timeline<'e>>) {
     let workspace = &estate.workspaces[workspace_id];
-    let mut plan = plan::analyse(workspace_id, workspace);
+    let mut plan = plan::analyse(workspace_id, workspace, &estate.team);
     let applies = timeline::of_workspace(workspace);
     let mut found = checks::run(&Context {
         workspace_id,
         workspace,
         schemas: &estate.schemas,
+        team: &estate.team,
         analysis: plan.as_ref(),
         timelines: &applies,
     });

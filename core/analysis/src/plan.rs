@@ -9,6 +9,7 @@ use tfcause_model::cores;
 use tfcause_model::estate::{Named, UnusedSources, Workspace, WorkspaceId};
 use tfcause_model::order::distinct;
 use tfcause_model::plan::{Entry, EntryId, Output, Plan, SchemaMarks};
+use tfcause_model::policy::TeamFacts;
 
 use crate::causes::{self, Cause, CauseId, Deferral, PullRequest, Trail};
 use crate::checks::Severity;
@@ -94,13 +95,13 @@ impl Caution<'_> {
     }
 }
 
-pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>) -> Option<PlanAnalysis<'e>> {
+pub(crate) fn analyse<'e>(id: WorkspaceId, workspace: &'e Workspace<'e>, team: &TeamFacts) -> Option<PlanAnalysis<'e>> {
     let plan = workspace.plan.as_ref()?;
     let mut counts = Counts::default();
     let mut changes = Vec::new();
     for (id, entry) in plan.listed() {
         let loses_data = providers::facts()
-            .data_lost_by(entry)
+            .data_lost_by(entry, team)
             .is_some_and(|loss| loss.is_known());
         counts.add(entry, loses_data);
         changes.push(ListedChange {

@@ -7,6 +7,7 @@ use crate::config::{Module, SourceFault, Sources};
 use crate::log::Log;
 use crate::path::Path;
 use crate::plan::Plan;
+use crate::policy::TeamFacts;
 use crate::schema::Schemas;
 use crate::state::State;
 
@@ -21,6 +22,7 @@ pub struct Estate<'a> {
     /// Earlier plans or states to compare the others with.
     pub baseline: IndexVec<WorkspaceId, Workspace<'a>>,
     pub schemas: Schemas<'a>,
+    pub team: TeamFacts,
 }
 
 /// One plan and the files that go with it, or files that go with no plan.

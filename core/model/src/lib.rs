@@ -16,6 +16,7 @@ pub mod options;
 pub mod order;
 pub mod path;
 pub mod plan;
+pub mod policy;
 pub mod quoted;
 pub mod schema;
 pub mod setup;

@@ -10,7 +10,7 @@ use tfcause_model::plan::{Entry, EntryId, Invocation, Output};
 use tfcause_model::state::{Object, StoredOutput};
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
-use tfcause_report::{Detail, Details, Fingerprint, ItemId, Shown, say};
+use tfcause_report::{Detail, Details, Fingerprint, ItemId, Report, Shown, say};
 
 use crate::masking::{DiffOptions, Mask};
 use crate::{Secrets, steps};
@@ -58,6 +58,16 @@ enum Item<'i> {
 }
 
 impl Live<'_> {
+    /// Outside any repository, takes the folder that the inputs' paths start from for the top of one.
+    pub fn place_plans(&self, report: &mut Report) {
+        for (plan, owner) in report.plans.iter_mut().zip(&self.owners.0) {
+            let Owner::Plan { workspace, .. } = owner else { continue };
+            let files = self.estate.workspaces[*workspace].sources.as_ref().map(|sources| &sources.files);
+            let root = files.filter(|files| files.is_whole).map(|files| self.secrets.name(&files.root));
+            plan.repository_folder = plan.repository_folder.take().or(root);
+        }
+    }
+
     /// Nothing for an output, a deferred change or an invocation, whose details are in the report.
     fn item(&self, id: ItemId) -> Option<Item<'_>> {
         match self.owners.0.get(id.owner)? {

@@ -1,28 +1,84 @@
 //! What a gate says, and the ledger of a report that came without its files.
 
 use tfcause_analysis::checks::CheckId;
-use tfcause_analysis::gate::{ACTION_NAMES, ChangeRecord, FindingRecord, Hit, Ledger, PlanRecord, Trip};
-use tfcause_report::{Error, ErrorKind, Finding, Plan, Report, Shown, say};
+use tfcause_analysis::gate::{ACTION_NAMES, ChangeRecord, Excuse, FindingRecord, Hit, Ledger, PlanRecord, Ruling, Trip};
+use tfcause_model::order::distinct;
+use tfcause_model::policy::Allowance;
+use tfcause_report::{self as report, Allowed, Error, ErrorKind, Finding, Plan, Report, Shown, say};
 
-use crate::vocabulary;
+use crate::policy::{self, Footing};
+use crate::{Secrets, vocabulary};
 
 /// Changes and findings named for one condition.
 const MOST_NAMED: usize = 5;
+/// In characters.
+const LONGEST_REASON: usize = 300;
 
 pub fn unknown_condition(name: &str) -> Error {
+    let cause = format!("`{name}` is not a condition");
+    Error::new(ErrorKind::Usage, "--fail-on", cause, what_conditions_are())
+}
+
+pub(crate) fn what_conditions_are() -> String {
     let actions = ACTION_NAMES.map(|(name, _)| name).join(", ");
-    let next =
-        format!("Use an action ({actions}), a severity (error, warning, note), or a code from `tfcause explain`.");
-    Error::new(
-        ErrorKind::Usage,
-        "--fail-on",
-        format!("`{name}` is not a condition"),
-        next,
+    format!("Use an action ({actions}), a severity (error, warning, note), or a code from `tfcause explain`.")
+}
+
+/// `ruling` must come from this report's ledger. Nothing if there is no gate.
+pub fn ruling(ruling: &Ruling<'_>, footing: Footing, report: &Report, secrets: &Secrets) -> Option<report::Ruling> {
+    let trips = ruling.trips.iter().map(|each| trip(each, report));
+    let trips: Vec<_> = trips.chain(policy::trip(footing)).collect();
+    let excused = ruling.excused.iter();
+    let lapsed = ruling.lapsed.iter().map(|allowance| lapse(allowance, secrets));
+    let notes = policy::note(footing).into_iter().chain(lapsed);
+    (ruling.has_conditions || !trips.is_empty()).then(|| report::Ruling {
+        passed: trips.is_empty() && report.problems.is_empty(),
+        trips,
+        allowed: excused.map(|(excuse, hits)| allowed(*excuse, hits, report, secrets)).collect(),
+        notes: notes.chain(overrides(&ruling.overridden, report, secrets)).collect(),
+    })
+}
+
+fn allowed(excuse: Excuse<'_>, hits: &[Hit], report: &Report, secrets: &Secrets) -> Allowed {
+    let (address, allowance) = match excuse {
+        Excuse::Flag(pattern) => (pattern, None),
+        Excuse::Policy(allowance) => (&*allowance.address, Some(allowance)),
+    };
+    let hits: Vec<_> = distinct(hits).into_iter().map(|each| hit(each, report)).collect();
+    Allowed {
+        address: secrets.address(address),
+        what: Shown::some_of(&hits, MOST_NAMED),
+        reason: allowance.map(|allowance| secrets.text(&allowance.reason).clip(LONGEST_REASON)),
+        expires: allowance.and_then(|allowance| last_day(allowance, secrets)),
+    }
+}
+
+fn last_day(allowance: &Allowance, secrets: &Secrets) -> Option<Shown> {
+    allowance.expires.map(|day| secrets.name(&day.to_string()))
+}
+
+fn lapse(allowance: &Allowance, secrets: &Secrets) -> Shown {
+    say!(
+        "The allowance for {address} is not used: its last day is {day}.",
+        address = secrets.address(&allowance.address),
+        day = last_day(allowance, secrets).unwrap_or_default(),
     )
 }
 
-/// `trip` must come from this report's ledger.
-pub fn trip(trip: &Trip, report: &Report) -> Shown {
+fn overrides(overridden: &[(usize, &str)], report: &Report, secrets: &Secrets) -> Vec<Shown> {
+    let sentence = |pattern: &str| {
+        let fitted = overridden.iter().filter(|(_, own)| *own == pattern);
+        let plans: Vec<_> = fitted.map(|(plan, _)| report.plans[*plan].name.clone()).collect();
+        say!(
+            "The policy's rules for {pattern} hold for {plans}.",
+            pattern = secrets.name(pattern),
+            plans = Shown::some_of(&plans, MOST_NAMED),
+        )
+    };
+    distinct(overridden.iter().map(|(_, pattern)| *pattern)).into_iter().map(sentence).collect()
+}
+
+fn trip(trip: &Trip, report: &Report) -> Shown {
     match trip {
         Trip::PlanningFailed { plan } => say!("planning failed: {plan}", plan = &report.plans[*plan].name),
         Trip::Unattributed { plan } => match &report.plans[*plan] {
@@ -75,6 +131,7 @@ fn hit(hit: &Hit, report: &Report) -> Shown {
 /// Its addresses are masked, so an allowance for a masked key exempts nothing.
 pub fn ledger(report: &Report) -> Ledger {
     let findings = report.findings.iter().map(|finding| FindingRecord {
+        plan: report.plan_of(finding),
         check: CheckId::with_code(&finding.code),
         severity: vocabulary::severity_in_report(finding.severity),
         address: finding.address.as_deref().map(Box::from),
@@ -96,10 +153,12 @@ fn plan_record(plan: &Plan) -> PlanRecord {
         address: Box::from(&*change.address),
         action: vocabulary::action_in_report(change.action),
         forgets: change.forgets,
-        moved: change.previous_address.is_some(),
+        moved_from: change.previous_address.as_deref().map(Box::from),
         imported: change.imported,
     });
     PlanRecord {
+        names: plan.repository_folder.iter().map(String::from).collect(),
+        origin: plan.name.to_string(),
         errored: plan.errored,
         is_attributed: plan.has_base && plan.causes.iter().all(|cause| !cause.undecided),
         changes: changes.collect(),

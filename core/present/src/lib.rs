@@ -19,6 +19,7 @@ pub mod inputs;
 mod masking;
 mod notices;
 mod plan;
+pub mod policy;
 pub mod preview;
 mod states;
 mod steps;

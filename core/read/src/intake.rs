@@ -125,6 +125,7 @@ impl<'a> Intake<'a> {
         let (companions, role, caveat) = match (content, file.role) {
             (Content::Source, _) => return Ok(()),
             (Content::Diff(diff), _) => {
+                self.reading.diff_edits_a_policy |= diff.edits_a_policy();
                 self.earlier.diffs.push((id, diff));
                 (Vec::new(), Role::Base, None)
             }

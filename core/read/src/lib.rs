@@ -12,6 +12,7 @@ mod log;
 mod names;
 mod pairing;
 mod plan_text;
+mod policy;
 mod rivals;
 mod saved_plan;
 mod sources;
@@ -25,6 +26,7 @@ pub use self::fault::{Fault, Position, Problem};
 pub use self::file::{File, FileId, Role};
 use self::intake::Intake;
 pub use self::log::cty::split as split_message;
+pub use self::policy::{PolicyFault, PolicyFaultKind, read_policy};
 pub use self::sources::{Checkout, RootFault};
 pub use self::stream::{Arrival, NoRoom};
 
@@ -39,6 +41,8 @@ pub struct Reading<'a> {
     pub problems: Vec<Problem>,
     /// Files in folders that are nothing of Terraform's.
     pub bystanders: Vec<FileId>,
+    /// Whether the base is a diff that adds, edits or removes a policy file.
+    pub diff_edits_a_policy: bool,
 }
 
 pub struct ReadFile {

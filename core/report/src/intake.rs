@@ -48,6 +48,13 @@ pub fn is_source(path: &str) -> bool {
     SOURCE_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
+/// The name under which a policy is looked for.
+pub const POLICY_FILE: &str = ".tfcause.toml";
+
+pub fn is_policy(path: &str) -> bool {
+    path.ends_with(&POLICY_FILE[1..])
+}
+
 fn extension(path: &str) -> &str {
     last_part(path).rsplit('.').next().unwrap_or_default()
 }

@@ -29,6 +29,8 @@ fn the_declarations_are_those_of_the_types() {
         Plan,
         State,
         Notice,
+        Ruling,
+        Allowed,
         Doubt,
         Hides,
         Counts,

@@ -1,6 +1,5 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tfcause_core::internal::Session;
 use tfcause_core::internal::report::dashboard::*;
 use tfcause_core::internal::report::share::{Link, Target, Words};
 use tfcause_core::internal::report::{
@@ -11,7 +10,7 @@ use tfcause_core::{Input, Review, Role};
 use crate::support::*;
 
 fn ask<T: DeserializeOwned>(inputs: &[Input], request: Request) -> T {
-    serde_json::from_str(&Session::new(Review::new(inputs).unwrap()).answer(&request)).unwrap()
+    Reader::of(Review::new(inputs)).ask(request)
 }
 
 pub fn matches(inputs: &[Input], search: &str) -> usize {
@@ -114,16 +113,18 @@ fn aws_stack() -> [Input; 1] {
     [file("corpus/aws-stack/plan.json")]
 }
 
-/// Several requests to one session, since the rows that were last asked for are remembered.
-struct Reader<'a>(Session<'a>);
+/// Several requests to one browser, since the rows that were last asked for are remembered.
+struct Reader<'a>(Review<'a>, Browser);
 
 impl<'a> Reader<'a> {
     fn of(review: Result<Review<'a>, tfcause_core::Error>) -> Self {
-        Self(Session::new(review.unwrap()))
+        let review = review.unwrap();
+        let browser = Browser::new(review.view().report);
+        Self(review, browser)
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: Request) -> T {
-        serde_json::from_str(&self.0.answer(&request)).unwrap()
+        serde_json::from_str(&self.1.answer(self.0.view(), &request)).unwrap()
     }
 
     fn items(&mut self, filter: Filter) -> Vec<ItemId> {

@@ -27,8 +27,9 @@ pub fn Files() -> impl IntoView {
     for file in summary.files.iter().take(MOST_FILES) {
         rows.push(file_row(file, is_editable));
     }
+    let label = if summary.edits.is_some() { "Use another base folder" } else { "Add the base folder" };
     let base = (is_editable && summary.live && !summary.plans.is_empty())
-        .then(|| view! { <PickButton pick=Pick::Base label="Add the base folder" /> });
+        .then(|| view! { <div><PickButton pick=Pick::Base label /></div> });
     let is_empty = rows.is_empty();
     view! {
         <div class="page">
@@ -156,6 +157,7 @@ fn label(role: Role) -> &'static str {
         Role::SavedPlan => "Saved plan",
         Role::Sources => "Sources",
         Role::Base => "Base",
+        Role::Policy => "Policy",
         _ => "Report",
     }
 }

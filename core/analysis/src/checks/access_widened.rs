@@ -16,7 +16,7 @@ pub(super) const CHECK: Check = Check {
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     let Some(analysis) = cx.analysis else { return };
     findings.extend(switches::flips(analysis, &providers::facts().stakes.exposures).iter().map(switch_wording::finding));
-    for widening in access::widenings(analysis) {
+    for widening in access::widenings(analysis, &cx.team.trusted_accounts) {
         let entry = analysis.entry(widening.entry);
         let rules = Fact::Words(widening.attribute);
         let finding = match &widening.outcome {

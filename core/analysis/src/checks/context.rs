@@ -3,6 +3,7 @@
 use tfcause_model::estate::{Workspace, WorkspaceId};
 use tfcause_model::log::{Message, Topic};
 use tfcause_model::plan::{Entry, Plan};
+use tfcause_model::policy::TeamFacts;
 use tfcause_model::schema::Schemas;
 use tfcause_model::state::Object;
 
@@ -13,6 +14,7 @@ pub(crate) struct Context<'c, 'e> {
     pub workspace_id: WorkspaceId,
     pub workspace: &'e Workspace<'e>,
     pub schemas: &'e Schemas<'e>,
+    pub team: &'e TeamFacts,
     pub analysis: Option<&'c PlanAnalysis<'e>>,
     pub timelines: &'c [Timeline<'e>],
 }

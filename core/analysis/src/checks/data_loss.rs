@@ -18,7 +18,7 @@ const MOST_NAMED: usize = 5;
 
 fn run<'e>(cx: &Context<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     for entry in cx.changes() {
-        let finding = match providers::facts().data_lost_by(entry) {
+        let finding = match providers::facts().data_lost_by(entry, cx.team) {
             None => continue,
             Some(Loss::Object(holds)) => Finding::warning(lost_object(entry, holds)),
             Some(Loss::Inferred(word)) => Finding::warning(statement!(

@@ -14,6 +14,8 @@ pub enum Condition {
     Move,
     Import,
     Invoke,
+    /// An object that a policy protects is destroyed, replaced, forgotten, or moved to where it is not protected.
+    Protected,
     /// A finding of this severity or a higher one.
     Severity(Severity),
     Finding(CheckId),
@@ -44,7 +46,8 @@ const ABOUT_A_STATE: [&str; 2] = ["foreign-state", "stale-state"];
 
 fn all() -> impl Iterator<Item = (&'static str, Condition)> {
     let codes = CheckId::all().map(|id| (id.check().code, Condition::Finding(id)));
-    ACTION_NAMES.into_iter().chain(SEVERITY_NAMES).chain(codes)
+    let others = SEVERITY_NAMES.into_iter().chain([("protected", Condition::Protected)]);
+    ACTION_NAMES.into_iter().chain(others).chain(codes)
 }
 
 impl Condition {
@@ -76,17 +79,26 @@ impl Condition {
     }
 
     /// An unknown action could be destructive, so it meets any condition on destruction.
-    pub(super) fn is_met_by_change(self, change: &ChangeRecord) -> bool {
+    pub(super) fn is_met_by_change(self, change: &ChangeRecord, is_protected: impl Fn(&str) -> bool) -> bool {
         match self {
+            Condition::Protected if is_protected(&change.address) => {
+                change.forgets || matches!(change.action, Action::Delete | Action::Replace | Action::Forget | Action::Other)
+            }
+            Condition::Protected => change.moved_from.as_deref().is_some_and(is_protected),
             Condition::Destroy if change.action == Action::Replace => !change.forgets,
             Condition::Destroy => matches!(change.action, Action::Delete | Action::Other),
             Condition::Action(Action::Forget) if change.forgets => true,
             Condition::Action(Action::Delete | Action::Replace) if change.action == Action::Other => true,
             Condition::Action(action) => change.action == action,
-            Condition::Move => change.moved,
+            Condition::Move => change.moved_from.is_some(),
             Condition::Import => change.imported,
             Condition::Invoke | Condition::Severity(_) | Condition::Finding(_) => false,
         }
+    }
+
+    /// Whether an allowance for this condition excuses a change that meets any on its action.
+    pub(super) fn excuses_change(self, change: &ChangeRecord) -> bool {
+        change.action != Action::Other && self.is_met_by_change(change, |_| false)
     }
 
     pub(super) fn is_met_by_finding(self, finding: &FindingRecord) -> bool {

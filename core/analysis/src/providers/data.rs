@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tfcause_model::action::Action;
 use tfcause_model::plan::Entry;
+use tfcause_model::policy::TeamFacts;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
@@ -13,6 +14,7 @@ use super::values::{fit_any, holds, holds_any, is_for, values_at};
 use super::{Effect, Facts, attribute_of};
 use crate::diff::embedded;
 
+const HELD_BY_POLICY: &str = "its data (the policy calls its type stateful)";
 const STORES: [&str; 5] = ["database", "db", "cluster", "bucket", "volume"];
 /// Words that can follow "database" in the name of one.
 const KINDS_OF_DATABASE: [&str; 8] = [
@@ -42,7 +44,7 @@ impl Loss<'_> {
 }
 
 impl Facts {
-    pub(crate) fn data_lost_by(&self, entry: &Entry<'_>) -> Option<Loss<'_>> {
+    pub(crate) fn data_lost_by(&self, entry: &Entry<'_>, team: &TeamFacts) -> Option<Loss<'_>> {
         let resource_type = entry.parts().resource_type();
         if entry.action() == Action::Update {
             let columns = self
@@ -58,6 +60,7 @@ impl Facts {
         }
         let loss = match self.holds.get(resource_type) {
             Some(holds) => Loss::Object(holds),
+            None if fit_any(&team.stateful_types, resource_type).is_some() => Loss::Object(HELD_BY_POLICY),
             None => Loss::Inferred(self.store_in_name(resource_type)?),
         };
         (!self.data_outlives(resource_type, entry.change.before)).then_some(loss)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tfcause_model::quoted;
 
-use super::lookalike::{could_be_secret, is_secret_name};
+use super::lookalike::{Names, could_be_secret};
 use super::spans::{Spans, runs};
 
 /// Where an option has its secret.
@@ -72,7 +72,7 @@ struct Command {
     quote: Option<char>,
 }
 
-pub(super) fn find(text: &str) -> Spans {
+pub(super) fn find(text: &str, names: &Names) -> Spans {
     let mut spans = Spans::new();
     if !text.contains('-') {
         return spans;
@@ -88,7 +88,7 @@ pub(super) fn find(text: &str) -> Spans {
         }
         if !word.starts_with('-') {
             command.note(word);
-        } else if let Some((length, takes)) = command.option(word)
+        } else if let Some((length, takes)) = command.option(word, names)
             && let Some(secret) = secret(text, span.start + length, takes)
         {
             masked = secret.end;
@@ -127,12 +127,12 @@ impl Command {
     }
 
     /// How much of the word is the option, and what that takes.
-    fn option(&self, word: &str) -> Option<(usize, Takes)> {
+    fn option(&self, word: &str, names: &Names) -> Option<(usize, Takes)> {
         let own = self.programs.iter().rev().find_map(|(_, options, takes)| {
             let length = options.iter().find_map(|option| option_length(word, option, *takes))?;
             Some((length, *takes))
         });
-        own.or_else(|| takes_a_secret(word).then_some((word.len(), Takes::Value)))
+        own.or_else(|| takes_a_secret(word, names).then_some((word.len(), Takes::Value)))
     }
 }
 
@@ -146,12 +146,12 @@ fn option_length(word: &str, option: &str, takes: Takes) -> Option<usize> {
 }
 
 /// `--no-password` and `--ask-pass` take nothing.
-fn takes_a_secret(option: &str) -> bool {
+fn takes_a_secret(option: &str, names: &Names) -> bool {
     let name = option.trim_start_matches('-');
     let is_switch = ["no-", "ask-", "skip-", "with-", "use-"]
         .iter()
         .any(|it| name.starts_with(it));
-    is_secret_name(option) && !is_switch
+    names.is_secret(option) && !is_switch
 }
 
 /// The secret of the option that ends at `at`.
@@ -220,7 +220,7 @@ fn is_from_elsewhere(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     fn found(text: &str) -> Vec<&str> {
-        super::find(text).into_iter().map(|span| &text[span]).collect()
+        super::find(text, super::Names::USUAL).into_iter().map(|span| &text[span]).collect()
     }
 
     #[test]

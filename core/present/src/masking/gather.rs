@@ -14,8 +14,9 @@ use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
 use super::copies::Copies;
+use super::lookalike::Names;
 use super::parts::{self, Parts};
-use super::{Secrets, documents, lookalike};
+use super::{Secrets, documents};
 
 /// A random id of this length inside a secret is the secret. A shorter one is the suffix of a name.
 const SHORTEST_KEY: usize = 16;
@@ -28,7 +29,9 @@ impl Secrets {
         let objects = || states().flat_map(|state| &state.objects);
 
         // All marks are united before any value is read, since one side may lack a mark that another has.
-        let mut found = Gathering::default();
+        let mut found = Gathering {
+ names: Names::with(&estate.team.secret_names),
+ ..Gathering::default() };
         for entry in entries() {
             found.mark_entry(entry, &estate.schemas);
         }
@@ -74,6 +77,7 @@ impl Secrets {
             maps: found.maps,
             marks: found.marks,
             outputs: found.outputs,
+            names: found.names,
             copies: Copies::new(found.values),
         }
     }
@@ -95,14 +99,15 @@ fn marked_by_schema(schemas: &Schemas<'_>, address: &str, values: Stored<'_>) ->
 }
 
 /// A marked attribute that holds no secret. It stays hidden, as in Terraform, but its copies are left alone.
-fn plain_attribute(address: &str, object: &Value<'_>) -> Option<&'static str> {
+fn plain_attribute(address: &str, object: &Value<'_>, names: &Names) -> Option<&'static str> {
     let attribute = providers::facts().plain_attribute(Address::split(address).resource_type(), object)?;
     let name = object.member("name").and_then(Value::text);
-    (!name.is_some_and(lookalike::is_secret_name)).then_some(attribute)
+    (!name.is_some_and(|name| names.is_secret(name))).then_some(attribute)
 }
 
 #[derive(Default)]
 struct Gathering {
+    names: Names,
     marks: FxHashMap<String, Vec<Path>>,
     outputs: FxHashSet<String>,
     values: FxHashSet<String>,
@@ -231,7 +236,7 @@ impl Gathering {
             return;
         };
         let object = load();
-        let plain = plain_attribute(address, &object);
+        let plain = plain_attribute(address, &object, &self.names);
         for path in paths
             .iter()
             .filter(|path| plain.is_none() || path::attribute(path) != plain)

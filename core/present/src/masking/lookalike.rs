@@ -61,8 +61,31 @@ const NAME_KEYS: [&str; 3] = ["name", "Name", "key"];
 /// The most bytes between a name and the `value` that it names, in text.
 const NEAR: usize = 60;
 
+/// The endings that make a name a secret's: the usual ones, and a team's own.
+#[derive(Default)]
+pub(super) struct Names(Vec<String>);
+
+impl Names {
+    pub const USUAL: &Self = &Self(Vec::new());
+
+    pub fn with(own: &[String]) -> Self {
+        let endings = own.iter().map(|name| bare(name).collect::<String>());
+        Self(endings.filter(|ending| !ending.is_empty()).collect())
+    }
+
+    pub fn is_secret(&self, name: &str) -> bool {
+        let ends_with = |ending: &String| bare(name).rev().take(ending.chars().count()).eq(ending.chars().rev());
+        has_a_usual_ending(name) || self.0.iter().any(ends_with)
+    }
+}
+
+/// Without case or punctuation.
+fn bare(name: &str) -> impl DoubleEndedIterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+}
+
 /// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
-pub(super) fn is_secret_name(name: &str) -> bool {
+fn has_a_usual_ending(name: &str) -> bool {
     let mut letters = [0; LONGEST_ENDING];
     let mut start = letters.len();
     for letter in name
@@ -93,25 +116,25 @@ pub(super) fn could_be_secret(text: &str) -> bool {
 }
 
 /// Calls `found` on each value that its key, or the `name` beside it, calls a secret.
-pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>)) {
+pub(super) fn visit(value: &mut Value<'_>, names: &Names, found: &mut impl FnMut(&mut Value<'_>)) {
     let is_named_secret = NAME_KEYS
         .iter()
-        .any(|key| value.member(key).and_then(Value::text).is_some_and(is_secret_name));
+        .any(|key| value.member(key).and_then(Value::text).is_some_and(|name| names.is_secret(name)));
     match value {
         Value::Object(members) => {
             for (key, member) in members {
                 let first = member.elements().first().unwrap_or(member);
                 let is_secret = first.text().is_some_and(could_be_secret)
-                    && (is_secret_name(key) || (is_named_secret && key.eq_ignore_ascii_case("value")));
-                if is_secret { found(member) } else { visit(member, found) }
+                    && (names.is_secret(key) || (is_named_secret && key.eq_ignore_ascii_case("value")));
+                if is_secret { found(member) } else { visit(member, names, found) }
             }
         }
         Value::Array(elements) => {
-            for at in secret_arguments(elements) {
+            for at in secret_arguments(elements, names) {
                 found(&mut elements[at]);
             }
             for element in elements {
-                visit(element, found);
+                visit(element, names, found);
             }
         }
         _ => {}
@@ -119,7 +142,7 @@ pub(super) fn visit(value: &mut Value<'_>, found: &mut impl FnMut(&mut Value<'_>
 }
 
 /// The positions of the secrets in a list such as `["--password", "x"]`, which no element gives away by itself.
-fn secret_arguments(elements: &[Value<'_>]) -> Vec<usize> {
+fn secret_arguments(elements: &[Value<'_>], names: &Names) -> Vec<usize> {
     let words = elements.iter().map(|element| element.text().unwrap_or_default());
     if !words.clone().any(|word| word.starts_with('-')) {
         return Vec::new();
@@ -130,18 +153,19 @@ fn secret_arguments(elements: &[Value<'_>]) -> Vec<usize> {
         ends.push(line.len());
     }
     let holder = |span: Range<usize>| ends.partition_point(|end| *end <= span.start);
-    let mut positions: Vec<_> = commands::find(&line).into_iter().map(holder).collect();
+    let mut positions: Vec<_> = commands::find(&line, names).into_iter().map(holder).collect();
     positions.dedup();
-    positions.retain(|&at| elements[at].text().is_some_and(|word| commands::find(word).is_empty()));
+    positions.retain(|&at| elements[at].text().is_some_and(|word| commands::find(word, names).is_empty()));
     positions
 }
 
 /// Where text holds a private key, a token, a URL's credential, or a value that is assigned to a secret name or passed
 /// in a command's option. In order, without overlaps.
-pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+pub(super) fn find(text: &str, names: &Names) -> Vec<Range<usize>> {
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let mut scan = Scan {
         text,
+        names,
         secret_name_at: None,
     };
     let mut spans = Vec::new();
@@ -155,7 +179,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             spans.push(span);
         }
     }
-    spans.extend(commands::find(text));
+    spans.extend(commands::find(text, names));
     spans.extend(yaml_text::anchored(text, &spans));
     merged(spans)
 }
@@ -208,6 +232,7 @@ fn starts_a_line(before: &str) -> bool {
 
 struct Scan<'t> {
     text: &'t str,
+    names: &'t Names,
     /// Where the last secret name ended. In a list of names and values, as for a container's environment, the name
     /// comes just before its value.
     secret_name_at: Option<usize>,
@@ -238,7 +263,7 @@ impl Scan<'_> {
         if word.eq_ignore_ascii_case("value") {
             return self.secret_name_at.take().is_some_and(|name| span.start - name < NEAR);
         }
-        if is_secret_name(word) {
+        if self.names.is_secret(word) {
             self.secret_name_at = Some(span.end);
             return true;
         }
@@ -366,7 +391,7 @@ fn indented_block(text: &str) -> (&str, usize) {
 #[cfg(test)]
 mod tests {
     fn found(text: &str) -> Vec<&str> {
-        super::find(text).into_iter().map(|span| &text[span]).collect()
+        super::find(text, super::Names::USUAL).into_iter().map(|span| &text[span]).collect()
     }
 
     #[test]

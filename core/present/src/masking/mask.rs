@@ -84,7 +84,7 @@ impl<'s> Mask<'s> {
         self.has_learnt = true;
         for object in objects {
             let mut values = object.load();
-            lookalike::visit(&mut values, &mut |found| {
+            lookalike::visit(&mut values, &self.secrets.names, &mut |found| {
                 self.guessed.extend(found.text().map(String::from))
             });
             self.below(&[], values);
@@ -130,7 +130,7 @@ impl<'s> Mask<'s> {
 
     /// Whether `path` holds, or lies in, something marked or named as a secret.
     pub fn covers(&self, path: &[Step]) -> bool {
-        path::overlaps_any(self.marks, path) || path.iter().filter_map(Step::name).any(lookalike::is_secret_name)
+        path::overlaps_any(self.marks, path) || path.iter().filter_map(Step::name).any(|name| self.secrets.names.is_secret(name))
     }
 
     /// A line of configuration. If it feeds something sensitive, any literal in it may be part of the secret.
@@ -222,7 +222,7 @@ impl Mask<'_> {
             self.hide_copied_maps(&mut value);
         }
         documents::visit(&mut value, &mut |found| self.hide(found));
-        lookalike::visit(&mut value, &mut |found| self.hide_lookalike(found));
+        lookalike::visit(&mut value, &self.secrets.names, &mut |found| self.hide_lookalike(found));
         value
     }
 

@@ -25,6 +25,7 @@ use tfcause_report::Shown;
 
 use self::copies::Copies;
 pub(crate) use self::diff::DiffOptions;
+use self::lookalike::Names;
 pub(crate) use self::mask::Mask;
 use self::token::spell;
 
@@ -41,6 +42,7 @@ pub struct Secrets {
     maps: FxHashSet<Value<'static>>,
     outputs: FxHashSet<String>,
     copies: Copies,
+    names: Names,
 }
 
 impl Secrets {
@@ -63,7 +65,7 @@ impl Secrets {
     /// Whether the name of a file, or of a key that leads to a value in it, calls that value secret.
     pub(crate) fn is_named_as_secret(&self, file: &str, keys: &[String]) -> bool {
         let names_secrets =
-            |key: &str| lookalike::is_secret_name(key) || lookalike::is_secret_name(key.trim_end_matches(['s', 'S']));
+            |key: &str| self.names.is_secret(key) || self.names.is_secret(key.trim_end_matches(['s', 'S']));
         let is_a_vault = file.to_ascii_lowercase().contains("secret") && !file.ends_with(".tf");
         is_a_vault || keys.iter().flat_map(|key| key.split('.')).any(names_secrets)
     }

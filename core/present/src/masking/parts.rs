@@ -8,7 +8,7 @@ use tfcause_analysis::diff::embedded::{self, Decoder};
 use tfcause_model::path;
 
 use super::copies::AS_VALUE;
-use super::lookalike;
+use super::lookalike::{self, Names};
 
 /// A line of a secret travels alone from this length, as the lines of a key do.
 const AS_LINE: usize = 20;
@@ -44,7 +44,7 @@ impl Parts {
         }
         let lines = secret.lines().map(str::trim);
         let long_lines = lines.filter(|line| line.len() >= AS_LINE && !line.contains(' '));
-        let lookalikes = lookalike::find(secret).into_iter().map(|span| &secret[span]);
+        let lookalikes = lookalike::find(secret, Names::USUAL).into_iter().map(|span| &secret[span]);
         let pieces = long_lines.chain(lookalikes).filter(|piece| piece.len() < secret.len());
         self.telling.extend(pieces.map(String::from));
         self.add_named(secret);
@@ -56,7 +56,7 @@ impl Parts {
     /// What a JSON document itself calls a secret is one, however ordinary.
     fn add_named(&mut self, secret: &str) {
         if let Some(mut document) = embedded::json(secret) {
-            lookalike::visit(&mut document, &mut |value| {
+            lookalike::visit(&mut document, Names::USUAL, &mut |value| {
                 self.telling.extend(value.texts().into_iter().map(String::from));
             });
         }

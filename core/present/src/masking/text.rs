@@ -91,7 +91,7 @@ impl Mask<'_> {
     fn find(&mut self, text: &str, depth: usize) -> Found {
         let mut found = Found {
             marked: self.copies(text),
-            guessed: lookalike::find(text),
+            guessed: lookalike::find(text, &self.secrets.names),
         };
         found.marked.extend(documents::find(text));
         if self.guessed.contains(text) {

@@ -1,5 +1,6 @@
 //! A unified diff, as `git diff`, `git format-patch` and `diff -ru` write it.
 
+use tfcause_model::policy::FILE_ENDING;
 use tfcause_model::quoted;
 
 pub(crate) struct Diff {
@@ -142,6 +143,13 @@ fn hunk<'t>(header: &str, lines: &mut impl Iterator<Item = &'t str>) -> Option<H
         hunk.lines.push((sign, line.get(1..).unwrap_or_default().into()));
     }
     Some(hunk)
+}
+
+impl Diff {
+    pub fn edits_a_policy(&self) -> bool {
+        let patched = self.patches.iter().flat_map(|patch| patch.paths.iter().flatten());
+        patched.chain(&self.without_content).any(|path| path.ends_with(FILE_ENDING))
+    }
 }
 
 impl Hunk {

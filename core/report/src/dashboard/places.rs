@@ -49,12 +49,6 @@ impl Places {
     /// In format 1 a finding names no causes, so it has those of its change.
     pub fn causes_of(&self, report: &Report, finding: &Finding) -> Vec<CauseId> {
         let item = self.get(finding.change);
-        let by_name = || {
-            report
-                .plans
-                .iter()
-                .position(|plan| Some(&plan.name) == finding.plan.as_ref())
-        };
         let change = item
             .and_then(|id| report.item(id))
             .filter(|_| finding.causes.is_empty());
@@ -75,7 +69,7 @@ impl Places {
         let positions = finding.causes.iter().take(MOST_CAUSES).chain(of_change);
         let plan = item
             .map(|id| id.owner)
-            .or_else(|| finding.causes.first().and_then(|_| by_name()));
+            .or_else(|| finding.causes.first().and_then(|_| report.plan_of(finding)));
         positions
             .filter_map(|&position| Some(CauseId { plan: plan?, position }))
             .collect()

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::share::{Target, Words};
 use crate::{
     Action, Cause, CauseId, Change, Counts, Detail, Error, Evidence, Explanation, Facet, File, Finding, Fingerprint,
-    Hop, ItemId, ListedCause, Notice, Origin, Preview, Remark, Role, Severity, Shown,
+    Hop, ItemId, ListedCause, Notice, Origin, Preview, Remark, Ruling, Role, Severity, Shown,
 };
 
 /// What to open. The page sends the files themselves beside it.
@@ -116,6 +116,7 @@ pub struct Summary {
     pub files: Vec<File>,
     pub problems: Vec<Error>,
     pub doubts: Vec<Shown>,
+    pub gate: Option<Ruling>,
     pub hints: Vec<Shown>,
     pub omitted: Vec<Shown>,
     /// Whether changes or findings are among those.

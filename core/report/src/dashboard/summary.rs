@@ -53,6 +53,7 @@ pub(super) fn of(view: View<'_>, places: &Places) -> Summary {
         files: report.files.clone(),
         problems: report.problems.clone(),
         doubts: report.doubts.iter().map(|doubt| doubt.text.clone()).collect(),
+        gate: report.gate.as_ref().map(|gate| gate.shortened(MOST_LISTED)),
         hints: report.hints.clone(),
         omitted: report.omitted.clone(),
         is_abridged: report.is_abridged(),

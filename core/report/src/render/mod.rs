@@ -1,8 +1,10 @@
 //! Prints a report. `outline` and `comparison` decide what is said, as a list of blocks; each format only prints them,
 //! and is the one place where text from a plan is made safe for that format.
 
+mod annotations;
 mod blocks;
 mod budget;
+pub mod comment;
 mod comparison;
 mod html;
 pub mod json;
@@ -28,6 +30,10 @@ pub enum Format {
     Markdown,
     /// One styled page with no script.
     Html,
+    /// Workflow commands, which GitHub Actions shows as annotations on the edited lines.
+    Github,
+    /// SARIF 2.1.0.
+    Sarif,
 }
 
 /// Settings for printing a review.
@@ -69,12 +75,7 @@ impl Default for RenderOptions {
 }
 
 pub fn render(view: View<'_>, format: Format, options: &RenderOptions, focus: Option<&Focus<'_>>) -> String {
-    let layout = Layout {
-        folds: format == Format::Html || (format == Format::Markdown && options.html_in_markdown),
-        link: options.link.as_deref(),
-        source_url: options.source_url.as_deref(),
-        focus,
-    };
+    let layout = Layout { focus, ..Layout::of(format, options) };
     let is_in_full = options.diffs || focus.is_some();
     match format {
         Format::Json => serde_json::to_string(&json::data(view, options.diffs)).unwrap_or_default() + "\n",
@@ -83,8 +84,10 @@ pub fn render(view: View<'_>, format: Format, options: &RenderOptions, focus: Op
             terminal::print(&blocks(view, &budget, layout), options.colour)
         }
         Format::Html => html::print(&blocks(view, &Budget::ALL, layout)),
-        Format::Markdown if is_in_full => comment(view, Budget::roomy(options.limit), layout, options),
-        Format::Markdown => comment(view, Budget::comment(options.limit), layout, options),
+        Format::Markdown if is_in_full => fullest_markdown(view, Budget::roomy(options.limit), layout, options.limit),
+        Format::Markdown => fullest_markdown(view, Budget::comment(options.limit), layout, options.limit),
+        Format::Github => annotations::github::print(view.report),
+        Format::Sarif => annotations::sarif::print(view.report),
     }
 }
 
@@ -101,10 +104,9 @@ fn blocks(view: View<'_>, budget: &Budget, layout: Layout<'_>) -> Vec<Block> {
 }
 
 /// The fullest Markdown within the budget and the limit.
-fn comment(view: View<'_>, most: Budget, mut layout: Layout<'_>, options: &RenderOptions) -> String {
-    let limit = options.limit;
-    let markdown = Markdown::new(options.html_in_markdown);
-    layout.link = layout.link.filter(|link| link.len() < limit / 2);
+fn fullest_markdown(view: View<'_>, most: Budget, mut layout: Layout<'_>, limit: usize) -> String {
+    let markdown = Markdown::new(layout.folds);
+    layout.lacks_room_for_link = layout.link.take_if(|link| link.len() > limit / 2).is_some();
     for budget in most.shrinking() {
         let text = markdown.print(&blocks(view, &budget, layout));
         if text.len() <= limit {

@@ -12,7 +12,8 @@ pub use self::file::{Seal, is_report_file, read_report, report_file};
 pub use self::link::{COMMENT_LINK, FULL_LINK, Link, file_link, link, read_link, without_punctuation};
 pub use self::target::{Target, Words};
 pub(crate) use self::trim::whole;
-pub(crate) use self::url::{safe_url, source_line};
+pub use self::url::path_in_url;
+pub(crate) use self::url::{repository_path, safe_url, source_line};
 
 /// The format of what this release writes.
 const VERSION: u8 = 1;

@@ -28,8 +28,8 @@ pub(super) fn parameter(name: &str, value: &str) -> String {
     format!("{name}={}", utf8_percent_encode(value, &IN_VALUE))
 }
 
-/// The address of a line. `file` is relative to `folder`, which lies below `repository`. Nothing if it lies outside.
-pub(crate) fn source_line(repository: &str, folder: &str, file: &str, line: usize) -> Option<String> {
+/// The path from the top of a repository to `file`, which is relative to `folder`. Nothing if it lies outside.
+pub(crate) fn repository_path(folder: &str, file: &str) -> Option<String> {
     let mut parts = Vec::new();
     for part in folder.split('/').chain(file.split('/')) {
         match part {
@@ -38,6 +38,15 @@ pub(crate) fn source_line(repository: &str, folder: &str, file: &str, line: usiz
             name => parts.push(name),
         }
     }
-    let path = utf8_percent_encode(&parts.join("/"), &IN_VALUE).to_string();
+    Some(parts.join("/"))
+}
+
+pub fn path_in_url(path: &str) -> String {
+    utf8_percent_encode(path, &IN_VALUE).to_string()
+}
+
+/// The address of a line, where `repository` is the address of the top.
+pub(crate) fn source_line(repository: &str, folder: &str, file: &str, line: usize) -> Option<String> {
+    let path = path_in_url(&repository_path(folder, file)?);
     Some(format!("{}/{path}#L{line}", base(repository).trim_end_matches('/')))
 }

@@ -59,6 +59,29 @@ impl From<CauseId> for (usize, usize) {
     }
 }
 
+/// The numbers under which causes are listed, from 1. Causes that several plans share have one.
+pub(crate) enum CauseNumbers {
+    OfOnePlan,
+    Shared(FxHashMap<CauseId, usize>),
+}
+
+impl CauseNumbers {
+    pub fn of(report: &Report) -> Self {
+        if report.plans.len() == 1 {
+            return Self::OfOnePlan;
+        }
+        let numbered = report.across.causes.iter().zip(1..);
+        Self::Shared(numbered.flat_map(|(cause, number)| cause.members.iter().map(move |&id| (id, number))).collect())
+    }
+
+    pub fn get(&self, id: CauseId) -> Option<usize> {
+        match self {
+            Self::OfOnePlan => id.position.checked_add(1),
+            Self::Shared(numbers) => numbers.get(&id).copied(),
+        }
+    }
+}
+
 /// A cause as it is listed: that of one plan, or one that several share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ListedCause {

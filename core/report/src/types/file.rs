@@ -32,6 +32,8 @@ pub enum Role {
     Report,
     /// The sources before a pull request, or its unified diff.
     Base,
+    /// A team's policy, as in `.tfcause.toml`.
+    Policy,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ mod drift;
 mod edit;
 mod file;
 mod finding;
+mod gate;
 mod item;
 mod origin;
 mod plan;
@@ -30,6 +31,7 @@ pub use self::drift::*;
 pub use self::edit::*;
 pub use self::file::*;
 pub use self::finding::*;
+pub use self::gate::*;
 pub use self::item::*;
 pub use self::origin::*;
 pub use self::plan::*;
@@ -72,6 +74,9 @@ pub struct Report {
     pub problems: Vec<Error>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub doubts: Vec<Doubt>,
+    /// Nothing unless a policy or `--fail-on` sets a gate.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gate: Option<Ruling>,
     /// What one more file would allow.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(test, ts(skip))]
@@ -123,6 +128,12 @@ impl Report {
         {
             (comparison.same, comparison.incomplete) = (false, true);
         }
+    }
+
+    /// The position of the plan that a finding is about.
+    pub fn plan_of(&self, finding: &Finding) -> Option<usize> {
+        let name = finding.plan.as_ref()?;
+        self.plans.iter().position(|plan| plan.name == *name)
     }
 
     pub fn counts(&self) -> Counts {

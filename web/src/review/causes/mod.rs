@@ -4,6 +4,7 @@ mod attention;
 mod changes;
 mod entry;
 mod flow;
+mod gate;
 mod graph;
 mod list;
 mod overview;

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::attention::Attention;
 use super::flow::FlowPicture;
+use super::gate::Gate;
 use super::plans::Plans;
 use crate::report::{Summary, number};
 use crate::review::context::{has_several_plans, summary};
@@ -29,6 +30,7 @@ pub fn Overview(plan: Option<usize>) -> impl IntoView {
                 {title}
             </h2>
             {plans}
+            <Gate />
             <Attention />
             {picture}
             <div class="remarks">{nothing} {unchanged} <Notes plan /> <LeftOut /></div>

@@ -4,7 +4,7 @@ use tfcause_core::internal::Arrival;
 use tfcause_core::internal::report::View;
 use tfcause_core::internal::report::dashboard::{FileInfo, Open};
 use tfcause_core::internal::report::intake::Limits;
-use tfcause_core::{Error, Input, Review};
+use tfcause_core::{Error, Gate, Input, Review};
 use tfcause_worker::{Progress, blob};
 use web_sys::Blob;
 
@@ -13,10 +13,11 @@ fn main() {
 }
 
 async fn open(what: Open, blobs: Vec<Blob>) -> Result<View<'static>, Vec<Error>> {
-    let review = match what {
+    let mut review = match what {
         Open::Link(link) => Review::from_link(&link).map_err(|problem| vec![problem])?,
         Open::Files(files) => Review::with_any_preview(inputs(files, &blobs).await.leak())?,
     };
+    Gate::default().at_time(js_sys::Date::now()).record(&mut review);
     Ok(Box::leak(Box::new(review)).view())
 }
 

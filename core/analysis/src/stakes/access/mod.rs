@@ -19,7 +19,7 @@ use tfcause_model::plan::EntryId;
 use self::compare::{Budget, OverBudget};
 pub(crate) use self::gains::{Gain, Nuance};
 use self::pools::{Member, Pool};
-use self::reach::OwnAccounts;
+use self::reach::{Accounts, OwnAccounts};
 use self::read::Gap;
 pub(crate) use self::rule::Kind;
 use self::rule::Rule;
@@ -47,7 +47,7 @@ pub(crate) enum Outcome {
     TooLarge,
 }
 
-pub(crate) fn widenings(analysis: &PlanAnalysis<'_>) -> Vec<Widening> {
+pub(crate) fn widenings(analysis: &PlanAnalysis<'_>, trusted: &[String]) -> Vec<Widening> {
     let holders = Holders::new(analysis);
     let of_plan = LazyCell::new(|| OwnAccounts::of(analysis.plan));
     let mut budget = Budget(BUDGET);
@@ -61,13 +61,14 @@ pub(crate) fn widenings(analysis: &PlanAnalysis<'_>) -> Vec<Widening> {
         };
         let of_holder = holder.and_then(|id| OwnAccounts::of_object(analysis.entry(id).change.before));
         let own = of_holder.as_ref().unwrap_or_else(|| &of_plan);
+        let accounts = Accounts { own, trusted };
         let (is_new, goes) = (holders.is_new(&pool.holder), holders.goes(&pool.holder));
         for member in &pool.changing {
             // What goes with its holder protects nothing, and a new object that starts open can only be narrowed.
             if (goes && !member.access.applies_itself) || (is_new && member.access.starts_open) {
                 continue;
             }
-            let Some(outcome) = outcome_of(member, &pool, is_new, own, &mut budget) else {
+            let Some(outcome) = outcome_of(member, &pool, is_new, accounts, &mut budget) else {
                 continue;
             };
             let holder = holder.filter(|id| *id != holders.earlier(member.entry) && !holders.is_renamed(*id));
@@ -82,13 +83,13 @@ pub(crate) fn widenings(analysis: &PlanAnalysis<'_>) -> Vec<Widening> {
     found
 }
 
-fn outcome_of(member: &Member, pool: &Pool, is_new: bool, own: &OwnAccounts, budget: &mut Budget) -> Option<Outcome> {
+fn outcome_of(member: &Member, pool: &Pool, is_new: bool, accounts: Accounts<'_>, budget: &mut Budget) -> Option<Outcome> {
     match member.gap {
         Some(Gap::Unknown) => return Some(Outcome::UnknownUntilApply),
         Some(Gap::Unreadable) => return Some(Outcome::Unreadable),
         None => {}
     }
-    let Ok(mut gains) = gains_of(member, pool, own, budget) else {
+    let Ok(mut gains) = gains_of(member, pool, accounts, budget) else {
         return Some(Outcome::TooLarge);
     };
     // Everything about a new holder is new, so only what goes far is worth a word.
@@ -96,12 +97,12 @@ fn outcome_of(member: &Member, pool: &Pool, is_new: bool, own: &OwnAccounts, bud
     (!gains.is_empty()).then(|| Outcome::Gains(gains::gathered(gains), pool.has_unknown))
 }
 
-fn gains_of(member: &Member, pool: &Pool, own: &OwnAccounts, budget: &mut Budget) -> Result<Vec<Gain>, OverBudget> {
+fn gains_of(member: &Member, pool: &Pool, accounts: Accounts<'_>, budget: &mut Budget) -> Result<Vec<Gain>, OverBudget> {
     let mut gains = Vec::new();
     let is_allowing = |rule: &&Rule| !rule.denies;
     for rule in member.rules(pool, Side::After).iter().filter(is_allowing) {
         for excess in compare::excess(rule, &pool.before, &pool.denials, budget)? {
-            gains.push(Gain::new(rule, &excess, reach::of(rule, &excess, own)));
+            gains.push(Gain::new(rule, &excess, reach::of(rule, &excess, accounts)));
         }
     }
     for rule in member.rules(pool, Side::Before).iter().filter(|rule| rule.denies) {

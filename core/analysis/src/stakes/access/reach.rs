@@ -35,17 +35,27 @@ impl OwnAccounts {
         let account = account_in(&object.get("arn").string()?)?.to_owned();
         Some(Self(FxHashSet::from_iter([account])))
     }
+}
 
-    fn reach_of(&self, term: &Term) -> Reach {
+/// The accounts that a grant may name without reaching further than usual.
+#[derive(Clone, Copy)]
+pub(super) struct Accounts<'a> {
+    pub own: &'a OwnAccounts,
+    pub trusted: &'a [String],
+}
+
+impl Accounts<'_> {
+    fn reach_of(self, term: &Term) -> Reach {
         match account_in(&term.written) {
-            Some(_) if self.0.is_empty() => Reach::UnplacedAccount,
-            Some(account) if !self.0.contains(account) => Reach::OtherAccount,
+            Some(account) if self.trusted.iter().any(|trusted| trusted == account) => Reach::Ordinary,
+            Some(_) if self.own.0.is_empty() => Reach::UnplacedAccount,
+            Some(account) if !self.own.0.contains(account) => Reach::OtherAccount,
             _ => Reach::Ordinary,
         }
     }
 }
 
-pub(super) fn of(rule: &Rule, excess: &Excess<'_>, own: &OwnAccounts) -> Reach {
+pub(super) fn of(rule: &Rule, excess: &Excess<'_>, accounts: Accounts<'_>) -> Reach {
     let [who, what, on] = excess.case;
     if matches!(excess.extent, Extent::Uncertain) {
         return Reach::Ordinary;
@@ -53,12 +63,12 @@ pub(super) fn of(rule: &Rule, excess: &Excess<'_>, own: &OwnAccounts) -> Reach {
     let confining: Vec<_> = rule.conditions.iter().filter(|condition| confines(condition)).collect();
     let callers = confining.iter().flat_map(|condition| &condition.values);
     let of_callers = callers
-        .map(|value| own.reach_of(value))
+        .map(|value| accounts.reach_of(value))
         .min()
         .unwrap_or(Reach::Ordinary);
     let of_who = match who.reach {
         Reach::World if !confining.is_empty() => Reach::Ordinary,
-        reach => reach.min(own.reach_of(who)),
+        reach => reach.min(accounts.reach_of(who)),
     };
     // To name one's own account in a resource's policy only leaves the decision to that account's other policies.
     if matches!(who.shape, Shape::Account(_)) {

@@ -54,11 +54,7 @@ impl<'o> Outline<'o> {
 
     /// Such as "edit 1" or "causes 2, 4".
     fn causes_of(&self, finding: &Finding, selection: &Selection<'o>) -> Option<String> {
-        let plan = self
-            .report
-            .plans
-            .iter()
-            .position(|plan| Some(&plan.name) == finding.plan.as_ref())?;
+        let plan = self.report.plan_of(finding)?;
         let ids = || finding.causes.iter().map(|&position| CauseId { plan, position });
         let numbers: Vec<_> = ids().filter_map(|id| selection.number(id)).map(number).collect();
         let are_edits = ids()

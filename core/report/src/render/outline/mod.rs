@@ -11,25 +11,44 @@ mod drift;
 mod edits;
 mod findings;
 mod first;
+mod gate;
 mod plans;
 mod preview;
 mod selection;
+mod since;
 
 use rustc_hash::FxHashSet;
 
 pub(super) use self::checklist::checklist;
 use self::selection::Selection;
-use super::Focus;
+use super::{Focus, Format, RenderOptions};
 use super::blocks::{Block, Fold, Span, Text, aside, faint, more, plain, problems};
 use super::budget::Budget;
+use super::comment::Since;
 use crate::{Finding, ItemId, Notice, Plan, Report, Role, Severity, View, share};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout<'l> {
     pub folds: bool,
     pub link: Option<&'l str>,
+    /// Whether there is a link that is too long to be given.
+    pub lacks_room_for_link: bool,
+    pub since: Option<&'l Since>,
+    /// What the caller has to add about how the review was made.
+    pub remark: Option<&'l str>,
     pub source_url: Option<&'l str>,
     pub focus: Option<&'l Focus<'l>>,
+}
+
+impl<'l> Layout<'l> {
+    pub fn of(format: Format, options: &'l RenderOptions) -> Self {
+        Self {
+            folds: format == Format::Html || (format == Format::Markdown && options.html_in_markdown),
+            link: options.link.as_deref(),
+            source_url: options.source_url.as_deref(),
+            ..Self::default()
+        }
+    }
 }
 
 struct Outline<'o> {
@@ -72,12 +91,16 @@ impl<'o> Outline<'o> {
         self.head();
         self.blocks
             .extend(self.layout.link.map(|link| Block::Link(share::safe_url(link))));
+        let no_room = "There is no room here for the link to the review. `tfcause link` prints it.";
+        self.blocks.extend(self.layout.lacks_room_for_link.then(|| aside(no_room)));
         if let Some(sentence) = selection.what_is_left_out() {
             self.blocks.push(Block::Alert(Severity::Note, sentence));
             self.causes(selection);
             self.findings(|finding| selection.has(finding));
             return self.remaining_changes(selection);
         }
+        self.since_last_push();
+        self.gate();
         self.check_first(selection);
         self.plans();
         self.causes(selection);
@@ -161,6 +184,8 @@ impl<'o> Outline<'o> {
             },
         );
         self.blocks.extend(problems(self.report, self.budget));
+        let remark = self.layout.remark.map(|remark| Block::Alert(Severity::Warning, remark.into()));
+        self.blocks.extend(remark);
         self.blocks.push(Block::Title(self.report.verdict()));
     }
 

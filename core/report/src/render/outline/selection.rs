@@ -1,10 +1,10 @@
 //! The causes and changes that a review prints: all of them, or the part that was asked for.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::render::Focus;
 use crate::text::{count, number};
-use crate::{CauseId, Change, ChangeId, Finding, ItemId, ItemKind, ListedCause, Report};
+use crate::{CauseId, CauseNumbers, Change, ChangeId, Finding, ItemId, ItemKind, ListedCause, Report};
 
 pub(super) type Item<'r> = (ItemId, ItemKind, &'r Change);
 
@@ -24,8 +24,7 @@ pub(super) struct Selection<'r> {
     pub cause_count: usize,
     /// The items that are in no row.
     pub loose: Vec<Item<'r>>,
-    /// Causes that several plans share have one number.
-    shared_numbers: FxHashMap<CauseId, usize>,
+    numbers: CauseNumbers,
     /// Nothing if all is selected.
     focused: Option<FxHashSet<ChangeId>>,
     /// The number of the cause that was asked for.
@@ -38,16 +37,13 @@ pub(super) fn is_destructive((_, kind, item): &Item<'_>) -> bool {
 
 impl<'r> Selection<'r> {
     pub fn new(report: &'r Report, focus: Option<&Focus<'_>>, most_rows: usize) -> Self {
-        let shared = report.across.causes.iter().zip(1..);
         let mut selection = Self {
             report,
             items: report.items().collect(),
             rows: Vec::new(),
             cause_count: report.causes(None).len(),
             loose: Vec::new(),
-            shared_numbers: shared
-                .flat_map(|(cause, number)| cause.members.iter().map(move |&id| (id, number)))
-                .collect(),
+            numbers: CauseNumbers::of(report),
             focused: None,
             cause: focus.and_then(|focus| focus.cause),
         };
@@ -100,10 +96,7 @@ impl<'r> Selection<'r> {
     }
 
     pub fn number(&self, id: CauseId) -> Option<usize> {
-        match self.report.plans.len() {
-            1 => id.position.checked_add(1),
-            _ => self.shared_numbers.get(&id).copied(),
-        }
+        self.numbers.get(id)
     }
 
     fn numbers_of(&self, (id, _, change): &Item<'r>) -> impl Iterator<Item = usize> {
@@ -118,11 +111,7 @@ impl<'r> Selection<'r> {
     /// By its causes if one was asked for, since a change can have others, and a finding can be about no one change.
     pub fn has(&self, finding: &Finding) -> bool {
         let Some(changes) = &self.focused else { return true };
-        let plan = self
-            .report
-            .plans
-            .iter()
-            .position(|plan| Some(&plan.name) == finding.plan.as_ref());
+        let plan = self.report.plan_of(finding);
         match self.cause.zip(plan).filter(|_| !finding.causes.is_empty()) {
             Some((number, plan)) => {
                 let is_of_it = finding

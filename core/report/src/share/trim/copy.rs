@@ -66,6 +66,7 @@ impl<'c> Copier<'c> {
             files: first(&full.files, keep[Part::Background]),
             problems: first(&full.problems, keep[Part::Plans]),
             doubts: first(&full.doubts, keep[Part::Plans]),
+            gate: full.gate.as_ref().map(|gate| gate.shortened(keep[Part::Plans])),
             ..Report::default()
         };
         kept.omitted = omitted::describe(full, &kept, keep);

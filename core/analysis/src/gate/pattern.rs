@@ -1,4 +1,4 @@
-//! Patterns of addresses. Brackets are literal here, as they are in addresses, which rules out the usual glob libraries.
+//! Patterns of addresses and of plans' names. Brackets are literal here, as they are in addresses, which rules out the usual glob libraries.
 
 use tfcause_model::path;
 
@@ -7,6 +7,13 @@ pub fn covers(pattern: &str, address: &str) -> bool {
     part_ends(address)
         .into_iter()
         .any(|end| matches(pattern, &address[..end]))
+}
+
+/// Whether the pattern matches some consecutive parts of a path, as `prod` does of `envs/prod/network`.
+pub(super) fn names_a_part(pattern: &str, path: &str) -> bool {
+    let parts: Vec<_> = path.split('/').collect();
+    let mut runs = parts.windows(pattern.split('/').count());
+    runs.any(|run| matches(pattern, &run.join("/")))
 }
 
 /// Each place where a name or a key ends. Dots inside a key end nothing.

@@ -1,0 +1,30 @@
+//! `tfcause compare`
+
+use tfcause_core::{Error, Role};
+
+use super::{conclude, print, usage};
+use crate::Outcome;
+use crate::arguments::CompareArguments;
+use crate::files::{Earlier, Files};
+
+pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
+    let mut files = Files::default();
+    files.add(&arguments.old, Some(Role::Baseline));
+    files.add(&arguments.new, None);
+    files.add_policy(&arguments.policy, Earlier::None)?;
+    let review = files.review()?;
+    files.protect(arguments.printing.out.as_deref(), &review)?;
+    let Some(differs) = review.differs() else {
+        let nothing = || {
+            usage(
+                &arguments.old.to_string_lossy(),
+                "it holds no plan or state to compare",
+                "Give two plans, two folders of plans, or two states.",
+            )
+        };
+        return Err(review.problems().first().cloned().unwrap_or_else(nothing));
+    };
+    print(&review, arguments.format.into(), &arguments.printing)?;
+    Ok(conclude(review, if differs { Outcome::Failed } else { Outcome::Passed }))
+}
+

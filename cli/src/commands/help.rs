@@ -1,0 +1,42 @@
+//! `tfcause explain` and `tfcause completions`
+
+use clap::CommandFactory;
+use tfcause_core::Error;
+use tfcause_core::internal::explanations;
+
+use super::usage;
+use crate::arguments::Arguments;
+use crate::{Outcome, output};
+
+pub fn explain(code: Option<&str>) -> Result<Outcome, Error> {
+    let all = explanations();
+    let text: String = match code {
+        None => all
+            .iter()
+            .map(|each| format!("{:<24} {}\n", each.code, each.title))
+            .collect(),
+        Some(code) => {
+            let unknown = || {
+                usage(
+                    code,
+                    "no finding has this code",
+                    "Run `tfcause explain` to list the codes.",
+                )
+            };
+            let found = all.iter().find(|each| each.code == code).ok_or_else(unknown)?;
+            let advice: String = found
+                .advice()
+                .iter()
+                .map(|(reader, advice)| format!("\n{reader}: {advice}\n"))
+                .collect();
+            format!("{}: {}\n\n{}\n{advice}", found.code, found.title, found.meaning)
+        }
+    };
+    output::write(None, text.as_bytes()).map(|()| Outcome::Passed)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<Outcome, Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tfcause", &mut script);
+    output::write(None, &script).map(|()| Outcome::Passed)
+}

@@ -1,0 +1,42 @@
+//! `tfcause link`
+
+use tfcause_core::Error;
+use tfcause_core::internal::report::share::{self, COMMENT_LINK, FULL_LINK, Target};
+use tfcause_core::internal::report::{ItemName, Report};
+
+use super::{conclude_gate, gate, usage};
+use crate::arguments::LinkArguments;
+use crate::files::Files;
+use crate::{Outcome, output};
+
+pub fn link(arguments: &LinkArguments) -> Result<Outcome, Error> {
+    let files = Files::of(&arguments.sources, false)?;
+    let mut review = files.review()?;
+    let trips = gate(&arguments.gating)?.record(&mut review);
+    let target = target(review.view().report, arguments).ok_or_else(|| {
+        let cause = "the review has no such cause or change";
+        usage(
+            "--cause or --resource",
+            cause,
+            "Run `tfcause review --diffs` to list them.",
+        )
+    })?;
+    let most = if arguments.full { FULL_LINK } else { COMMENT_LINK };
+    let link = share::link(review.view(), &arguments.site, most, &target);
+    output::write(None, (link.url + "\n").as_bytes())?;
+    Ok(conclude_gate(review, &trips))
+}
+
+fn target(report: &Report, arguments: &LinkArguments) -> Option<Target> {
+    let mut target = Target::default();
+    if let Some(number) = arguments.cause {
+        target.cause = Some(report.causes(None).nth(number.checked_sub(1)?)?.id);
+    } else if let Some(address) = &arguments.resource {
+        target.item = Some(report.find(&ItemName {
+            address: address.clone(),
+            ..ItemName::default()
+        })?);
+    }
+    Some(target)
+}
+

@@ -1,0 +1,23 @@
+//! `tfcause preview`
+
+use tfcause_core::Error;
+
+use super::{conclude, print};
+use crate::Outcome;
+use crate::arguments::PreviewArguments;
+use crate::files::Files;
+
+pub fn preview(arguments: &PreviewArguments) -> Result<Outcome, Error> {
+    let mut files = Files::default();
+    files.add(&arguments.state, None);
+    for path in &arguments.var_file {
+        files.add(path, None);
+    }
+    files.add_checkout(&arguments.sources, None)?;
+    files.add_base_and_policy(arguments.base.as_deref(), &arguments.sources, &arguments.policy)?;
+    let review = files.preview()?;
+    files.protect(arguments.printing.out.as_deref(), &review)?;
+    print(&review, arguments.format.into(), &arguments.printing)?;
+    Ok(conclude(review, Outcome::Passed))
+}
+

@@ -1,0 +1,56 @@
+//! `tfcause review --format report`
+
+use std::path::Path;
+
+use tfcause_core::internal::report::share::{self, Seal, file_link};
+use tfcause_core::{Error, Review};
+
+use super::usage;
+use crate::arguments::ReviewArguments;
+use crate::{files, output};
+
+pub(super) fn write(review: &Review<'_>, arguments: &ReviewArguments) -> Result<(), Error> {
+    let Some(out) = &arguments.printing.out else {
+        return match output::is_terminal() {
+            true => Err(usage(
+                "--format report",
+                "a report is not text",
+                "Add --out review.tfcause.",
+            )),
+            false => output::write(None, &review.report_file()),
+        };
+    };
+    let (seal, site) = (arguments.encrypt.then(random_seal).transpose()?, &arguments.linking.site);
+    // If this fails, so does the writing, which says so.
+    let _ = std::fs::create_dir_all(out.parent().unwrap_or(out));
+    output::write(Some(out), &share::report_file(review.view(), seal.as_ref()))?;
+    if seal.is_none() && site.is_none() {
+        return Ok(());
+    }
+    let url = arguments.report_url.clone().unwrap_or_else(|| address_in_site(out));
+    let link = file_link(site.as_deref().unwrap_or_default(), &url, seal.as_ref());
+    output::write(None, (link + "\n").as_bytes())
+}
+
+/// Its path from the copy of the dashboard that it lies in, or else its name.
+fn address_in_site(out: &Path) -> String {
+    let is_dashboard = |folder: &&Path| ["index.html", "boot.js"].iter().all(|name| folder.join(name).is_file());
+    let top = out.ancestors().skip(1).find(is_dashboard).or(out.parent());
+    share::path_in_url(&files::name(top.and_then(|top| out.strip_prefix(top).ok()).unwrap_or(out)))
+}
+
+fn random_seal() -> Result<Seal, Error> {
+    let mut seal = Seal {
+        key: [0; 32],
+        nonce: [0; 12],
+    };
+    let filled = getrandom::fill(&mut seal.key).and(getrandom::fill(&mut seal.nonce));
+    filled.map(|()| seal).map_err(|error| {
+        usage(
+            "--encrypt",
+            &format!("the system gave no random key ({error})"),
+            "Try again on another machine.",
+        )
+    })
+}
+

@@ -1,0 +1,151 @@
+//! Requests to one service, which wait out its rate limits.
+
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tfcause_core::internal::report::text::clip;
+use tfcause_core::{Error, ErrorKind};
+use ureq::http::{HeaderMap, Method, Request, StatusCode};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::Agent;
+
+use super::PullRequest;
+use crate::output::complain;
+
+const MOST_ATTEMPTS: u32 = 5;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// Bytes of one answer. A hundred long comments pass the library's own limit.
+const LONGEST_ANSWER: u64 = 200_000_000;
+
+pub(super) struct Client<'c> {
+    request: &'c PullRequest,
+    agent: Agent,
+}
+
+/// Each text is the service's or the library's.
+pub(super) enum Failure {
+    Unreachable(String),
+    BadToken,
+    Forbidden(String),
+    NotFound,
+    Redirected,
+    /// With the time to wait, if the service says.
+    RateLimited(Option<Duration>),
+    Status(StatusCode, String),
+    Unexpected,
+}
+
+impl<'c> Client<'c> {
+    pub fn of(request: &'c PullRequest) -> Self {
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .timeout_global(Some(TIMEOUT))
+            .user_agent(concat!("tfcause/", env!("CARGO_PKG_VERSION")));
+        Self { request, agent: config.build().into() }
+    }
+
+    pub fn send<T: DeserializeOwned>(&self, method: Method, url: &str, body: Option<&Value>) -> Result<T, Failure> {
+        let mut attempt = 1;
+        loop {
+            let failure = match self.send_once(&method, url, body) {
+                Ok(answer) => return serde_json::from_slice(&answer).map_err(|_| Failure::Unexpected),
+                Err(failure) => failure,
+            };
+            let wait = failure.wait(&method, attempt).filter(|wait| *wait <= LONGEST_WAIT && attempt < MOST_ATTEMPTS);
+            let wait = wait.ok_or(failure)?;
+            complain(&format!("{} is busy, so this waits {} s.", self.request.service.name(), wait.as_secs()));
+            sleep(wait);
+            attempt += 1;
+        }
+    }
+
+    fn send_once(&self, method: &Method, url: &str, body: Option<&Value>) -> Result<Vec<u8>, Failure> {
+        let request = Request::builder()
+            .method(method)
+            .uri(url)
+            .header("authorization", self.request.service.authorization(&self.request.token))
+            .header("accept", "application/json")
+            .header("content-type", "application/json")
+            .body(body.map(Value::to_string).unwrap_or_default());
+        let mut answer = self.agent.run(request.map_err(unreachable)?).map_err(unreachable)?;
+        let bytes = answer.body_mut().with_config().limit(LONGEST_ANSWER).read_to_vec().map_err(unreachable)?;
+        match answer.status() {
+            status if status.is_success() => Ok(bytes),
+            status => Err(Failure::of(status, answer.headers(), &bytes)),
+        }
+    }
+}
+
+fn unreachable(error: impl ToString) -> Failure {
+    Failure::Unreachable(error.to_string())
+}
+
+/// How long the headers say to wait.
+fn stated_wait(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name: &str| headers.get(name)?.to_str().ok()?.parse::<u64>().ok();
+    let until_reset = |prefix: &str| {
+        let reset = number(&format!("{prefix}-reset")).filter(|_| number(&format!("{prefix}-remaining")) == Some(0))?;
+        Some(reset.saturating_sub(UNIX_EPOCH.elapsed().ok()?.as_secs()).max(1))
+    };
+    let seconds = number("retry-after").or(until_reset("x-ratelimit")).or(until_reset("ratelimit"));
+    seconds.map(Duration::from_secs)
+}
+
+impl Failure {
+    fn of(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
+        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        let said = body["message"].as_str().or(body["error"].as_str()).unwrap_or("no reason given").to_owned();
+        let wait = stated_wait(headers);
+        match status {
+            StatusCode::TOO_MANY_REQUESTS => Failure::RateLimited(wait),
+            StatusCode::FORBIDDEN if wait.is_some() => Failure::RateLimited(wait),
+            // GitHub asks for a minute where it does not say how long.
+            StatusCode::FORBIDDEN if said.contains("rate limit") => Failure::RateLimited(Some(Duration::from_secs(60))),
+            StatusCode::FORBIDDEN => Failure::Forbidden(said),
+            StatusCode::UNAUTHORIZED => Failure::BadToken,
+            StatusCode::NOT_FOUND => Failure::NotFound,
+            status if status.is_redirection() => Failure::Redirected,
+            status => Failure::Status(status, said),
+        }
+    }
+
+    /// Nothing if it is not to be tried again. A POST that broke may have made its comment all the same.
+    fn wait(&self, method: &Method, attempt: u32) -> Option<Duration> {
+        let backing_off = Duration::from_secs(1 << (attempt - 1));
+        match self {
+            Failure::RateLimited(stated) => Some(stated.unwrap_or(backing_off)),
+            Failure::Status(status, _) if status.is_server_error() && method != Method::POST => Some(backing_off),
+            _ => None,
+        }
+    }
+
+    pub fn explain(self, request: &PullRequest) -> Error {
+        let (service, needs) = (request.service.name(), request.service.what_a_token_needs());
+        let quote = |said: &str| clip(&said.replace(&request.token, "(token)"), 200).into_owned();
+        let check = "Check the address of its API, and run the job again.";
+        let (cause, next) = match self {
+            Failure::Unreachable(said) => (format!("{service} cannot be reached: {}", quote(&said)), check),
+            Failure::BadToken => (format!("{service} does not know the token, or it has expired"), needs),
+            Failure::Forbidden(said) => (format!("the token is read-only, or lacks a scope ({})", quote(&said)), needs),
+            Failure::NotFound => (format!("{service} has no such request, or the token may not see it"), needs),
+            Failure::Redirected => (
+                format!("{service} redirects to another address, and the token is sent to no other"),
+                "If the repository or the service has moved, give its new name or address.",
+            ),
+            Failure::RateLimited(_) => (format!("the token has used up its rate limit at {service}"), "Run the job again later."),
+            Failure::Status(status, said) => (format!("{service} answered {status}: {}", quote(&said)), "Run the job again."),
+            Failure::Unexpected => (format!("the answer is not as {service} gives it"), check),
+        };
+        let name = format!("no comment on {}#{}", request.repository, request.number);
+        Error::new(ErrorKind::Unreadable, &name, cause, next)
+    }
+}

@@ -1,0 +1,114 @@
+//! The comments on one pull request.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tfcause_core::Error;
+use ureq::http::Method;
+
+use super::PullRequest;
+use super::http::{Client, Failure};
+use crate::arguments::Service;
+
+/// The author of what is written with the token that GitHub Actions gives a job.
+const ACTIONS_BOT: &str = "github-actions";
+/// Of a hundred comments each.
+const MOST_PAGES: usize = 1_000;
+
+pub struct Thread<'t> {
+    request: &'t PullRequest,
+    client: Client<'t>,
+}
+
+#[derive(Deserialize)]
+pub struct Posted {
+    id: i64,
+    #[serde(default)]
+    pub body: String,
+    /// Nothing if the account is gone.
+    #[serde(alias = "author")]
+    user: Option<User>,
+    html_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    id: Option<i64>,
+    login: Option<String>,
+}
+
+/// Whom the token speaks for.
+enum Identity {
+    User(i64),
+    /// A GitHub app, by the login that its comments have.
+    App(String),
+}
+
+impl Identity {
+    fn is(&self, user: &User) -> bool {
+        match self {
+            Identity::User(id) => user.id == Some(*id),
+            Identity::App(login) => user.login.as_ref() == Some(login),
+        }
+    }
+}
+
+impl<'t> Thread<'t> {
+    pub fn of(request: &'t PullRequest) -> Self {
+        Self { request, client: Client::of(request) }
+    }
+
+    /// The first of our own that begins with the marker. Anyone can copy a marker.
+    pub fn own_comment(&self, marker: &str) -> Result<Option<Posted>, Error> {
+        self.search(marker).map_err(|failure| failure.explain(self.request))
+    }
+
+    /// Writes over the old comment, or else a new one, and gives its address.
+    pub fn write(&self, old: Option<&Posted>, body: &str) -> Result<String, Error> {
+        let (method, url) = match old {
+            Some(old) => self.request.editing(old.id),
+            None => (Method::POST, self.request.comments()),
+        };
+        let posted = self.client.send::<Posted>(method, &url, Some(&json!({"body": body})));
+        let posted = posted.map_err(|failure| failure.explain(self.request))?;
+        let address = posted.html_url.unwrap_or_else(|| self.request.address_of(posted.id));
+        Ok(address.replace(char::is_control, ""))
+    }
+
+    /// Pages are asked for by number, so that no answer can lead the token elsewhere. Gitea gives all on each.
+    fn search(&self, marker: &str) -> Result<Option<Posted>, Failure> {
+        let identity = self.identity()?;
+        let is_own = |posted: &Posted| posted.user.as_ref().is_some_and(|user| identity.is(user));
+        let mut seen = HashSet::new();
+        for page in 1..=MOST_PAGES {
+            let url = format!("{}?per_page=100&page={page}", self.request.comments());
+            let mut comments: Vec<Posted> = self.client.send(Method::GET, &url, None)?;
+            comments.retain(|posted| seen.insert(posted.id));
+            if comments.is_empty() {
+                return Ok(None);
+            }
+            if let Some(own) = comments.into_iter().find(|posted| posted.body.starts_with(marker) && is_own(posted)) {
+                return Ok(Some(own));
+            }
+        }
+        Err(Failure::Unexpected)
+    }
+
+    fn identity(&self) -> Result<Identity, Failure> {
+        match self.client.send::<User>(Method::GET, &format!("{}/user", self.request.api), None) {
+            Ok(user) => user.id.map(Identity::User).ok_or(Failure::Unexpected),
+            Err(Failure::Forbidden(_)) if self.request.service == Service::Github => Ok(self.app()),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    /// An app's token has no user, and only GraphQL says whose it is.
+    fn app(&self) -> Identity {
+        let url = format!("{}/graphql", self.request.api.trim_end_matches("/v3"));
+        let answer = self.client.send::<Value>(Method::POST, &url, Some(&json!({"query": "{ viewer { login } }"})));
+        let answer = answer.unwrap_or_default();
+        let name = answer["data"]["viewer"]["login"].as_str().unwrap_or(ACTIONS_BOT);
+        Identity::App(format!("{}[bot]", name.trim_end_matches("[bot]")))
+    }
+}

@@ -1,0 +1,70 @@
+//! The rules that hold for one plan, from the flags, the policy and the policy's overrides.
+
+use tfcause_language::paths;
+use tfcause_model::policy::{Allowance, ConditionName, Rules};
+
+use super::pattern::{covers, names_a_part};
+use super::{Condition, Gate, PlanRecord};
+
+pub(super) struct Terms<'g> {
+    pub conditions: Vec<Condition>,
+    pub allowances: Vec<&'g Allowance>,
+    /// The patterns of the overrides that fit the plan.
+    pub overrides: Vec<&'g str>,
+    protect: Vec<&'g str>,
+}
+
+impl<'g> Terms<'g> {
+    /// With no plan, the general rules. Where several overrides fit, all of them hold.
+    pub fn of(gate: &Gate<'g>, plan: Option<&PlanRecord>) -> Self {
+        let names = plan.map(|plan| names(plan, gate.working_folder)).unwrap_or_default();
+        let fits = |pattern: &str| names.iter().any(|name| names_a_part(pattern, name));
+        let fitting = gate.policy.overrides.iter().filter(|(pattern, _)| fits(pattern));
+        let (overrides, own): (Vec<_>, Vec<_>) = fitting.map(|(pattern, rules)| (pattern.as_str(), rules)).unzip();
+        let general = &gate.policy.rules;
+
+        let protected = own.iter().chain([&general]).flat_map(|rules| &rules.protect);
+        let protect: Vec<_> = protected.map(String::as_str).collect();
+        let mut wanted = match gate.fail_on {
+            [] => known(overridden(general, &own, |rules| &rules.fail_on)).collect(),
+            flags => flags.to_vec(),
+        };
+        wanted.extend((!protect.is_empty()).then_some(Condition::Protected));
+        let mut conditions = Vec::new();
+        super::add_new(&mut conditions, wanted);
+        Self {
+            conditions,
+            allowances: overridden(general, &own, |rules| &rules.allow),
+            overrides,
+            protect,
+        }
+    }
+
+    pub fn protects(&self, address: &str) -> bool {
+        self.protect.iter().any(|pattern| covers(pattern, address))
+    }
+}
+
+/// What the overrides give for one key, or what the general rules do if none of them gives it.
+fn overridden<'g, T>(general: &'g Rules, own: &[&'g Rules], key: fn(&Rules) -> &Option<Vec<T>>) -> Vec<&'g T> {
+    let is_overridden = own.iter().any(|rules| key(rules).is_some());
+    let givers = if is_overridden { own } else { &[general] };
+    givers.iter().flat_map(|rules| key(rules).iter().flatten()).collect()
+}
+
+/// A policy with any other name is refused before it gets here.
+pub(super) fn known<'n>(names: impl IntoIterator<Item = &'n ConditionName>) -> impl Iterator<Item = Condition> {
+    names.into_iter().filter_map(|written| Condition::named(&written.name))
+}
+
+/// All the paths that a plan goes by. Of one that leads outside, only the end counts: `/home/dev` names no plan.
+fn names(plan: &PlanRecord, working_folder: &str) -> Vec<String> {
+    let path = paths::join(working_folder, &plan.origin);
+    let is_outside = plan.origin.starts_with('/') || plan.origin.contains(':') || path.starts_with("..");
+    let mut from_the_end = path.rsplit('/');
+    let file = from_the_end.next().unwrap_or_default();
+    let mut names = plan.names.clone();
+    names.push(file.split('.').next().unwrap_or_default().into());
+    names.extend(if is_outside { from_the_end.next() } else { Some(path.as_str()) }.map(String::from));
+    names
+}

@@ -1,0 +1,61 @@
+//! What is said about a policy file.
+
+use tfcause_model::policy::ConditionName;
+use tfcause_read::{PolicyFault, PolicyFaultKind};
+use tfcause_report::text::clip;
+use tfcause_report::{Error, ErrorKind, File, Role, Shown, say};
+
+use crate::{Secrets, gate};
+
+/// How the policy that holds stands to the pull request.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Footing {
+    /// There is no base, or the pull request leaves the policy as it is.
+    #[default]
+    Settled,
+    Edited,
+    Removed,
+    /// The base has none.
+    Added,
+    /// The base is a diff that edits it.
+    Unknown,
+}
+
+pub fn fault(name: &str, PolicyFault { line, kind }: &PolicyFault) -> Error {
+    let (cause, next) = match kind {
+        PolicyFaultKind::Malformed(message) => (clip(message.trim_end(), 300).replace("field", "key"), "Correct it; docs/policy.md lists every key."),
+        PolicyFaultKind::Blank(key) => (format!("`{key}` has an empty text"), "Fill it in."),
+        PolicyFaultKind::NotADate => ("`expires` is not a date".into(), "Write it as expires = 2030-12-31."),
+        PolicyFaultKind::NotAnAccount => ("this is not an AWS account id".into(), "Write its twelve digits, in quotes."),
+        PolicyFaultKind::TooLarge => ("a policy may have at most 1 MB".into(), "Check that this is the file you meant."),
+    };
+    Error::new(ErrorKind::Damaged, name, format!("line {line}: {cause}"), next)
+}
+
+pub fn unknown_condition(name: &str, ConditionName { name: written, line }: &ConditionName) -> Error {
+    let cause = format!("line {line}: `{}` is not a condition", clip(written, 60));
+    Error::new(ErrorKind::Damaged, name, cause, gate::what_conditions_are())
+}
+
+pub fn file(name: &str, is_used: bool, secrets: &Secrets) -> File {
+    File {
+        name: secrets.name(name),
+        role: Role::Policy,
+        choices: Vec::new(),
+        note: (!is_used).then(|| say!("Its rules are not used, since another policy comes first.")),
+    }
+}
+
+pub fn note(footing: Footing) -> Option<Shown> {
+    Some(Shown::from(match footing {
+        Footing::Settled | Footing::Unknown => return None,
+        Footing::Edited => "The policy differs from the base's. The base's holds until this is merged.",
+        Footing::Removed => "The base has a policy that is gone here. It holds until this is merged.",
+        Footing::Added => "The base has no policy. This one's allowances and trusted accounts wait until it is merged.",
+    }))
+}
+
+pub fn trip(footing: Footing) -> Option<Shown> {
+    let text = "a diff that edits the policy: give the base as a revision or a folder, or name the policy with --config";
+    (footing == Footing::Unknown).then(|| text.into())
+}

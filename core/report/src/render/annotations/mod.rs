@@ -1,0 +1,125 @@
+//! Findings and edits, each on the line that it comes from, for the tools that show them beside the code.
+
+pub(super) mod github;
+pub(super) mod sarif;
+
+use crate::{Cause, CauseId, Evidence, Finding, Plan, Report, Severity, share};
+
+/// The code of what is said of an edit, and of the review as a whole. No finding has either.
+const EDIT: &str = "edit";
+const REVIEW: &str = "review";
+
+struct Annotation {
+    severity: Severity,
+    code: String,
+    title: String,
+    message: String,
+    address: Option<String>,
+    place: Option<Place>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Place {
+    /// From the top of the repository.
+    path: String,
+    /// The first and the last. Nothing for lines that are gone.
+    lines: Option<(usize, usize)>,
+}
+
+/// The gravest first.
+fn all(report: &Report) -> Vec<Annotation> {
+    let mut all = of_review(report);
+    let findings = report.findings.iter().filter(|finding| finding.tolerated_from.is_none());
+    all.extend(findings.map(|finding| of_finding(report, finding)));
+    for plan in &report.plans {
+        let edits = plan.causes.iter().filter(|cause| cause.is_from_edits() || cause.counts.worst().is_destructive());
+        all.extend(edits.map(|cause| of_cause(report, plan, cause)));
+    }
+    all.sort_by_key(|annotation| annotation.severity);
+    all
+}
+
+/// What belongs to no line.
+fn of_review(report: &Report) -> Vec<Annotation> {
+    let said = |severity, title: &str, message| Annotation {
+        severity,
+        code: REVIEW.into(),
+        title: title.into(),
+        message,
+        address: None,
+        place: None,
+    };
+    let mut all = Vec::from_iter(report.problems.iter().map(|problem| said(Severity::Error, "Not reviewed", problem.to_string())));
+    if let Some(gate) = &report.gate {
+        all.extend(gate.trips.iter().map(|trip| said(Severity::Error, gate.verdict(), format!("It tripped on {trip}"))));
+        all.extend(gate.allowed.iter().map(|it| said(Severity::Note, "Allowed", format!("{} {}", it.address, it.sentence()))));
+    }
+    all.extend(report.doubts.iter().map(|doubt| said(Severity::Warning, "The review may be incomplete", doubt.text.to_string())));
+    for plan in &report.plans {
+        let serious = plan.notices.iter().filter(|notice| notice.severity != Severity::Note);
+        all.extend(serious.map(|notice| said(notice.severity, &plan.name, notice.text.to_string())));
+    }
+    all
+}
+
+fn of_finding(report: &Report, finding: &Finding) -> Annotation {
+    let plan = report.plan_of(finding);
+    let causes = finding.causes.iter().filter_map(|&position| report.cause(CauseId { plan: plan?, position }));
+    let cause = causes.min_by_key(|cause| !cause.is_from_edits());
+    let place = plan.zip(cause).and_then(|(plan, cause)| place_of(&report.plans[plan], cause));
+    let subject = finding.address.as_ref().map(|address| format!("{address}: ")).unwrap_or_default();
+    let explanation = report.explanation(&finding.code);
+    Annotation {
+        severity: finding.severity,
+        code: finding.code.to_string(),
+        title: explanation.map_or(finding.code.to_string(), |explanation| explanation.title.to_string()),
+        message: format!("{subject}{}{}", finding.message, context(report, finding.plan.as_deref(), cause, place.as_ref())),
+        address: finding.address.as_ref().map(String::from),
+        place,
+    }
+}
+
+fn of_cause(report: &Report, plan: &Plan, cause: &Cause) -> Annotation {
+    let place = place_of(plan, cause);
+    let effects: Vec<_> = cause.effects.iter().map(|effect| format!("{} {}", cause.verb(effect), effect.objects())).collect();
+    let what = match cause.is_from_edits() {
+        true => format!("This edit {}.", effects.join("; ")),
+        false => format!("{}: {}.", cause.subject, cause.summary),
+    };
+    let is_destructive = cause.counts.worst().is_destructive();
+    Annotation {
+        severity: if is_destructive { Severity::Warning } else { Severity::Note },
+        code: EDIT.into(),
+        title: cause.counts.sentence().unwrap_or_default(),
+        message: what + &context(report, Some(&plan.name), Some(cause), place.as_ref()),
+        address: None,
+        place,
+    }
+}
+
+/// Sentences that keep a reader from taking the line for more than it is.
+fn context(report: &Report, plan: Option<&str>, cause: Option<&Cause>, place: Option<&Place>) -> String {
+    let mut context = plan.filter(|_| report.plans.len() > 1).map(|plan| format!(" In {plan}.")).unwrap_or_default();
+    let Some(cause) = cause else { return context };
+    match (cause.origins.iter().min_by_key(|origin| origin.deleted), place) {
+        (Some(origin), _) if origin.deleted => context += &format!(" From removing {}.", origin.place()),
+        (Some(origin), None) if origin.edited => context += &format!(" From {}.", origin.place()),
+        _ if cause.unexplained => context += " No edit explains it.",
+        (Some(origin), Some(_)) if !origin.edited => context += " A value behind it is set here.",
+        _ => {}
+    }
+    if cause.evidence == Evidence::Inferred && place.is_some() {
+        context += " Its cause is partly inferred.";
+    }
+    context
+}
+
+fn place_of(plan: &Plan, cause: &Cause) -> Option<Place> {
+    let folder = plan.repository_folder.as_deref()?;
+    let origin = cause.origins.iter().min_by_key(|origin| origin.deleted)?;
+    // What `init` installs is in no repository.
+    let path = share::repository_path(folder, &origin.file).filter(|path| !path.contains(".terraform/"))?;
+    let first = origin.line.max(1);
+    let lines = (!origin.deleted).then_some((first, origin.last_line.max(first)));
+    Some(Place { path, lines })
+}

@@ -1,0 +1,176 @@
+//! What a comment said, in short, and how another differs from it.
+//!
+//! Anyone who can read the comment can read this, so it is made from masked text alone: a hash of a secret would let a
+//! guess be confirmed.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::text::clip;
+use crate::{Cause, CauseId, CauseNumbers, ItemId, ListedCause, Report, View};
+
+/// Causes that are recorded one by one.
+const MOST_CAUSES: usize = 30;
+/// Bytes of a title, and of a whole record.
+const LONGEST_TITLE: usize = 80;
+const LONGEST_RECORD: usize = 10_000;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    commit: Option<String>,
+    verdict: String,
+    /// Hashes, of every change and of every finding.
+    changes: String,
+    findings: String,
+    causes: Vec<RecordedCause>,
+    has_more_causes: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct RecordedCause {
+    title: String,
+    /// Hashes, of where it starts and of all that it does.
+    start: String,
+    effects: String,
+}
+
+pub(in crate::render) struct Since {
+    pub commit: Option<String>,
+    pub verdict: String,
+    pub is_same: bool,
+    /// Of the first causes, in their order.
+    pub fates: Vec<Fate>,
+    /// The titles of the causes that are no more.
+    pub gone: Vec<String>,
+    pub is_partial: bool,
+    pub findings_differ: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::render) enum Fate {
+    New,
+    Changed,
+    Same,
+    /// It may have been among those that were not recorded.
+    Unknown,
+}
+
+/// A hash that is too long for anyone to make two things share it, and the same in every build.
+#[derive(Clone, Default)]
+struct Tally(Sha256);
+
+impl Tally {
+    fn add(&mut self, value: &impl Serialize) {
+        self.0.update(serde_json::to_vec(value).unwrap_or_default());
+    }
+
+    fn finish(self) -> String {
+        self.0.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+fn hash(value: &impl Serialize) -> String {
+    let mut tally = Tally::default();
+    tally.add(value);
+    tally.finish()
+}
+
+impl Record {
+    pub fn of(view: View<'_>, commit: Option<&str>) -> Self {
+        let report = view.report;
+        let (changes, effects) = tally_changes(view);
+        let recorded = |(listed, effects): (ListedCause, Tally)| RecordedCause {
+            title: title(&listed.cause),
+            start: start(&listed),
+            effects: effects.finish(),
+        };
+        Self {
+            commit: commit.map(|commit| commit.chars().take(7).collect()),
+            verdict: report.verdict(),
+            changes: changes.finish(),
+            findings: hash_findings(report),
+            causes: report.causes(None).zip(effects).map(recorded).collect(),
+            has_more_causes: report.causes(None).len() > MOST_CAUSES,
+        }
+    }
+
+    pub fn is_of_the_commit_of(&self, other: &Record) -> bool {
+        self.commit == other.commit
+    }
+
+    /// People who can edit comments can edit this too.
+    pub fn is_within_limits(&self) -> bool {
+        serde_json::to_vec(self).is_ok_and(|json| json.len() <= LONGEST_RECORD)
+    }
+
+    pub fn since(&self, earlier: &Record) -> Since {
+        let mut unmatched: Vec<_> = earlier.causes.iter().collect();
+        let mut take = |fits: &dyn Fn(&RecordedCause) -> bool| {
+            let found = unmatched.iter().position(|old| fits(old));
+            found.map(|at| unmatched.remove(at)).is_some()
+        };
+        let is_same = |new: &RecordedCause| take(&|old| old.start == new.start && old.effects == new.effects);
+        let sameness: Vec<_> = self.causes.iter().map(is_same).collect();
+        let fate = |(new, is_same): (&RecordedCause, bool)| match is_same {
+            true => Fate::Same,
+            false if take(&|old| old.start == new.start) => Fate::Changed,
+            false if earlier.has_more_causes => Fate::Unknown,
+            false => Fate::New,
+        };
+        let fates: Vec<_> = self.causes.iter().zip(sameness).map(fate).collect();
+        let gone = unmatched.iter().filter(|_| !self.has_more_causes);
+        let findings_differ = self.findings != earlier.findings;
+        let has_same_causes = unmatched.is_empty() && fates.iter().all(|fate| *fate == Fate::Same);
+        Since {
+            commit: earlier.commit.clone(),
+            verdict: earlier.verdict.clone(),
+            is_same: has_same_causes && !findings_differ && self.changes == earlier.changes,
+            gone: gone.map(|old| old.title.clone()).collect(),
+            fates,
+            is_partial: self.has_more_causes || earlier.has_more_causes,
+            findings_differ,
+        }
+    }
+}
+
+/// Of all the changes, and of those of each of the first causes.
+fn tally_changes(view: View<'_>) -> (Tally, Vec<Tally>) {
+    let report = view.report;
+    let numbers = CauseNumbers::of(report);
+    let (mut all, mut by_cause) = (Tally::default(), vec![Tally::default(); MOST_CAUSES]);
+    let mut items: Vec<_> = report.items().map(|(id, _, item)| (report.plans.get(id.owner).map(|plan| &plan.name), item, id)).collect();
+    items.sort_by_key(|(plan, item, _)| (*plan, &item.address, &item.deposed));
+    let ids: Vec<ItemId> = items.iter().map(|(.., id)| *id).collect();
+    for ((plan, item, id), detail) in items.iter().zip(view.details(&ids)) {
+        let diff = detail.as_ref().map(|detail| &detail.diff);
+        let shown = hash(&(plan, item.title(), item.action, &item.previous_address, &item.why, diff));
+        all.add(&shown);
+        let own_numbers = item.causes.iter().filter_map(|&position| numbers.get(CauseId { plan: id.owner, position }));
+        for number in own_numbers {
+            by_cause.get_mut(number - 1).into_iter().for_each(|tally| tally.add(&shown));
+        }
+    }
+    (all, by_cause)
+}
+
+/// With all else that is said above the causes, and what changed outside.
+fn hash_findings(report: &Report) -> String {
+    let findings = report.findings.iter().map(|it| (&it.plan, &it.code, it.severity, &it.address, &it.message));
+    let plans = report.plans.iter().map(|plan| (&plan.notices, &plan.drift));
+    hash(&(Vec::from_iter(findings), Vec::from_iter(plans), &report.problems, &report.doubts))
+}
+
+fn title(cause: &Cause) -> String {
+    let edit = cause.origins.first().filter(|origin| origin.edited).and_then(|origin| origin.edit.as_ref());
+    let what = edit.map(|edit| edit.place()).unwrap_or_default();
+    let title = clip(format!("{} {what}", cause.title()).trim_end(), LONGEST_TITLE).into_owned();
+    title[..title.floor_char_boundary(LONGEST_TITLE + 3)].into()
+}
+
+/// Lines move when another is added above them, and a value that is edited again is still the same edit.
+fn start(listed: &ListedCause) -> String {
+    let cause = &listed.cause;
+    let edited = cause.origins.iter().filter(|origin| origin.edited);
+    let places: Vec<_> = edited.map(|origin| (&origin.file, origin.edit.as_ref().map(|edit| &edit.path))).collect();
+    if places.is_empty() { hash(&(&cause.subject, cause.kind, cause.standing())) } else { hash(&places) }
+}
