@@ -11,8 +11,8 @@ export interface InputFile {
   /** A path with `/` between its parts. Files are paired with the plan in their folder. */
   name: string;
   bytes: Uint8Array;
-  /** For the state after apply, or the plan made after it. Anything else is known by its content. */
-  role?: "applied" | "replan";
+  /** For the state after apply, the plan made after it, or a policy. Anything else is known by its content or name. */
+  role?: "applied" | "replan" | "policy";
   /** The key to an encrypted report. */
   key?: string;
 }
@@ -43,6 +43,10 @@ export type Report = {
    */
   problems?: Array<Problem>;
   doubts?: Array<Doubt>;
+  /**
+   * Nothing unless a policy or `--fail-on` sets a gate.
+   */
+  gate?: Ruling;
 };
 
 export type Plan = {
@@ -100,6 +104,44 @@ export type State = {
 };
 
 export type Notice = { severity: Severity; text: string };
+
+export type Ruling = {
+  /**
+   * False too if a file could not be read.
+   */
+  passed: boolean;
+  /**
+   * One line for each thing that tripped it.
+   */
+  trips?: Array<string>;
+  /**
+   * The allowances that were used.
+   */
+  allowed?: Array<Allowed>;
+  /**
+   * Which rules held, and which did not.
+   */
+  notes?: Array<string>;
+};
+
+export type Allowed = {
+  /**
+   * The allowance's pattern.
+   */
+  address: string;
+  /**
+   * What it let pass, in words.
+   */
+  what: string;
+  /**
+   * Nothing for `--allow`.
+   */
+  reason?: string;
+  /**
+   * Its last day, as YYYY-MM-DD.
+   */
+  expires?: string;
+};
 
 /**
  * While one stands, no gate passes on what it could hide.

@@ -25,7 +25,11 @@ impl Gate {
     pub fn new(fail_on: Vec<String>, allow: Vec<String>) -> Result<Self, Error> {
         let condition = |name: &String| Condition::named(name).ok_or_else(|| wording::unknown_condition(name));
         let fail_on = fail_on.iter().map(condition).collect::<Result<_, _>>()?;
-        Ok(Self { fail_on, allow, ..Self::default() })
+        Ok(Self {
+            fail_on,
+            allow,
+            ..Self::default()
+        })
     }
 
     /// Gives the time, in milliseconds since 1970. Without it, an allowance that can expire is not used.
@@ -51,8 +55,17 @@ impl Gate {
     /// Does the same, and adds the ruling to the review, so that it is shown.
     #[doc(hidden)]
     pub fn record(&self, review: &mut Review<'_>) -> Vec<String> {
-        let Some(ruling) = self.rule_on(review) else { return Vec::new() };
-        review.report.gate.insert(ruling).trips.iter().map(String::from).collect()
+        let Some(ruling) = self.rule_on(review) else {
+            return Vec::new();
+        };
+        review
+            .report
+            .gate
+            .insert(ruling)
+            .trips
+            .iter()
+            .map(String::from)
+            .collect()
     }
 
     fn rule_on(&self, review: &Review<'_>) -> Option<Ruling> {
@@ -65,6 +78,11 @@ impl Gate {
         };
         let none = Secrets::default();
         let secrets = review.live.as_ref().map_or(&none, |live| &live.secrets);
-        wording::ruling(&gate.rule_on(&review.ledger), review.holding.footing, &review.report, secrets)
+        wording::ruling(
+            &gate.rule_on(&review.ledger),
+            review.holding.footing,
+            &review.report,
+            secrets,
+        )
     }
 }

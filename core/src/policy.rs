@@ -36,7 +36,9 @@ impl<'i> Candidates<'i> {
     }
 
     pub fn includes(&self, input: &Input) -> bool {
-        self.chosen.or(self.current).is_some_and(|used| std::ptr::eq(used, input))
+        self.chosen
+            .or(self.current)
+            .is_some_and(|used| std::ptr::eq(used, input))
     }
 
     /// A policy that cannot be read may name secrets, so then there is no review.
@@ -48,7 +50,9 @@ impl<'i> Candidates<'i> {
         let current = self.current.map(read).transpose()?;
         let (policy, footing) = match (self.earlier.map(read).transpose()?, current) {
             (Some(earlier), current) => against(earlier, current),
-            (None, current) if reading.diff_edits_a_policy => (current.unwrap_or_default().without_excuses(), Footing::Unknown),
+            (None, current) if reading.diff_edits_a_policy => {
+                (current.unwrap_or_default().without_excuses(), Footing::Unknown)
+            }
             (None, Some(current)) if reading.base.is_some() => (current.without_excuses(), Footing::Added),
             (None, current) => (current.unwrap_or_default(), Footing::Settled),
         };
@@ -64,7 +68,10 @@ fn against(mut earlier: Policy, current: Option<Policy>) -> (Policy, Footing) {
         None => Footing::Removed,
         Some(_) => Footing::Edited,
     };
-    earlier.team.secret_names.extend(current.into_iter().flat_map(|current| current.team.secret_names));
+    earlier
+        .team
+        .secret_names
+        .extend(current.into_iter().flat_map(|current| current.team.secret_names));
     (earlier, footing)
 }
 

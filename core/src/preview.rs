@@ -12,7 +12,9 @@ use crate::{Error, Input, Role};
 /// Adds a preview to the report of a lone state.
 pub(crate) fn add(report: &mut Report, inputs: &[Input], estate: &Estate<'_>, secrets: &Secrets) -> Result<(), Error> {
     let state = lone_state(estate).ok_or_else(|| no_state(inputs))?;
-    let readable = inputs.iter().filter(|input| input.failure.is_none() && !input.is_policy);
+    let readable = inputs
+        .iter()
+        .filter(|input| input.failure.is_none() && !input.is_policy);
     let (earlier, current): (Vec<_>, Vec<_>) =
         readable.partition(|input| matches!(input.role, Some(Role::Base | Role::Baseline)));
     let checkout = Checkout::of(current.iter().map(|input| &input.file));

@@ -80,7 +80,9 @@ impl<'a> Review<'a> {
         let reading = tfcause_read::read(readable.map(|(id, input)| (id, &input.file)));
 
         let policies = Candidates::among(inputs);
-        let holding = policies.holding(&reading).map_err(|problem| Refusal(problem, Vec::new()))?;
+        let holding = policies
+            .holding(&reading)
+            .map_err(|problem| Refusal(problem, Vec::new()))?;
         let has_own_files = !reading.estate.workspaces.is_empty();
         let (shared, problems) = open_the_rest(inputs, &reading, has_own_files);
         let mut review = match shared {
@@ -118,7 +120,9 @@ impl<'a> Review<'a> {
         let folders = [(&reading.sources, Role::Sources), (&reading.base, Role::Base)].into_iter();
         let folders =
             folders.filter_map(|(folder, role)| Some(wording::source_folder(folder.as_ref()?, role, &secrets)));
-        let own_policies = inputs.iter().filter(|input| input.is_policy && input.role != Some(Role::Base));
+        let own_policies = inputs
+            .iter()
+            .filter(|input| input.is_policy && input.role != Some(Role::Base));
         let own_policies = own_policies.map(|input| policy::file(input.name(), policies.includes(input), &secrets));
         report.files = files.chain(folders).chain(own_policies).collect();
         let live = Some(Live {

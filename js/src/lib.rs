@@ -27,9 +27,9 @@ pub fn review(files: &Array, diffs: bool) -> Result<JsValue, JsValue> {
     let inputs = files.iter().map(input).collect::<Result<Vec<_>, _>>()?;
     match Review::new(&inputs) {
         Ok(mut review) => {
- Gate::default().at_time(js_sys::Date::now()).record(&mut review);
- to_js(&review.data(diffs))
-}
+            Gate::default().at_time(js_sys::Date::now()).record(&mut review);
+            to_js(&review.data(diffs))
+        }
         Err(problem) => Err(to_js(&problem)?),
     }
 }

@@ -1,8 +1,8 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { serve } from "../support/nginx.ts";
-import { corpus, root, scratch, tfcause } from "../support/tfcause.ts";
+import { binary, corpus, pullRequest, root, run, scratch, tfcause } from "../support/tfcause.ts";
 import { addFolder, button, drop, open, openExample, pick, showChange, tab, test, text, verdict } from "./dashboard.ts";
 
 const plan = corpus("aws-stack/plan.json");
@@ -171,6 +171,17 @@ test("ticks are in a link only if the reader puts them there", async ({ page, co
   await other.goto(await field.inputValue());
   await expect(other.locator(".cause .tick").nth(1)).toBeChecked();
   await expect(other.locator(".banner")).toContainText("came with 1 tick");
+});
+
+test("the manual's recipe for a report file works as it is written", async ({ page, site }) => {
+  const folder = scratch();
+  symlinkSync(site.folder, join(folder, "dist"));
+  cpSync(pullRequest("app-release/plan.tfplan"), join(folder, "tfplan"));
+  const recipe = text(join(root, "docs/sharing.md")).match(/^link=.*\n.*/m)?.[0] ?? "";
+  const script = `tfcause() { "${binary}" "$@"; }\n${recipe.replace("https://tfcause.example.com/", site.url)}`;
+  const { out } = await run(["sh", "-ec", script], folder);
+  await page.goto(out.match(/\((http\S+#file=\S+)\)/)?.[1] ?? "");
+  await expect(verdict(page)).toContainText("3 replaced");
 });
 
 test("a report file that is rewritten opens from its new link, past the cache", async ({ page, site }) => {

@@ -22,7 +22,7 @@ export async function freePort(): Promise<number> {
 }
 
 export async function untilUp(url: string): Promise<void> {
-  for (let attempt = 0; attempt < 200; attempt++) {
+  for (let attempt = 0; attempt < 1200; attempt++) {
     if (
       await fetch(url).then(
         (response) => response.ok,

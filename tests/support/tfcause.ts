@@ -1,5 +1,5 @@
 /** Runs the release binary, and finds recorded cases. */
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -18,6 +18,20 @@ export function tfcause(...args: string[]): string {
   const done = spawnSync(binary, args, { encoding: "utf8", maxBuffer: 2 ** 29 });
   if (done.status !== 0) throw new Error(`tfcause ${args.join(" ")} exited with ${done.status}: ${done.stderr}`);
   return done.stdout;
+}
+
+export interface Ran {
+  code: unknown;
+  out: string;
+  err: string;
+}
+
+/** Runs a program with no variables but these and the PATH, while this process goes on serving. */
+export function run([program = "", ...args]: string[], cwd: string, variables: object = {}): Promise<Ran> {
+  const env = { PATH: process.env.PATH, HOME: cwd, ...variables };
+  return new Promise((done) => {
+    execFile(program, args, { cwd, env }, (error, out, err) => done({ code: error?.code ?? 0, out, err }));
+  });
 }
 
 const scratches: string[] = [];

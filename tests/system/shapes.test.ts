@@ -51,8 +51,8 @@ locals {
   const plan = planOf(
     written("Many edits", (files) => ({
       "plan.json": files["plan.json"]
-        .replace("old-7\"", "o-8\"")
-        .replace("old-7\"", "o-8\"")
+        .replace('old-7"', 'o-8"')
+        .replace('old-7"', 'o-8"')
         .replace('{"constant_value":"new-7"}', '{"references":["local.dash","local.release","local.number"]}'),
       "head/main.tf": joined(files["head/main.tf"]),
       "base/main.tf": joined(files["base/main.tf"]),

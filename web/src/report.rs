@@ -11,8 +11,8 @@ pub use tfcause_report::intake::{
 pub use tfcause_report::share::{Link, Target, Words, is_report_file, without_punctuation};
 pub use tfcause_report::text::{clip, count, duration, number, some_of, visible};
 pub use tfcause_report::{
-    Action, Allowed, Cause, CauseId, CauseKind, Change, Code, Consequence, Counts, Detail, Difference, Drift, DriftedValue,
-    Edit, Effect as CauseEffect, Error, ErrorKind, Evidence, Explanation, Facet, File, Finding, ItemId, LifecycleStep,
-    Line, Mark, Operation, Origin, Outcome, Prediction, Preview, Remark, Role, Ruling, Severity, Shown, Source, Status, Tally,
-    Variant, Word, is_many_unknown, runs,
+    Action, Allowed, Cause, CauseId, CauseKind, Change, Code, Consequence, Counts, Detail, Difference, Drift,
+    DriftedValue, Edit, Effect as CauseEffect, Error, ErrorKind, Evidence, Explanation, Facet, File, Finding, ItemId,
+    LifecycleStep, Line, Mark, Operation, Origin, Outcome, Prediction, Preview, Remark, Role, Ruling, Severity, Shown,
+    Source, Status, Tally, Variant, Word, is_many_unknown, runs,
 };

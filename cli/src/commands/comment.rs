@@ -4,16 +4,20 @@ use tfcause_core::internal::report::render::comment::{Comment, marker};
 use tfcause_core::{Error, RenderOptions};
 
 use super::{add_links, conclude_gate, gate};
+use crate::Outcome;
 use crate::arguments::CommentArguments;
 use crate::files::{self, Files, git};
 use crate::forge::{PullRequest, Thread};
 use crate::output::{self, complain};
-use crate::Outcome;
 
 pub fn comment(arguments: &CommentArguments) -> Result<Outcome, Error> {
     let request = PullRequest::find(&arguments.destination)?;
     let commit = git::checked_out().or(request.commit.clone());
-    let poster = Poster { arguments, request: &request, commit: commit.as_deref() };
+    let poster = Poster {
+        arguments,
+        request: &request,
+        commit: commit.as_deref(),
+    };
 
     let gate = gate(&arguments.gating).inspect_err(|problem| poster.post_refusal(problem))?;
     let files = Files::of(&arguments.sources, false).inspect_err(|problem| poster.post_refusal(problem))?;
@@ -23,7 +27,10 @@ pub fn comment(arguments: &CommentArguments) -> Result<Outcome, Error> {
     // The default limit is GitHub's. The others take more, but people read no more there.
     let mut options = RenderOptions::default();
     add_links(&mut options, &review, &arguments.linking);
-    options.source_url = options.source_url.take().or_else(|| request.files_at(commit.as_deref()?));
+    options.source_url = options
+        .source_url
+        .take()
+        .or_else(|| request.files_at(commit.as_deref()?));
     let posted = poster.post(|comment| comment.of_review(review.view(), &options));
     let outcome = conclude_gate(review, &trips);
     posted.map(|()| outcome)

@@ -25,6 +25,8 @@ pub fn compare(arguments: &CompareArguments) -> Result<Outcome, Error> {
         return Err(review.problems().first().cloned().unwrap_or_else(nothing));
     };
     print(&review, arguments.format.into(), &arguments.printing)?;
-    Ok(conclude(review, if differs { Outcome::Failed } else { Outcome::Passed }))
+    Ok(conclude(
+        review,
+        if differs { Outcome::Failed } else { Outcome::Passed },
+    ))
 }
-

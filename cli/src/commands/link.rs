@@ -39,4 +39,3 @@ fn target(report: &Report, arguments: &LinkArguments) -> Option<Target> {
     }
     Some(target)
 }
-

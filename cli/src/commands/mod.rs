@@ -52,9 +52,15 @@ fn add_links(options: &mut RenderOptions, review: &Review<'_>, linking: &Linking
 }
 
 fn gate(gating: &Gating) -> Result<Gate, Error> {
-    let gate = Gate::new(gating.fail_on.iter().map(|name| name.trim().into()).collect(), gating.allow.clone())?;
+    let gate = Gate::new(
+        gating.fail_on.iter().map(|name| name.trim().into()).collect(),
+        gating.allow.clone(),
+    )?;
     let gate = gate.in_repository_folder(git::working_folder());
-    Ok(UNIX_EPOCH.elapsed().into_iter().fold(gate, |gate, now| gate.at_time(now.as_millis() as f64)))
+    Ok(UNIX_EPOCH
+        .elapsed()
+        .into_iter()
+        .fold(gate, |gate, now| gate.at_time(now.as_millis() as f64)))
 }
 
 /// Says what tripped, and concludes.
@@ -62,7 +68,14 @@ fn conclude_gate(review: Review<'_>, trips: &[String]) -> Outcome {
     for trip in trips {
         complain(&format!("the gate tripped on {trip}"));
     }
-    conclude(review, if trips.is_empty() { Outcome::Passed } else { Outcome::Failed })
+    conclude(
+        review,
+        if trips.is_empty() {
+            Outcome::Passed
+        } else {
+            Outcome::Failed
+        },
+    )
 }
 
 /// A file that could not be read may hold anything, so it outranks a passed or a tripped gate.
@@ -80,4 +93,3 @@ fn conclude(review: Review<'_>, outcome: Outcome) -> Outcome {
     std::mem::forget(review);
     outcome
 }
-

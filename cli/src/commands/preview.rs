@@ -20,4 +20,3 @@ pub fn preview(arguments: &PreviewArguments) -> Result<Outcome, Error> {
     print(&review, arguments.format.into(), &arguments.printing)?;
     Ok(conclude(review, Outcome::Passed))
 }
-

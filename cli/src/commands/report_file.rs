@@ -20,7 +20,10 @@ pub(super) fn write(review: &Review<'_>, arguments: &ReviewArguments) -> Result<
             false => output::write(None, &review.report_file()),
         };
     };
-    let (seal, site) = (arguments.encrypt.then(random_seal).transpose()?, &arguments.linking.site);
+    let (seal, site) = (
+        arguments.encrypt.then(random_seal).transpose()?,
+        &arguments.linking.site,
+    );
     // If this fails, so does the writing, which says so.
     let _ = std::fs::create_dir_all(out.parent().unwrap_or(out));
     output::write(Some(out), &share::report_file(review.view(), seal.as_ref()))?;
@@ -36,7 +39,9 @@ pub(super) fn write(review: &Review<'_>, arguments: &ReviewArguments) -> Result<
 fn address_in_site(out: &Path) -> String {
     let is_dashboard = |folder: &&Path| ["index.html", "boot.js"].iter().all(|name| folder.join(name).is_file());
     let top = out.ancestors().skip(1).find(is_dashboard).or(out.parent());
-    share::path_in_url(&files::name(top.and_then(|top| out.strip_prefix(top).ok()).unwrap_or(out)))
+    share::path_in_url(&files::name(
+        top.and_then(|top| out.strip_prefix(top).ok()).unwrap_or(out),
+    ))
 }
 
 fn random_seal() -> Result<Seal, Error> {
@@ -53,4 +58,3 @@ fn random_seal() -> Result<Seal, Error> {
         )
     })
 }
-

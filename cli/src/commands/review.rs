@@ -20,7 +20,11 @@ pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
     }
     let trips = gate.record(&mut review);
     if !arguments.gating.allow.is_empty() && review.view().report.gate.is_none() {
-        return Err(usage("--allow", "there is no gate to be exempt from", "Add --fail-on, or a policy."));
+        return Err(usage(
+            "--allow",
+            "there is no gate to be exempt from",
+            "Add --fail-on, or a policy.",
+        ));
     }
     match format {
         Some(format) => print(&review, format, arguments)?,
@@ -31,11 +35,19 @@ pub fn review(arguments: &ReviewArguments) -> Result<Outcome, Error> {
 
 fn check_usage(arguments: &ReviewArguments, format: Option<Format>) -> Result<(), Error> {
     if format.is_some() && (arguments.encrypt || arguments.report_url.is_some()) {
-        return Err(usage("--encrypt and --report-url", "they apply only to a report file", "Add --format report."));
+        return Err(usage(
+            "--encrypt and --report-url",
+            "they apply only to a report file",
+            "Add --format report.",
+        ));
     }
     if !is_for_people(format) && (arguments.cause.is_some() || !arguments.only.is_empty()) {
         let cause = "this format always holds the whole review";
-        return Err(usage("--cause and --only", cause, "Use --format text, markdown or html."));
+        return Err(usage(
+            "--cause and --only",
+            cause,
+            "Use --format text, markdown or html.",
+        ));
     }
     Ok(())
 }
@@ -64,4 +76,3 @@ fn print(review: &Review<'_>, format: Format, arguments: &ReviewArguments) -> Re
     };
     output::write(arguments.printing.out.as_deref(), text.as_bytes())
 }
-

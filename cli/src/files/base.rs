@@ -48,7 +48,12 @@ impl Files {
     }
 
     /// `home` is a folder of the sources as they are now.
-    pub fn add_base_and_policy(&mut self, base: Option<&Path>, home: &Path, policy: &PolicyChoice) -> Result<(), Error> {
+    pub fn add_base_and_policy(
+        &mut self,
+        base: Option<&Path>,
+        home: &Path,
+        policy: &PolicyChoice,
+    ) -> Result<(), Error> {
         match base {
             None => self.add_policy(policy, Earlier::None),
             Some(folder) if folder.is_dir() => {

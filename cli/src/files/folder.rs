@@ -6,7 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use tfcause_core::internal::report::intake::{
-    DATA_BYTES, OPENING_BYTES, is_only_data, is_policy, is_source, may_be_a_plan, opens_as_a_plan, worth_entering, worth_reading,
+    DATA_BYTES, OPENING_BYTES, is_only_data, is_policy, is_source, may_be_a_plan, opens_as_a_plan, worth_entering,
+    worth_reading,
 };
 use tfcause_core::{Error, ErrorKind, Input, Role};
 use walkdir::WalkDir;

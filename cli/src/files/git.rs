@@ -37,7 +37,9 @@ pub fn working_folder() -> String {
 
 /// The commit that is checked out in the working folder.
 pub fn checked_out() -> Option<String> {
-    Repository::around(Path::new(""), "HEAD").and_then(|repository| repository.commit()).ok()
+    Repository::around(Path::new(""), "HEAD")
+        .and_then(|repository| repository.commit())
+        .ok()
 }
 
 pub(super) struct Repository<'r> {
@@ -57,13 +59,17 @@ impl<'r> Repository<'r> {
     /// The one that the revision names.
     pub fn commit(&self) -> Result<String, Error> {
         let named = format!("{}^{{commit}}", self.revision);
-        self.line(&["rev-parse", "--verify", "--end-of-options", &named])?.map_err(|said| self.unknown(&said))
+        self.line(&["rev-parse", "--verify", "--end-of-options", &named])?
+            .map_err(|said| self.unknown(&said))
     }
 
     /// The path and the content of the first of these files that a commit has.
     pub fn first_file(&self, commit: &str, paths: &[PathBuf]) -> Result<Option<(String, Vec<u8>)>, Error> {
         for path in paths.iter().map(|path| name(path)) {
-            if !self.needed(&["--literal-pathspecs", "ls-tree", commit, "--", &path])?.is_empty() {
+            if !self
+                .needed(&["--literal-pathspecs", "ls-tree", commit, "--", &path])?
+                .is_empty()
+            {
                 let content = self.needed(&["cat-file", "blob", &format!("{commit}:{path}")])?;
                 return Ok(Some((path, content)));
             }

@@ -61,7 +61,9 @@ impl Files {
             .for_each(|path| files.add(path, Some(Role::Replan)));
         folders.into_iter().for_each(|path| files.add(path, None));
         let wants_sources = needs_lines || sources.base.is_some();
-        let home = wants_sources.then(|| files.add_sources_if_missing(&sources.paths)).transpose()?;
+        let home = wants_sources
+            .then(|| files.add_sources_if_missing(&sources.paths))
+            .transpose()?;
         let policy = PolicyChoice {
             config: sources.policy.config.as_ref().or(policies.last().copied()).cloned(),
             ..sources.policy.clone()

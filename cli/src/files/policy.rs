@@ -38,7 +38,10 @@ impl Files {
         }
         let is_named = choice.config.is_some();
         let current = choice.config.clone().or_else(|| nearest(Path::new("")));
-        let from_revision = choice.config_from.as_deref().map(|revision| Earlier::Revision(revision, Path::new("")));
+        let from_revision = choice
+            .config_from
+            .as_deref()
+            .map(|revision| Earlier::Revision(revision, Path::new("")));
         match from_revision.unwrap_or(earlier) {
             Earlier::Revision(revision, home) => return self.add_policies_in_git(current, is_named, revision, home),
             Earlier::Folder(base) if !is_named => {
@@ -53,19 +56,30 @@ impl Files {
     /// `is_final` says that it holds whatever the base has.
     fn add_current_policy(&mut self, path: Option<PathBuf>, is_final: bool) -> Result<(), Error> {
         let input = path.map(|path| self.policy(&path)).transpose()?;
-        self.inputs.extend(input.map(|input| if is_final { input } else { input.in_folder() }));
+        self.inputs
+            .extend(input.map(|input| if is_final { input } else { input.in_folder() }));
         Ok(())
     }
 
     /// A policy that lies outside the repository is none of the pull request's doing.
-    fn add_policies_in_git(&mut self, current: Option<PathBuf>, is_named: bool, revision: &str, home: &Path) -> Result<(), Error> {
+    fn add_policies_in_git(
+        &mut self,
+        current: Option<PathBuf>,
+        is_named: bool,
+        revision: &str,
+        home: &Path,
+    ) -> Result<(), Error> {
         let Ok(repository) = Repository::around(home, revision) else {
             return self.add_current_policy(current, true);
         };
         let inside = current.as_ref().and_then(|path| below(&repository.top, path));
         let places: Vec<_> = match below(&repository.top, Path::new(POLICY_FILE)) {
             _ if is_named => Vec::from_iter(inside.clone()),
-            Some(here) => here.ancestors().skip(1).map(|folder| folder.join(POLICY_FILE)).collect(),
+            Some(here) => here
+                .ancestors()
+                .skip(1)
+                .map(|folder| folder.join(POLICY_FILE))
+                .collect(),
             None => Vec::new(),
         };
         let found = match repository.commit() {

@@ -42,14 +42,25 @@ fn refusal(cause: &str, next: impl Into<String>) -> Error {
 
 impl PullRequest {
     pub fn find(flags: &Destination) -> Result<Self, Error> {
-        let named = flags.service.zip(flags.api_url.clone()).map(|(service, api)| Job::bare(service, api));
+        let named = flags
+            .service
+            .zip(flags.api_url.clone())
+            .map(|(service, api)| Job::bare(service, api));
         // A token that the CI keeps for its own service must not go to another.
         let is_the_cis_own = named.is_none();
         let job = named.or_else(Job::in_gitlab).or_else(Job::in_actions).ok_or_else(|| {
             let next = "Give --service, --api-url, --repository and --request.";
-            refusal("this is not GitHub Actions, GitLab CI, or Gitea or Forgejo Actions", next)
+            refusal(
+                "this is not GitHub Actions, GitLab CI, or Gitea or Forgejo Actions",
+                next,
+            )
         })?;
-        let no_request = || refusal("this job is not for a pull or merge request", "Run it for one, or give --request.");
+        let no_request = || {
+            refusal(
+                "this job is not for a pull or merge request",
+                "Run it for one, or give --request.",
+            )
+        };
         let no_repository = || refusal("the CI does not name the repository", "Give --repository.");
         Ok(Self {
             number: flags.request.or(job.number).ok_or_else(no_request)?,
@@ -67,14 +78,25 @@ fn token(service: Service, is_the_cis_own: bool) -> Result<String, Error> {
     let usual = if is_the_cis_own { service.token_variables() } else { &[] };
     let found = [OWN_TOKEN].iter().chain(usual).find_map(|name| variable(name));
     found.ok_or_else(|| {
-        let next = format!("Set {}. {}", usual.first().unwrap_or(&OWN_TOKEN), service.what_a_token_needs());
+        let next = format!(
+            "Set {}. {}",
+            usual.first().unwrap_or(&OWN_TOKEN),
+            service.what_a_token_needs()
+        );
         refusal("there is no token", next)
     })
 }
 
 impl Job {
     fn bare(service: Service, api: String) -> Self {
-        Self { service, api, repository: None, number: None, home: None, commit: None }
+        Self {
+            service,
+            api,
+            repository: None,
+            number: None,
+            home: None,
+            commit: None,
+        }
     }
 
     /// A request from a fork lies in another project than its job does.
@@ -99,7 +121,9 @@ impl Job {
             service: if is_gitea { Service::Gitea } else { Service::Github },
             api,
             number: number_in_event().or_else(number_in_ref),
-            home: server.zip(repository.as_ref()).map(|(server, name)| format!("{}/{name}", server.trim_end_matches('/'))),
+            home: server
+                .zip(repository.as_ref())
+                .map(|(server, name)| format!("{}/{name}", server.trim_end_matches('/'))),
             repository,
             commit: variable("GITHUB_SHA"),
         })
@@ -109,10 +133,20 @@ impl Job {
 /// A comment on a pull request is an event of an issue.
 fn number_in_event() -> Option<u64> {
     let event: Value = serde_json::from_slice(&std::fs::read(variable("GITHUB_EVENT_PATH")?).ok()?).ok()?;
-    let of_issue = event["issue"]["number"].as_u64().filter(|_| event["issue"]["pull_request"].is_object());
-    NUMBERS_IN_AN_EVENT.iter().find_map(|path| event.pointer(path)?.as_u64()).or(of_issue)
+    let of_issue = event["issue"]["number"]
+        .as_u64()
+        .filter(|_| event["issue"]["pull_request"].is_object());
+    NUMBERS_IN_AN_EVENT
+        .iter()
+        .find_map(|path| event.pointer(path)?.as_u64())
+        .or(of_issue)
 }
 
 fn number_in_ref() -> Option<u64> {
-    variable("GITHUB_REF")?.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok()
+    variable("GITHUB_REF")?
+        .strip_prefix("refs/pull/")?
+        .split('/')
+        .next()?
+        .parse()
+        .ok()
 }

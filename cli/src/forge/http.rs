@@ -1,6 +1,5 @@
 //! Requests to one service, which wait out its rate limits.
 
-use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -8,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tfcause_core::internal::report::text::clip;
 use tfcause_core::{Error, ErrorKind};
+use ureq::Agent;
 use ureq::http::{HeaderMap, Method, Request, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::Agent;
 
 use super::PullRequest;
 use crate::output::complain;
@@ -41,16 +40,16 @@ pub(super) enum Failure {
 
 impl<'c> Client<'c> {
     pub fn of(request: &'c PullRequest) -> Self {
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let config = Agent::config_builder()
-            .tls_config(tls.build())
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .max_redirects(0)
             .http_status_as_error(false)
             .timeout_global(Some(TIMEOUT))
             .user_agent(concat!("tfcause/", env!("CARGO_PKG_VERSION")));
-        Self { request, agent: config.build().into() }
+        Self {
+            request,
+            agent: config.build().into(),
+        }
     }
 
     pub fn send<T: DeserializeOwned>(&self, method: Method, url: &str, body: Option<&Value>) -> Result<T, Failure> {
@@ -60,9 +59,15 @@ impl<'c> Client<'c> {
                 Ok(answer) => return serde_json::from_slice(&answer).map_err(|_| Failure::Unexpected),
                 Err(failure) => failure,
             };
-            let wait = failure.wait(&method, attempt).filter(|wait| *wait <= LONGEST_WAIT && attempt < MOST_ATTEMPTS);
+            let wait = failure
+                .wait(&method, attempt)
+                .filter(|wait| *wait <= LONGEST_WAIT && attempt < MOST_ATTEMPTS);
             let wait = wait.ok_or(failure)?;
-            complain(&format!("{} is busy, so this waits {} s.", self.request.service.name(), wait.as_secs()));
+            complain(&format!(
+                "{} is busy, so this waits {} s.",
+                self.request.service.name(),
+                wait.as_secs()
+            ));
             sleep(wait);
             attempt += 1;
         }
@@ -77,7 +82,12 @@ impl<'c> Client<'c> {
             .header("content-type", "application/json")
             .body(body.map(Value::to_string).unwrap_or_default());
         let mut answer = self.agent.run(request.map_err(unreachable)?).map_err(unreachable)?;
-        let bytes = answer.body_mut().with_config().limit(LONGEST_ANSWER).read_to_vec().map_err(unreachable)?;
+        let bytes = answer
+            .body_mut()
+            .with_config()
+            .limit(LONGEST_ANSWER)
+            .read_to_vec()
+            .map_err(unreachable)?;
         match answer.status() {
             status if status.is_success() => Ok(bytes),
             status => Err(Failure::of(status, answer.headers(), &bytes)),
@@ -96,14 +106,20 @@ fn stated_wait(headers: &HeaderMap) -> Option<Duration> {
         let reset = number(&format!("{prefix}-reset")).filter(|_| number(&format!("{prefix}-remaining")) == Some(0))?;
         Some(reset.saturating_sub(UNIX_EPOCH.elapsed().ok()?.as_secs()).max(1))
     };
-    let seconds = number("retry-after").or(until_reset("x-ratelimit")).or(until_reset("ratelimit"));
+    let seconds = number("retry-after")
+        .or(until_reset("x-ratelimit"))
+        .or(until_reset("ratelimit"));
     seconds.map(Duration::from_secs)
 }
 
 impl Failure {
     fn of(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
-        let said = body["message"].as_str().or(body["error"].as_str()).unwrap_or("no reason given").to_owned();
+        let said = body["message"]
+            .as_str()
+            .or(body["error"].as_str())
+            .unwrap_or("no reason given")
+            .to_owned();
         let wait = stated_wait(headers);
         match status {
             StatusCode::TOO_MANY_REQUESTS => Failure::RateLimited(wait),
@@ -135,14 +151,26 @@ impl Failure {
         let (cause, next) = match self {
             Failure::Unreachable(said) => (format!("{service} cannot be reached: {}", quote(&said)), check),
             Failure::BadToken => (format!("{service} does not know the token, or it has expired"), needs),
-            Failure::Forbidden(said) => (format!("the token is read-only, or lacks a scope ({})", quote(&said)), needs),
-            Failure::NotFound => (format!("{service} has no such request, or the token may not see it"), needs),
+            Failure::Forbidden(said) => (
+                format!("the token is read-only, or lacks a scope ({})", quote(&said)),
+                needs,
+            ),
+            Failure::NotFound => (
+                format!("{service} has no such request, or the token may not see it"),
+                needs,
+            ),
             Failure::Redirected => (
                 format!("{service} redirects to another address, and the token is sent to no other"),
                 "If the repository or the service has moved, give its new name or address.",
             ),
-            Failure::RateLimited(_) => (format!("the token has used up its rate limit at {service}"), "Run the job again later."),
-            Failure::Status(status, said) => (format!("{service} answered {status}: {}", quote(&said)), "Run the job again."),
+            Failure::RateLimited(_) => (
+                format!("the token has used up its rate limit at {service}"),
+                "Run the job again later.",
+            ),
+            Failure::Status(status, said) => (
+                format!("{service} answered {status}: {}", quote(&said)),
+                "Run the job again.",
+            ),
             Failure::Unexpected => (format!("the answer is not as {service} gives it"), check),
         };
         let name = format!("no comment on {}#{}", request.repository, request.number);

@@ -34,9 +34,15 @@ impl Service {
 
     pub(super) fn what_a_token_needs(self) -> &'static str {
         match self {
-            Service::Github => "Give the job `permissions: pull-requests: write`. A pull request from a fork always gets a read-only token.",
-            Service::Gitlab => "Use an access token with the api scope and the Reporter role. CI_JOB_TOKEN cannot comment.",
-            Service::Gitea => "Use a token with the scopes write:issue and read:user. A pull request from a fork always gets a read-only token.",
+            Service::Github => {
+                "Give the job `permissions: pull-requests: write`. A pull request from a fork always gets a read-only token."
+            }
+            Service::Gitlab => {
+                "Use an access token with the api scope and the Reporter role. CI_JOB_TOKEN cannot comment."
+            }
+            Service::Gitea => {
+                "Use a token with the scopes write:issue and read:user. A pull request from a fork always gets a read-only token."
+            }
         }
     }
 }

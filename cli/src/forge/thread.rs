@@ -56,7 +56,10 @@ impl Identity {
 
 impl<'t> Thread<'t> {
     pub fn of(request: &'t PullRequest) -> Self {
-        Self { request, client: Client::of(request) }
+        Self {
+            request,
+            client: Client::of(request),
+        }
     }
 
     /// The first of our own that begins with the marker. Anyone can copy a marker.
@@ -88,7 +91,10 @@ impl<'t> Thread<'t> {
             if comments.is_empty() {
                 return Ok(None);
             }
-            if let Some(own) = comments.into_iter().find(|posted| posted.body.starts_with(marker) && is_own(posted)) {
+            if let Some(own) = comments
+                .into_iter()
+                .find(|posted| posted.body.starts_with(marker) && is_own(posted))
+            {
                 return Ok(Some(own));
             }
         }
@@ -96,7 +102,10 @@ impl<'t> Thread<'t> {
     }
 
     fn identity(&self) -> Result<Identity, Failure> {
-        match self.client.send::<User>(Method::GET, &format!("{}/user", self.request.api), None) {
+        match self
+            .client
+            .send::<User>(Method::GET, &format!("{}/user", self.request.api), None)
+        {
             Ok(user) => user.id.map(Identity::User).ok_or(Failure::Unexpected),
             Err(Failure::Forbidden(_)) if self.request.service == Service::Github => Ok(self.app()),
             Err(failure) => Err(failure),
@@ -106,7 +115,9 @@ impl<'t> Thread<'t> {
     /// An app's token has no user, and only GraphQL says whose it is.
     fn app(&self) -> Identity {
         let url = format!("{}/graphql", self.request.api.trim_end_matches("/v3"));
-        let answer = self.client.send::<Value>(Method::POST, &url, Some(&json!({"query": "{ viewer { login } }"})));
+        let answer = self
+            .client
+            .send::<Value>(Method::POST, &url, Some(&json!({"query": "{ viewer { login } }"})));
         let answer = answer.unwrap_or_default();
         let name = answer["data"]["viewer"]["login"].as_str().unwrap_or(ACTIONS_BOT);
         Identity::App(format!("{}[bot]", name.trim_end_matches("[bot]")))

@@ -98,9 +98,11 @@ fn an_earlier_review_in_the_folder_is_replaced() {
 
 #[test]
 fn a_file_that_changes_while_it_is_read_is_refused() {
-    let ran = sh("cp $C/aws-stack/plan.json . && head -c 40000000 /dev/zero | tr '\\0' '\\n' >> plan.json
+    let ran = sh(
+        "cp $C/aws-stack/plan.json . && head -c 40000000 /dev/zero | tr '\\0' '\\n' >> plan.json
         while echo >> plan.json; do :; done &
-        tfcause review plan.json; code=$?; kill $!; exit $code");
+        tfcause review plan.json; code=$?; kill $!; exit $code",
+    );
     assert_eq!(ran.code, 2);
     assert!(ran.err.contains("changed while it was being read"), "{}", ran.err);
 }

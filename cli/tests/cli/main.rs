@@ -6,6 +6,7 @@ mod commands;
 mod damage;
 mod files;
 mod limits;
+mod policy;
 mod preview;
 
 use std::process::Command;

@@ -58,7 +58,9 @@ impl PartialEq for ConditionName {
 
 impl Policy {
     pub fn all_rules(&self) -> impl Iterator<Item = &Rules> {
-        [&self.rules].into_iter().chain(self.overrides.iter().map(|(_, rules)| rules))
+        [&self.rules]
+            .into_iter()
+            .chain(self.overrides.iter().map(|(_, rules)| rules))
     }
 
     /// Without all that could let a change pass, for a policy that nobody has merged yet.
@@ -67,7 +69,10 @@ impl Policy {
         self.rules.allow = None;
         for (_, rules) in &mut self.overrides {
             rules.allow = None;
-            rules.fail_on.iter_mut().for_each(|own| own.extend(general.iter().cloned()));
+            rules
+                .fail_on
+                .iter_mut()
+                .for_each(|own| own.extend(general.iter().cloned()));
         }
         self.team.trusted_accounts.clear();
         self

@@ -62,8 +62,13 @@ impl Live<'_> {
     pub fn place_plans(&self, report: &mut Report) {
         for (plan, owner) in report.plans.iter_mut().zip(&self.owners.0) {
             let Owner::Plan { workspace, .. } = owner else { continue };
-            let files = self.estate.workspaces[*workspace].sources.as_ref().map(|sources| &sources.files);
-            let root = files.filter(|files| files.is_whole).map(|files| self.secrets.name(&files.root));
+            let files = self.estate.workspaces[*workspace]
+                .sources
+                .as_ref()
+                .map(|sources| &sources.files);
+            let root = files
+                .filter(|files| files.is_whole)
+                .map(|files| self.secrets.name(&files.root));
             plan.repository_folder = plan.repository_folder.take().or(root);
         }
     }

@@ -1,7 +1,9 @@
 //! What a gate says, and the ledger of a report that came without its files.
 
 use tfcause_analysis::checks::CheckId;
-use tfcause_analysis::gate::{ACTION_NAMES, ChangeRecord, Excuse, FindingRecord, Hit, Ledger, PlanRecord, Ruling, Trip};
+use tfcause_analysis::gate::{
+    ACTION_NAMES, ChangeRecord, Excuse, FindingRecord, Hit, Ledger, PlanRecord, Ruling, Trip,
+};
 use tfcause_model::order::distinct;
 use tfcause_model::policy::Allowance;
 use tfcause_report::{self as report, Allowed, Error, ErrorKind, Finding, Plan, Report, Shown, say};
@@ -34,7 +36,9 @@ pub fn ruling(ruling: &Ruling<'_>, footing: Footing, report: &Report, secrets: &
     (ruling.has_conditions || !trips.is_empty()).then(|| report::Ruling {
         passed: trips.is_empty() && report.problems.is_empty(),
         trips,
-        allowed: excused.map(|(excuse, hits)| allowed(*excuse, hits, report, secrets)).collect(),
+        allowed: excused
+            .map(|(excuse, hits)| allowed(*excuse, hits, report, secrets))
+            .collect(),
         notes: notes.chain(overrides(&ruling.overridden, report, secrets)).collect(),
     })
 }
@@ -75,7 +79,10 @@ fn overrides(overridden: &[(usize, &str)], report: &Report, secrets: &Secrets) -
             plans = Shown::some_of(&plans, MOST_NAMED),
         )
     };
-    distinct(overridden.iter().map(|(_, pattern)| *pattern)).into_iter().map(sentence).collect()
+    distinct(overridden.iter().map(|(_, pattern)| *pattern))
+        .into_iter()
+        .map(sentence)
+        .collect()
 }
 
 fn trip(trip: &Trip, report: &Report) -> Shown {

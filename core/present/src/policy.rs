@@ -23,11 +23,20 @@ pub enum Footing {
 
 pub fn fault(name: &str, PolicyFault { line, kind }: &PolicyFault) -> Error {
     let (cause, next) = match kind {
-        PolicyFaultKind::Malformed(message) => (clip(message.trim_end(), 300).replace("field", "key"), "Correct it; docs/policy.md lists every key."),
+        PolicyFaultKind::Malformed(message) => (
+            clip(message.trim_end(), 300).replace("field", "key"),
+            "Correct it; docs/policy.md lists every key.",
+        ),
         PolicyFaultKind::Blank(key) => (format!("`{key}` has an empty text"), "Fill it in."),
         PolicyFaultKind::NotADate => ("`expires` is not a date".into(), "Write it as expires = 2030-12-31."),
-        PolicyFaultKind::NotAnAccount => ("this is not an AWS account id".into(), "Write its twelve digits, in quotes."),
-        PolicyFaultKind::TooLarge => ("a policy may have at most 1 MB".into(), "Check that this is the file you meant."),
+        PolicyFaultKind::NotAnAccount => (
+            "this is not an AWS account id".into(),
+            "Write its twelve digits, in quotes.",
+        ),
+        PolicyFaultKind::TooLarge => (
+            "a policy may have at most 1 MB".into(),
+            "Check that this is the file you meant.",
+        ),
     };
     Error::new(ErrorKind::Damaged, name, format!("line {line}: {cause}"), next)
 }
@@ -56,6 +65,7 @@ pub fn note(footing: Footing) -> Option<Shown> {
 }
 
 pub fn trip(footing: Footing) -> Option<Shown> {
-    let text = "a diff that edits the policy: give the base as a revision or a folder, or name the policy with --config";
+    let text =
+        "a diff that edits the policy: give the base as a revision or a folder, or name the policy with --config";
     (footing == Footing::Unknown).then(|| text.into())
 }

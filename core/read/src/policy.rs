@@ -67,7 +67,10 @@ pub fn read_policy(file: &File) -> Result<Policy, PolicyFault> {
         return Err(reader.fault(0..0, PolicyFaultKind::TooLarge));
     }
     let written = toml::from_str(text).map_err(|error: toml::de::Error| {
-        reader.fault(error.span().unwrap_or_default(), PolicyFaultKind::Malformed(error.message().into()))
+        reader.fault(
+            error.span().unwrap_or_default(),
+            PolicyFaultKind::Malformed(error.message().into()),
+        )
     })?;
     reader.policy(written)
 }
@@ -83,8 +86,14 @@ impl Reader {
             allow: written.allow,
             protect: written.protect,
         };
-        let overrides = written.plans.into_iter().map(|(name, rules)| Ok((name, self.rules(rules)?)));
-        let accounts = written.trusted_accounts.into_iter().map(|account| self.account(account));
+        let overrides = written
+            .plans
+            .into_iter()
+            .map(|(name, rules)| Ok((name, self.rules(rules)?)));
+        let accounts = written
+            .trusted_accounts
+            .into_iter()
+            .map(|account| self.account(account));
         Ok(Policy {
             rules: self.rules(general)?,
             overrides: overrides.collect::<Result<_, _>>()?,
@@ -128,7 +137,8 @@ impl Reader {
             Value::Datetime(date) => date.to_string(),
             other => other.as_str().unwrap_or_default().into(),
         };
-        text.parse().map_err(|_| self.fault(written.span(), PolicyFaultKind::NotADate))
+        text.parse()
+            .map_err(|_| self.fault(written.span(), PolicyFaultKind::NotADate))
     }
 
     fn account(&self, written: Spanned<String>) -> Result<String, PolicyFault> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod access_by_cloud;
+mod annotations;
 mod canary;
 mod causes;
 mod compare;
@@ -18,6 +19,7 @@ mod lifecycle;
 mod many_plans;
 mod origins;
 mod plan_text;
+mod policy;
 mod preview;
 mod provider_facts;
 mod recorded;

@@ -152,3 +152,14 @@ proptest! {
         prop_assert_eq!(listed, sizes.iter().map(|it| it.0 + it.1).sum::<usize>());
     }
 }
+
+#[test]
+fn a_comment_with_no_room_for_its_link_says_so() {
+    let inputs = [file("corpus/aws-stack/plan.json")];
+    let mut options = tfcause_core::RenderOptions::default();
+    options.limit = 2_000;
+    options.link = Some(format!("{SITE}#{}", "a".repeat(1_500)));
+    let comment = Review::new(&inputs).unwrap().render(Format::Markdown, &options);
+    assert_has(&comment, "no room here for the link");
+    assert!(comment.len() <= options.limit);
+}

@@ -94,7 +94,7 @@ fn an_unusual_entry_hides_none_of_the_others() {
     };
     let escaped = plan(&destroy("a_b.c")).replace(r#""a_b.c","change""#, r#""a_b.c","ch\u0061nge""#);
     for text in [plan(&by_parts), escaped] {
-        assert_eq!(agreed(text.as_bytes(), 50).matches(r#""action": "delete""#).count(), 4);
+        assert_eq!(agreed(text.as_bytes(), 50).matches(r#""action":"delete""#).count(), 4);
     }
     let twice = plan(&destroy("a_b.c")).replace(r#""a_b.c","#, r#""a_b.c","change":{},"#);
     let commas = [

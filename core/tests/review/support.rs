@@ -5,7 +5,14 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tfcause_core::{Error, Format, Gate, Input, RenderOptions, Review};
 
-pub const FORMATS: [Format; 4] = [Format::Text, Format::Json, Format::Markdown, Format::Html];
+pub const FORMATS: [Format; 6] = [
+    Format::Text,
+    Format::Json,
+    Format::Markdown,
+    Format::Html,
+    Format::Github,
+    Format::Sarif,
+];
 pub const SITE: &str = "https://tfcause.example/";
 
 pub fn seeded(cases: u32) -> Config {

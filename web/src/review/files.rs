@@ -27,9 +27,17 @@ pub fn Files() -> impl IntoView {
     for file in summary.files.iter().take(MOST_FILES) {
         rows.push(file_row(file, is_editable));
     }
-    let label = if summary.edits.is_some() { "Use another base folder" } else { "Add the base folder" };
+    let label = if summary.edits.is_some() {
+        "Use another base folder"
+    } else {
+        "Add the base folder"
+    };
     let base = (is_editable && summary.live && !summary.plans.is_empty())
-        .then(|| view! { <div><PickButton pick=Pick::Base label /></div> });
+        .then(|| view! {
+            <div>
+                <PickButton pick=Pick::Base label />
+            </div>
+        });
     let is_empty = rows.is_empty();
     view! {
         <div class="page">

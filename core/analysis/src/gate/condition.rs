@@ -82,7 +82,11 @@ impl Condition {
     pub(super) fn is_met_by_change(self, change: &ChangeRecord, is_protected: impl Fn(&str) -> bool) -> bool {
         match self {
             Condition::Protected if is_protected(&change.address) => {
-                change.forgets || matches!(change.action, Action::Delete | Action::Replace | Action::Forget | Action::Other)
+                change.forgets
+                    || matches!(
+                        change.action,
+                        Action::Delete | Action::Replace | Action::Forget | Action::Other
+                    )
             }
             Condition::Protected => change.moved_from.as_deref().is_some_and(is_protected),
             Condition::Destroy if change.action == Action::Replace => !change.forgets,

@@ -55,7 +55,9 @@ impl Ledger {
         let positions: FxHashMap<_, _> = plans().map(|plan| plan.workspace).zip(0..).collect();
         let finding = |listed: &ListedFinding<'_>| finding_record(listed, positions.get(&listed.workspace).copied());
         Self {
-            plans: plans().map(|plan| plan_record(plan, &estate.workspaces[plan.workspace].origin)).collect(),
+            plans: plans()
+                .map(|plan| plan_record(plan, &estate.workspaces[plan.workspace].origin))
+                .collect(),
             findings: analysis.findings.iter().map(finding).collect(),
             doubts: analysis.doubts.iter().map(Doubt::hides).collect(),
             is_abridged: false,
@@ -72,7 +74,11 @@ fn plan_record(analysis: &PlanAnalysis<'_>, origin: &str) -> PlanRecord {
         imported: entry.is_imported(),
     });
     let invocations = analysis.plan.invocations.iter();
-    let workspace = analysis.plan.options.as_ref().and_then(|options| options.workspace.as_deref());
+    let workspace = analysis
+        .plan
+        .options
+        .as_ref()
+        .and_then(|options| options.workspace.as_deref());
     let names = [Some(&*analysis.plan.name), workspace, analysis.repository_folder];
     PlanRecord {
         names: names.into_iter().flatten().map(String::from).collect(),

@@ -73,7 +73,10 @@ pub fn unknown_condition(policy: &Policy) -> Option<&ConditionName> {
     let of_gates = policy.all_rules().map(|rules| &rules.fail_on);
     let allowances = policy.all_rules().flat_map(|rules| rules.allow.iter().flatten());
     let lists = of_gates.chain(allowances.map(|allowance| &allowance.conditions));
-    lists.flatten().flatten().find(|written| Condition::named(&written.name).is_none())
+    lists
+        .flatten()
+        .flatten()
+        .find(|written| Condition::named(&written.name).is_none())
 }
 
 impl<'g> Gate<'g> {
@@ -89,7 +92,9 @@ impl<'g> Gate<'g> {
             ..Ruling::default()
         };
         for (plan, (record, terms)) in ledger.plans.iter().zip(&by_plan).enumerate() {
-            ruling.overridden.extend(terms.overrides.iter().map(|&pattern| (plan, pattern)));
+            ruling
+                .overridden
+                .extend(terms.overrides.iter().map(|&pattern| (plan, pattern)));
             ruling.trips.extend(doubts_of_plan(plan, record, &terms.conditions));
         }
         ruling.trips.extend(self.doubts(ledger, &conditions));
@@ -98,7 +103,9 @@ impl<'g> Gate<'g> {
             let meeting = Suspect::all(ledger).filter(|suspect| suspect.meets(condition, terms_of(suspect)));
             let left = meeting.filter(|suspect| !self.excuse(suspect, condition, terms_of(suspect), &mut ruling));
             let hits: Vec<_> = left.map(|suspect| suspect.hit).collect();
-            ruling.trips.extend((!hits.is_empty()).then_some(Trip::Met(condition, hits)));
+            ruling
+                .trips
+                .extend((!hits.is_empty()).then_some(Trip::Met(condition, hits)));
         }
         ruling
     }
@@ -126,9 +133,18 @@ impl<'g> Gate<'g> {
     /// Whether anything excuses it. If so, that is recorded.
     fn excuse(&self, suspect: &Suspect<'_>, met: Condition, terms: &Terms<'g>, ruling: &mut Ruling<'g>) -> bool {
         let flag = self.allow.iter().find(|pattern| suspect.lies_in(pattern));
-        let fitting = || terms.allowances.iter().copied().filter(|allowance| suspect.fits(allowance, met));
+        let fitting = || {
+            terms
+                .allowances
+                .iter()
+                .copied()
+                .filter(|allowance| suspect.fits(allowance, met))
+        };
         let in_force = || fitting().find(|allowance| self.is_in_force(allowance));
-        let Some(excuse) = flag.map(|pattern| Excuse::Flag(pattern)).or_else(|| in_force().map(Excuse::Policy)) else {
+        let Some(excuse) = flag
+            .map(|pattern| Excuse::Flag(pattern))
+            .or_else(|| in_force().map(Excuse::Policy))
+        else {
             add_new(&mut ruling.lapsed, fitting());
             return false;
         };
@@ -140,7 +156,9 @@ impl<'g> Gate<'g> {
     }
 
     fn is_in_force(&self, allowance: &Allowance) -> bool {
-        allowance.expires.is_none_or(|last_day| self.today.is_some_and(|today| today <= last_day))
+        allowance
+            .expires
+            .is_none_or(|last_day| self.today.is_some_and(|today| today <= last_day))
     }
 }
 

@@ -23,14 +23,25 @@ impl<'l> Suspect<'l> {
         let of_plans = ledger.plans.iter().enumerate().flat_map(|(plan, own)| {
             let changes = own.changes.iter().enumerate();
             let changes = changes.map(move |(change, record)| (Hit::Change { plan, change }, Record::Change(record)));
-            let invocations = own.invocations.iter().enumerate().filter_map(move |(invocation, address)| {
-                Some((Hit::Invocation { plan, invocation }, Record::Invocation(address.as_deref()?)))
-            });
-            changes.chain(invocations).map(move |(hit, record)| (hit, Some(plan), record))
+            let invocations = own
+                .invocations
+                .iter()
+                .enumerate()
+                .filter_map(move |(invocation, address)| {
+                    Some((
+                        Hit::Invocation { plan, invocation },
+                        Record::Invocation(address.as_deref()?),
+                    ))
+                });
+            changes
+                .chain(invocations)
+                .map(move |(hit, record)| (hit, Some(plan), record))
         });
         let findings = ledger.findings.iter().enumerate();
         let findings = findings.map(|(at, record)| (Hit::Finding(at), record.plan, Record::Finding(record)));
-        of_plans.chain(findings).map(|(hit, plan, record)| Self { hit, plan, record })
+        of_plans
+            .chain(findings)
+            .map(|(hit, plan, record)| Self { hit, plan, record })
     }
 
     pub fn meets(&self, condition: Condition, terms: &Terms<'_>) -> bool {
@@ -64,9 +75,11 @@ impl<'l> Suspect<'l> {
     fn is_also(&self, allowed: Condition, met: Condition) -> bool {
         match (self.record, allowed, met) {
             (Record::Finding(finding), Condition::Finding(_), _) => allowed.is_met_by_finding(finding),
-            (Record::Change(change), Condition::Destroy | Condition::Action(_), Condition::Destroy | Condition::Action(_)) => {
-                allowed.excuses_change(change)
-            }
+            (
+                Record::Change(change),
+                Condition::Destroy | Condition::Action(_),
+                Condition::Destroy | Condition::Action(_),
+            ) => allowed.excuses_change(change),
             _ => false,
         }
     }

@@ -65,6 +65,13 @@ fn names(plan: &PlanRecord, working_folder: &str) -> Vec<String> {
     let file = from_the_end.next().unwrap_or_default();
     let mut names = plan.names.clone();
     names.push(file.split('.').next().unwrap_or_default().into());
-    names.extend(if is_outside { from_the_end.next() } else { Some(path.as_str()) }.map(String::from));
+    names.extend(
+        if is_outside {
+            from_the_end.next()
+        } else {
+            Some(path.as_str())
+        }
+        .map(String::from),
+    );
     names
 }

@@ -220,7 +220,10 @@ fn is_from_elsewhere(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     fn found(text: &str) -> Vec<&str> {
-        super::find(text, super::Names::USUAL).into_iter().map(|span| &text[span]).collect()
+        super::find(text, super::Names::USUAL)
+            .into_iter()
+            .map(|span| &text[span])
+            .collect()
     }
 
     #[test]

@@ -30,8 +30,9 @@ impl Secrets {
 
         // All marks are united before any value is read, since one side may lack a mark that another has.
         let mut found = Gathering {
- names: Names::with(&estate.team.secret_names),
- ..Gathering::default() };
+            names: Names::with(&estate.team.secret_names),
+            ..Gathering::default()
+        };
         for entry in entries() {
             found.mark_entry(entry, &estate.schemas);
         }

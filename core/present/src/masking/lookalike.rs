@@ -81,7 +81,9 @@ impl Names {
 
 /// Without case or punctuation.
 fn bare(name: &str) -> impl DoubleEndedIterator<Item = char> {
-    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .map(|c| c.to_ascii_lowercase())
 }
 
 /// Whether a key such as `DB_PASSWORD` names a secret. `password_length` and `secret_arn` do not.
@@ -117,16 +119,23 @@ pub(super) fn could_be_secret(text: &str) -> bool {
 
 /// Calls `found` on each value that its key, or the `name` beside it, calls a secret.
 pub(super) fn visit(value: &mut Value<'_>, names: &Names, found: &mut impl FnMut(&mut Value<'_>)) {
-    let is_named_secret = NAME_KEYS
-        .iter()
-        .any(|key| value.member(key).and_then(Value::text).is_some_and(|name| names.is_secret(name)));
+    let is_named_secret = NAME_KEYS.iter().any(|key| {
+        value
+            .member(key)
+            .and_then(Value::text)
+            .is_some_and(|name| names.is_secret(name))
+    });
     match value {
         Value::Object(members) => {
             for (key, member) in members {
                 let first = member.elements().first().unwrap_or(member);
                 let is_secret = first.text().is_some_and(could_be_secret)
                     && (names.is_secret(key) || (is_named_secret && key.eq_ignore_ascii_case("value")));
-                if is_secret { found(member) } else { visit(member, names, found) }
+                if is_secret {
+                    found(member)
+                } else {
+                    visit(member, names, found)
+                }
             }
         }
         Value::Array(elements) => {
@@ -155,7 +164,11 @@ fn secret_arguments(elements: &[Value<'_>], names: &Names) -> Vec<usize> {
     let holder = |span: Range<usize>| ends.partition_point(|end| *end <= span.start);
     let mut positions: Vec<_> = commands::find(&line, names).into_iter().map(holder).collect();
     positions.dedup();
-    positions.retain(|&at| elements[at].text().is_some_and(|word| commands::find(word, names).is_empty()));
+    positions.retain(|&at| {
+        elements[at]
+            .text()
+            .is_some_and(|word| commands::find(word, names).is_empty())
+    });
     positions
 }
 
@@ -391,7 +404,10 @@ fn indented_block(text: &str) -> (&str, usize) {
 #[cfg(test)]
 mod tests {
     fn found(text: &str) -> Vec<&str> {
-        super::find(text, super::Names::USUAL).into_iter().map(|span| &text[span]).collect()
+        super::find(text, super::Names::USUAL)
+            .into_iter()
+            .map(|span| &text[span])
+            .collect()
     }
 
     #[test]

@@ -130,7 +130,11 @@ impl<'s> Mask<'s> {
 
     /// Whether `path` holds, or lies in, something marked or named as a secret.
     pub fn covers(&self, path: &[Step]) -> bool {
-        path::overlaps_any(self.marks, path) || path.iter().filter_map(Step::name).any(|name| self.secrets.names.is_secret(name))
+        path::overlaps_any(self.marks, path)
+            || path
+                .iter()
+                .filter_map(Step::name)
+                .any(|name| self.secrets.names.is_secret(name))
     }
 
     /// A line of configuration. If it feeds something sensitive, any literal in it may be part of the secret.

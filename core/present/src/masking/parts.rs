@@ -44,7 +44,9 @@ impl Parts {
         }
         let lines = secret.lines().map(str::trim);
         let long_lines = lines.filter(|line| line.len() >= AS_LINE && !line.contains(' '));
-        let lookalikes = lookalike::find(secret, Names::USUAL).into_iter().map(|span| &secret[span]);
+        let lookalikes = lookalike::find(secret, Names::USUAL)
+            .into_iter()
+            .map(|span| &secret[span]);
         let pieces = long_lines.chain(lookalikes).filter(|piece| piece.len() < secret.len());
         self.telling.extend(pieces.map(String::from));
         self.add_named(secret);

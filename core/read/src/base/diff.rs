@@ -148,7 +148,9 @@ fn hunk<'t>(header: &str, lines: &mut impl Iterator<Item = &'t str>) -> Option<H
 impl Diff {
     pub fn edits_a_policy(&self) -> bool {
         let patched = self.patches.iter().flat_map(|patch| patch.paths.iter().flatten());
-        patched.chain(&self.without_content).any(|path| path.ends_with(FILE_ENDING))
+        patched
+            .chain(&self.without_content)
+            .any(|path| path.ends_with(FILE_ENDING))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::share::{Target, Words};
 use crate::{
     Action, Cause, CauseId, Change, Counts, Detail, Error, Evidence, Explanation, Facet, File, Finding, Fingerprint,
-    Hop, ItemId, ListedCause, Notice, Origin, Preview, Remark, Ruling, Role, Severity, Shown,
+    Hop, ItemId, ListedCause, Notice, Origin, Preview, Remark, Role, Ruling, Severity, Shown,
 };
 
 /// What to open. The page sends the files themselves beside it.

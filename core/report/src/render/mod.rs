@@ -75,7 +75,10 @@ impl Default for RenderOptions {
 }
 
 pub fn render(view: View<'_>, format: Format, options: &RenderOptions, focus: Option<&Focus<'_>>) -> String {
-    let layout = Layout { focus, ..Layout::of(format, options) };
+    let layout = Layout {
+        focus,
+        ..Layout::of(format, options)
+    };
     let is_in_full = options.diffs || focus.is_some();
     match format {
         Format::Json => serde_json::to_string(&json::data(view, options.diffs)).unwrap_or_default() + "\n",

@@ -71,7 +71,11 @@ impl CauseNumbers {
             return Self::OfOnePlan;
         }
         let numbered = report.across.causes.iter().zip(1..);
-        Self::Shared(numbered.flat_map(|(cause, number)| cause.members.iter().map(move |&id| (id, number))).collect())
+        Self::Shared(
+            numbered
+                .flat_map(|(cause, number)| cause.members.iter().map(move |&id| (id, number)))
+                .collect(),
+        )
     }
 
     pub fn get(&self, id: CauseId) -> Option<usize> {

@@ -61,10 +61,14 @@ impl Ruling {
 impl Allowed {
     /// What follows its address.
     pub fn sentence(&self) -> String {
-        let until = self.expires.as_ref().map(|day| format!(" until {day}")).unwrap_or_default();
+        let until = self
+            .expires
+            .as_ref()
+            .map(|day| format!(" until {day}"))
+            .unwrap_or_default();
         match &self.reason {
-            Some(reason) => format!("is allowed{until}, for {}: {reason}", self.what),
-            None => format!("is allowed by --allow, for {}", self.what),
+            Some(reason) => format!("is allowed{until} (“{reason}”). That covers {}.", self.what),
+            None => format!("is allowed by --allow. That covers {}.", self.what),
         }
     }
 }

@@ -12,14 +12,25 @@ pub fn Gate() -> impl IntoView {
 }
 
 fn section(gate: &Ruling) -> AnyView {
-    let items: Vec<_> = gate.trips.iter().map(trip).chain(gate.allowed.iter().map(allowed)).collect();
+    let items: Vec<_> = gate
+        .trips
+        .iter()
+        .map(trip)
+        .chain(gate.allowed.iter().map(allowed))
+        .collect();
     let list = (!items.is_empty()).then(|| view! { <ul class="attention">{items}</ul> });
-    let notes = gate.notes.iter().map(|note| view! { <Note text=note.to_string() /> }).collect_view();
+    let notes = gate
+        .notes
+        .iter()
+        .map(|note| view! { <Note text=note.to_string() /> })
+        .collect_view();
     view! {
         <section class="first" aria-label="Gate">
             <h3>{gate.verdict()}</h3>
             {list}
-            <div class="remarks" hidden=gate.notes.is_empty()>{notes}</div>
+            <div class="remarks" hidden=gate.notes.is_empty()>
+                {notes}
+            </div>
         </section>
     }
     .into_any()
@@ -30,7 +41,12 @@ fn trip(trip: &Shown) -> AnyView {
 }
 
 fn allowed(allowed: &Allowed) -> AnyView {
-    row("note", "allowed", Some(&allowed.address), format!("It {}", allowed.sentence()))
+    row(
+        "note",
+        "allowed",
+        Some(&allowed.address),
+        format!("It {}", allowed.sentence()),
+    )
 }
 
 fn row(severity: &str, label: &'static str, address: Option<&Shown>, message: String) -> AnyView {

@@ -83,7 +83,13 @@ pub(crate) fn widenings(analysis: &PlanAnalysis<'_>, trusted: &[String]) -> Vec<
     found
 }
 
-fn outcome_of(member: &Member, pool: &Pool, is_new: bool, accounts: Accounts<'_>, budget: &mut Budget) -> Option<Outcome> {
+fn outcome_of(
+    member: &Member,
+    pool: &Pool,
+    is_new: bool,
+    accounts: Accounts<'_>,
+    budget: &mut Budget,
+) -> Option<Outcome> {
     match member.gap {
         Some(Gap::Unknown) => return Some(Outcome::UnknownUntilApply),
         Some(Gap::Unreadable) => return Some(Outcome::Unreadable),
@@ -97,7 +103,12 @@ fn outcome_of(member: &Member, pool: &Pool, is_new: bool, accounts: Accounts<'_>
     (!gains.is_empty()).then(|| Outcome::Gains(gains::gathered(gains), pool.has_unknown))
 }
 
-fn gains_of(member: &Member, pool: &Pool, accounts: Accounts<'_>, budget: &mut Budget) -> Result<Vec<Gain>, OverBudget> {
+fn gains_of(
+    member: &Member,
+    pool: &Pool,
+    accounts: Accounts<'_>,
+    budget: &mut Budget,
+) -> Result<Vec<Gain>, OverBudget> {
     let mut gains = Vec::new();
     let is_allowing = |rule: &&Rule| !rule.denies;
     for rule in member.rules(pool, Side::After).iter().filter(is_allowing) {

@@ -17,7 +17,11 @@ pub(in crate::render) fn print(report: &Report) -> String {
     let mut out = String::new();
     for level in all.chunk_by(|a, b| a.severity == b.severity) {
         let groups = grouped(level);
-        let shown = if groups.len() > MOST_OF_A_LEVEL { MOST_OF_A_LEVEL - 1 } else { groups.len() };
+        let shown = if groups.len() > MOST_OF_A_LEVEL {
+            MOST_OF_A_LEVEL - 1
+        } else {
+            groups.len()
+        };
         out.extend(groups[..shown].iter().map(|group| of_group(group)));
         let rest: usize = groups[shown..].iter().map(Vec::len).sum();
         if rest > 0 {
@@ -32,7 +36,9 @@ pub(in crate::render) fn print(report: &Report) -> String {
 fn grouped(annotations: &[Annotation]) -> Vec<Vec<&Annotation>> {
     let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), FxHashMap::default());
     for annotation in annotations {
-        let at = *positions.entry((&annotation.title, &annotation.place)).or_insert(groups.len());
+        let at = *positions
+            .entry((&annotation.title, &annotation.place))
+            .or_insert(groups.len());
         groups.resize_with(groups.len().max(at + 1), Vec::new);
         groups[at].push(annotation);
     }
@@ -44,12 +50,27 @@ fn of_group(group: &[&Annotation]) -> String {
     let mut properties = Vec::new();
     if let Some(Place { path, lines }) = &first.place {
         properties.push(("file", path.clone()));
-        properties.extend(lines.iter().flat_map(|(first, last)| [("line", first.to_string()), ("endLine", last.to_string())]));
+        properties.extend(
+            lines
+                .iter()
+                .flat_map(|(first, last)| [("line", first.to_string()), ("endLine", last.to_string())]),
+        );
     }
     let is_a_finding = ![super::EDIT, super::REVIEW].contains(&&*first.code);
-    properties.push(("title", if is_a_finding { format!("{} ({})", first.title, first.code) } else { first.title.clone() }));
-    let messages = group.iter().take(MOST_MESSAGES).map(|each| clip(&each.message, LONGEST_MESSAGE).into_owned());
-    let rest = (group.len() > MOST_MESSAGES).then(|| format!("And {} like it.", count(group.len() - MOST_MESSAGES, "more finding")));
+    properties.push((
+        "title",
+        if is_a_finding {
+            format!("{} ({})", first.title, first.code)
+        } else {
+            first.title.clone()
+        },
+    ));
+    let messages = group
+        .iter()
+        .take(MOST_MESSAGES)
+        .map(|each| clip(&each.message, LONGEST_MESSAGE).into_owned());
+    let rest = (group.len() > MOST_MESSAGES)
+        .then(|| format!("And {} like it.", count(group.len() - MOST_MESSAGES, "more finding")));
     command(first.severity, &properties, &Vec::from_iter(messages.chain(rest)))
 }
 
@@ -58,7 +79,8 @@ fn command(severity: Severity, properties: &[(&str, String)], lines: &[String]) 
         Severity::Note => "notice",
         other => other.name(),
     };
-    let property = |(name, value): &(&str, String)| format!("{name}={}", escape(value).replace(':', "%3A").replace(',', "%2C"));
+    let property =
+        |(name, value): &(&str, String)| format!("{name}={}", escape(value).replace(':', "%3A").replace(',', "%2C"));
     let properties: Vec<_> = properties.iter().map(property).collect();
     let lines: Vec<_> = lines.iter().map(|line| escape(line)).collect();
     format!("::{level} {}::{}\n", properties.join(","), lines.join("%0A"))

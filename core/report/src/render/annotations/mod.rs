@@ -29,10 +29,16 @@ struct Place {
 /// The gravest first.
 fn all(report: &Report) -> Vec<Annotation> {
     let mut all = of_review(report);
-    let findings = report.findings.iter().filter(|finding| finding.tolerated_from.is_none());
+    let findings = report
+        .findings
+        .iter()
+        .filter(|finding| finding.tolerated_from.is_none());
     all.extend(findings.map(|finding| of_finding(report, finding)));
     for plan in &report.plans {
-        let edits = plan.causes.iter().filter(|cause| cause.is_from_edits() || cause.counts.worst().is_destructive());
+        let edits = plan
+            .causes
+            .iter()
+            .filter(|cause| cause.is_from_edits() || cause.counts.worst().is_destructive());
         all.extend(edits.map(|cause| of_cause(report, plan, cause)));
     }
     all.sort_by_key(|annotation| annotation.severity);
@@ -49,12 +55,31 @@ fn of_review(report: &Report) -> Vec<Annotation> {
         address: None,
         place: None,
     };
-    let mut all = Vec::from_iter(report.problems.iter().map(|problem| said(Severity::Error, "Not reviewed", problem.to_string())));
+    let mut all = Vec::from_iter(
+        report
+            .problems
+            .iter()
+            .map(|problem| said(Severity::Error, "Not reviewed", problem.to_string())),
+    );
     if let Some(gate) = &report.gate {
-        all.extend(gate.trips.iter().map(|trip| said(Severity::Error, gate.verdict(), format!("It tripped on {trip}"))));
-        all.extend(gate.allowed.iter().map(|it| said(Severity::Note, "Allowed", format!("{} {}", it.address, it.sentence()))));
+        all.extend(
+            gate.trips
+                .iter()
+                .map(|trip| said(Severity::Error, gate.verdict(), format!("It tripped on {trip}"))),
+        );
+        all.extend(
+            gate.allowed
+                .iter()
+                .map(|it| said(Severity::Note, "Allowed", format!("{} {}", it.address, it.sentence()))),
+        );
     }
-    all.extend(report.doubts.iter().map(|doubt| said(Severity::Warning, "The review may be incomplete", doubt.text.to_string())));
+    all.extend(report.doubts.iter().map(|doubt| {
+        said(
+            Severity::Warning,
+            "The review may be incomplete",
+            doubt.text.to_string(),
+        )
+    }));
     for plan in &report.plans {
         let serious = plan.notices.iter().filter(|notice| notice.severity != Severity::Note);
         all.extend(serious.map(|notice| said(notice.severity, &plan.name, notice.text.to_string())));
@@ -64,16 +89,29 @@ fn of_review(report: &Report) -> Vec<Annotation> {
 
 fn of_finding(report: &Report, finding: &Finding) -> Annotation {
     let plan = report.plan_of(finding);
-    let causes = finding.causes.iter().filter_map(|&position| report.cause(CauseId { plan: plan?, position }));
+    let causes = finding
+        .causes
+        .iter()
+        .filter_map(|&position| report.cause(CauseId { plan: plan?, position }));
     let cause = causes.min_by_key(|cause| !cause.is_from_edits());
-    let place = plan.zip(cause).and_then(|(plan, cause)| place_of(&report.plans[plan], cause));
-    let subject = finding.address.as_ref().map(|address| format!("{address}: ")).unwrap_or_default();
+    let place = plan
+        .zip(cause)
+        .and_then(|(plan, cause)| place_of(&report.plans[plan], cause));
+    let subject = finding
+        .address
+        .as_ref()
+        .map(|address| format!("{address}: "))
+        .unwrap_or_default();
     let explanation = report.explanation(&finding.code);
     Annotation {
         severity: finding.severity,
         code: finding.code.to_string(),
         title: explanation.map_or(finding.code.to_string(), |explanation| explanation.title.to_string()),
-        message: format!("{subject}{}{}", finding.message, context(report, finding.plan.as_deref(), cause, place.as_ref())),
+        message: format!(
+            "{subject}{}{}",
+            finding.message,
+            context(report, finding.plan.as_deref(), cause, place.as_ref())
+        ),
         address: finding.address.as_ref().map(String::from),
         place,
     }
@@ -81,14 +119,22 @@ fn of_finding(report: &Report, finding: &Finding) -> Annotation {
 
 fn of_cause(report: &Report, plan: &Plan, cause: &Cause) -> Annotation {
     let place = place_of(plan, cause);
-    let effects: Vec<_> = cause.effects.iter().map(|effect| format!("{} {}", cause.verb(effect), effect.objects())).collect();
+    let effects: Vec<_> = cause
+        .effects
+        .iter()
+        .map(|effect| format!("{} {}", cause.verb(effect), effect.objects()))
+        .collect();
     let what = match cause.is_from_edits() {
         true => format!("This edit {}.", effects.join("; ")),
         false => format!("{}: {}.", cause.subject, cause.summary),
     };
     let is_destructive = cause.counts.worst().is_destructive();
     Annotation {
-        severity: if is_destructive { Severity::Warning } else { Severity::Note },
+        severity: if is_destructive {
+            Severity::Warning
+        } else {
+            Severity::Note
+        },
         code: EDIT.into(),
         title: cause.counts.sentence().unwrap_or_default(),
         message: what + &context(report, Some(&plan.name), Some(cause), place.as_ref()),
@@ -99,7 +145,10 @@ fn of_cause(report: &Report, plan: &Plan, cause: &Cause) -> Annotation {
 
 /// Sentences that keep a reader from taking the line for more than it is.
 fn context(report: &Report, plan: Option<&str>, cause: Option<&Cause>, place: Option<&Place>) -> String {
-    let mut context = plan.filter(|_| report.plans.len() > 1).map(|plan| format!(" In {plan}.")).unwrap_or_default();
+    let mut context = plan
+        .filter(|_| report.plans.len() > 1)
+        .map(|plan| format!(" In {plan}."))
+        .unwrap_or_default();
     let Some(cause) = cause else { return context };
     match (cause.origins.iter().min_by_key(|origin| origin.deleted), place) {
         (Some(origin), _) if origin.deleted => context += &format!(" From removing {}.", origin.place()),

@@ -27,7 +27,11 @@ pub(in crate::render) fn print(report: &Report) -> String {
 
 fn rule(report: &Report, code: &str) -> Value {
     let Some(explanation) = report.explanation(code) else {
-        let title = if code == EDIT { "What an edit, or another cause, does" } else { "About the review as a whole" };
+        let title = if code == EDIT {
+            "What an edit, or another cause, does"
+        } else {
+            "About the review as a whole"
+        };
         return json!({"id": code, "shortDescription": {"text": title}});
     };
     json!({
@@ -63,5 +67,8 @@ fn physical(place: Option<&Place>) -> Value {
 
 /// Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder.
 fn escape(text: &str) -> String {
-    visible(text).replace("](", "]\u{200b}(").replace('{', "{{").replace('}', "}}")
+    visible(text)
+        .replace("](", "]\u{200b}(")
+        .replace('{', "{{")
+        .replace('}', "}}")
 }

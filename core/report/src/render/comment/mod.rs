@@ -9,8 +9,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::record::{Fate, Since};
 use self::record::Record;
+pub(super) use self::record::{Fate, Since};
 use super::blocks::Block;
 use super::markdown::Markdown;
 use super::{Budget, Layout, RenderOptions};
@@ -49,10 +49,14 @@ impl Comment<'_> {
     pub fn of_review(&self, view: View<'_>, options: &RenderOptions) -> String {
         let now = Record::of(view, self.commit);
         let Records { latest, earlier } = self.records().unwrap_or_default();
-        let is_a_rerun = self.commit.is_some() && latest.as_ref().is_some_and(|latest| latest.is_of_the_commit_of(&now));
+        let is_a_rerun =
+            self.commit.is_some() && latest.as_ref().is_some_and(|latest| latest.is_of_the_commit_of(&now));
         let earlier = if is_a_rerun { earlier } else { latest };
         let since = earlier.as_ref().map(|earlier| now.since(earlier));
-        let head = self.head(&Records { latest: Some(now), earlier });
+        let head = self.head(&Records {
+            latest: Some(now),
+            earlier,
+        });
         let remark = self.remark.map(|remark| clip(remark, LONGEST_REMARK));
         let layout = Layout {
             since: since.as_ref(),
@@ -77,7 +81,11 @@ impl Comment<'_> {
         let line = self.previous?.lines().nth(1)?;
         let packed = line.strip_prefix(RECORDS_OPEN)?.strip_suffix(CLOSE.trim_end())?;
         let records: Records = serde_json::from_slice(&BASE64_STANDARD.decode(packed).ok()?).ok()?;
-        let is_ours = records.latest.iter().chain(&records.earlier).all(Record::is_within_limits);
+        let is_ours = records
+            .latest
+            .iter()
+            .chain(&records.earlier)
+            .all(Record::is_within_limits);
         is_ours.then_some(records)
     }
 }

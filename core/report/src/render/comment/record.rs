@@ -65,7 +65,10 @@ impl Tally {
     }
 
     fn finish(self) -> String {
-        self.0.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+        self.0.finalize()[..16]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 }
 
@@ -138,16 +141,27 @@ fn tally_changes(view: View<'_>) -> (Tally, Vec<Tally>) {
     let report = view.report;
     let numbers = CauseNumbers::of(report);
     let (mut all, mut by_cause) = (Tally::default(), vec![Tally::default(); MOST_CAUSES]);
-    let mut items: Vec<_> = report.items().map(|(id, _, item)| (report.plans.get(id.owner).map(|plan| &plan.name), item, id)).collect();
+    let mut items: Vec<_> = report
+        .items()
+        .map(|(id, _, item)| (report.plans.get(id.owner).map(|plan| &plan.name), item, id))
+        .collect();
     items.sort_by_key(|(plan, item, _)| (*plan, &item.address, &item.deposed));
     let ids: Vec<ItemId> = items.iter().map(|(.., id)| *id).collect();
     for ((plan, item, id), detail) in items.iter().zip(view.details(&ids)) {
         let diff = detail.as_ref().map(|detail| &detail.diff);
         let shown = hash(&(plan, item.title(), item.action, &item.previous_address, &item.why, diff));
         all.add(&shown);
-        let own_numbers = item.causes.iter().filter_map(|&position| numbers.get(CauseId { plan: id.owner, position }));
+        let own_numbers = item.causes.iter().filter_map(|&position| {
+            numbers.get(CauseId {
+                plan: id.owner,
+                position,
+            })
+        });
         for number in own_numbers {
-            by_cause.get_mut(number - 1).into_iter().for_each(|tally| tally.add(&shown));
+            by_cause
+                .get_mut(number - 1)
+                .into_iter()
+                .for_each(|tally| tally.add(&shown));
         }
     }
     (all, by_cause)
@@ -155,13 +169,25 @@ fn tally_changes(view: View<'_>) -> (Tally, Vec<Tally>) {
 
 /// With all else that is said above the causes, and what changed outside.
 fn hash_findings(report: &Report) -> String {
-    let findings = report.findings.iter().map(|it| (&it.plan, &it.code, it.severity, &it.address, &it.message));
+    let findings = report
+        .findings
+        .iter()
+        .map(|it| (&it.plan, &it.code, it.severity, &it.address, &it.message));
     let plans = report.plans.iter().map(|plan| (&plan.notices, &plan.drift));
-    hash(&(Vec::from_iter(findings), Vec::from_iter(plans), &report.problems, &report.doubts))
+    hash(&(
+        Vec::from_iter(findings),
+        Vec::from_iter(plans),
+        &report.problems,
+        &report.doubts,
+    ))
 }
 
 fn title(cause: &Cause) -> String {
-    let edit = cause.origins.first().filter(|origin| origin.edited).and_then(|origin| origin.edit.as_ref());
+    let edit = cause
+        .origins
+        .first()
+        .filter(|origin| origin.edited)
+        .and_then(|origin| origin.edit.as_ref());
     let what = edit.map(|edit| edit.place()).unwrap_or_default();
     let title = clip(format!("{} {what}", cause.title()).trim_end(), LONGEST_TITLE).into_owned();
     title[..title.floor_char_boundary(LONGEST_TITLE + 3)].into()
@@ -171,6 +197,12 @@ fn title(cause: &Cause) -> String {
 fn start(listed: &ListedCause) -> String {
     let cause = &listed.cause;
     let edited = cause.origins.iter().filter(|origin| origin.edited);
-    let places: Vec<_> = edited.map(|origin| (&origin.file, origin.edit.as_ref().map(|edit| &edit.path))).collect();
-    if places.is_empty() { hash(&(&cause.subject, cause.kind, cause.standing())) } else { hash(&places) }
+    let places: Vec<_> = edited
+        .map(|origin| (&origin.file, origin.edit.as_ref().map(|edit| &edit.path)))
+        .collect();
+    if places.is_empty() {
+        hash(&(&cause.subject, cause.kind, cause.standing()))
+    } else {
+        hash(&places)
+    }
 }

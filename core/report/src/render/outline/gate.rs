@@ -12,7 +12,8 @@ impl Outline<'_> {
         let Some(gate) = &self.report.gate else { return };
         let most = self.budget.findings;
         if gate.trips.is_empty() && gate.allowed.is_empty() {
-            self.blocks.push(Block::Paragraph(vec![Span::Strong(gate.verdict().into()), plain(".")]));
+            self.blocks
+                .push(Block::Paragraph(vec![Span::Strong(gate.verdict().into()), plain(".")]));
         } else {
             self.heading(gate.verdict());
         }

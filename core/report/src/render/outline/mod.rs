@@ -21,10 +21,10 @@ use rustc_hash::FxHashSet;
 
 pub(super) use self::checklist::checklist;
 use self::selection::Selection;
-use super::{Focus, Format, RenderOptions};
 use super::blocks::{Block, Fold, Span, Text, aside, faint, more, plain, problems};
 use super::budget::Budget;
 use super::comment::Since;
+use super::{Focus, Format, RenderOptions};
 use crate::{Finding, ItemId, Notice, Plan, Report, Role, Severity, View, share};
 
 #[derive(Clone, Copy, Default)]
@@ -92,7 +92,8 @@ impl<'o> Outline<'o> {
         self.blocks
             .extend(self.layout.link.map(|link| Block::Link(share::safe_url(link))));
         let no_room = "There is no room here for the link to the review. `tfcause link` prints it.";
-        self.blocks.extend(self.layout.lacks_room_for_link.then(|| aside(no_room)));
+        self.blocks
+            .extend(self.layout.lacks_room_for_link.then(|| aside(no_room)));
         if let Some(sentence) = selection.what_is_left_out() {
             self.blocks.push(Block::Alert(Severity::Note, sentence));
             self.causes(selection);
@@ -184,7 +185,10 @@ impl<'o> Outline<'o> {
             },
         );
         self.blocks.extend(problems(self.report, self.budget));
-        let remark = self.layout.remark.map(|remark| Block::Alert(Severity::Warning, remark.into()));
+        let remark = self
+            .layout
+            .remark
+            .map(|remark| Block::Alert(Severity::Warning, remark.into()));
         self.blocks.extend(remark);
         self.blocks.push(Block::Title(self.report.verdict()));
     }

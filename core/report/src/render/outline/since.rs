@@ -11,18 +11,30 @@ const MOST_UNCHANGED: usize = 12;
 impl Outline<'_> {
     pub(super) fn since_last_push(&mut self) {
         let Some(since) = self.layout.since else { return };
-        let commit = since.commit.as_ref().map(|commit| format!(" ({commit})")).unwrap_or_default();
+        let commit = since
+            .commit
+            .as_ref()
+            .map(|commit| format!(" ({commit})"))
+            .unwrap_or_default();
         self.heading(format!("Since the last push{commit}"));
         if since.is_same {
-            return self.blocks.push(aside("Nothing shown here has changed. Masked values are not compared."));
+            return self
+                .blocks
+                .push(aside("Nothing shown here has changed. Masked values are not compared."));
         }
         let items = self.differences(since);
         let (total, most) = (items.len(), self.budget.causes);
-        self.blocks.extend(items.into_iter().take(most).chain(more(total, most, "difference")));
+        self.blocks
+            .extend(items.into_iter().take(most).chain(more(total, most, "difference")));
         let numbered = (1..).zip(&since.fates);
-        let same: Vec<_> = numbered.filter(|(_, fate)| **fate == Fate::Same).map(|(at, _)| number(at)).collect();
+        let same: Vec<_> = numbered
+            .filter(|(_, fate)| **fate == Fate::Same)
+            .map(|(at, _)| number(at))
+            .collect();
         let mut sentences = vec![format!("It was: {}.", since.verdict)];
-        sentences.extend((!same.is_empty()).then(|| format!("As before, masked values aside: {}.", some_of(&same, MOST_UNCHANGED))));
+        sentences.extend(
+            (!same.is_empty()).then(|| format!("As before, masked values aside: {}.", some_of(&same, MOST_UNCHANGED))),
+        );
         sentences.extend(since.is_partial.then(|| "Only the first causes were compared.".into()));
         sentences.extend(since.findings_differ.then(|| "The findings differ.".into()));
         self.blocks.push(aside(sentences.join(" ")));

@@ -1,0 +1,110 @@
+//! Where the policy is found, and that a pull request cannot excuse itself.
+
+use crate::{Ran, sh};
+
+const STRICT: &str = r#"echo 'fail-on = ["destroy"]'"#;
+const EXCUSE: &str = r#"printf '[[allow]]\naddress = "*"\nreason = "Trust me"\n'"#;
+
+/// Runs `on_main` before the base is committed, and `then` in `envs/prod` on a branch with the recorded edits.
+fn pull_request(on_main: &str, then: &str) -> Ran {
+    sh(&format!(
+        "set -e; git init -q -b main repository; cd repository; git config user.name t; git config user.email t@example.com
+        mkdir envs; cp -R $P/app-release/before envs/prod; {on_main}; git add -A; git commit -qm base; cp -R . ../before
+        git checkout -qb edit; cp -R $P/app-release/after/. envs/prod; cp $P/app-release/plan.json envs/prod
+        cd envs/prod; {then}"
+    ))
+}
+
+#[test]
+fn it_is_found_upwards_or_named_or_turned_off() {
+    let strict = format!("{STRICT} > .tfcause.toml; echo > lax.toml");
+    for (flags, code) in [
+        ("", 1),
+        ("--config ../../lax.toml", 0),
+        ("--no-config", 0),
+        ("--fail-on create", 0),
+        ("--config gone", 2),
+    ] {
+        let ran = pull_request(&strict, &format!("tfcause review plan.json {flags}"));
+        assert_eq!(ran.code, code, "{flags}: {}", ran.err);
+    }
+}
+
+#[test]
+fn a_pull_request_cannot_excuse_itself() {
+    let edits = [
+        format!("{EXCUSE} >> ../../.tfcause.toml"),
+        "rm ../../.tfcause.toml".into(),
+        "echo > .tfcause.toml".into(),
+        "echo > ../../../lax.toml; ln -sf ../lax.toml ../../.tfcause.toml".into(),
+    ];
+    for edit in &edits {
+        for base in [
+            "--base main",
+            "--config-from main",
+            "--base ../../../before/envs/prod",
+            "--base main --config ../../.tfcause.toml",
+        ] {
+            let ran = pull_request(
+                &format!("{STRICT} > .tfcause.toml"),
+                &format!("{edit}; tfcause review . {base}"),
+            );
+            assert_ne!(ran.code, 0, "{edit}; {base}: {}", ran.out);
+        }
+    }
+}
+
+#[test]
+fn a_new_policy_binds_at_once_but_excuses_nothing() {
+    let ran = pull_request(
+        "true",
+        &format!("({STRICT}; {EXCUSE}) > ../../.tfcause.toml; tfcause review plan.json --base main"),
+    );
+    assert_eq!(ran.code, 1, "{}", ran.err);
+    assert!(ran.out.contains("The base has no policy"), "{}", ran.out);
+}
+
+#[test]
+fn an_allowance_in_the_base_holds() {
+    let ran = pull_request(
+        &format!("({STRICT}; {EXCUSE}) > .tfcause.toml"),
+        "tfcause review plan.json --base main",
+    );
+    assert_eq!(ran.code, 0, "{}", ran.err);
+    assert!(ran.out.contains("Trust me"), "{}", ran.out);
+}
+
+#[test]
+fn a_diff_that_edits_the_policy_trips_the_gate() {
+    let then = "cd ../..; echo > .tfcause.toml; git diff main | tfcause review envs/prod --base -";
+    let ran = pull_request(&format!("{STRICT} > .tfcause.toml"), then);
+    assert_eq!(ran.code, 1, "{}", ran.err);
+    assert!(ran.err.contains("a diff that edits the policy"), "{}", ran.err);
+}
+
+#[test]
+fn an_override_knows_a_plan_by_the_working_folder() {
+    for (name, code) in [("prod", 1), ("\"envs/prod\"", 1), ("dev", 0)] {
+        let ran = pull_request(
+            &format!("(echo '[plans.{name}]'; {STRICT}) > .tfcause.toml"),
+            "tfcause review plan.json",
+        );
+        assert_eq!(ran.code, code, "{name}: {}", ran.err);
+    }
+}
+
+#[test]
+fn annotations_have_paths_from_the_top_of_the_repository() {
+    for command in [
+        "tfcause review plan.json",
+        "cd ../..; tfcause review envs/prod",
+        "tfcause review $PWD/plan.json",
+    ] {
+        let ran = pull_request("true", &format!("{command} --base main --format github"));
+        assert!(
+            ran.out.contains("::warning file=envs/prod/terraform.tfvars,line=2,"),
+            "{command}: {}",
+            ran.out
+        );
+    }
+}

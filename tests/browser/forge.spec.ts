@@ -1,0 +1,98 @@
+/** The whole way, with nothing mocked: OpenTofu, a pull request on Gitea, its comment, and the hosted dashboard. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { type Gitea, startGitea } from "../support/gitea.ts";
+import { binary, run, scratch } from "../support/tfcause.ts";
+import { cause, test, verdict } from "./dashboard.ts";
+
+const SOURCES = `locals {
+  engine = "15"
+  size   = "small"
+}
+
+variable "password" {
+  default   = "CANARY-forge-password"
+  sensitive = true
+}
+
+resource "terraform_data" "database" {
+  triggers_replace = local.engine
+}
+
+resource "terraform_data" "app" {
+  triggers_replace = terraform_data.database.id
+  input            = var.password
+}
+
+resource "terraform_data" "cache" {
+  input = local.size
+}
+`;
+const EXCUSE = '[[allow]]\naddress = "*"\nreason = "Trust me"\n';
+const COMMENTS = "/repos/author/infra/issues/1/comments";
+
+let gitea: Gitea;
+test.beforeAll(async () => {
+  gitea = await startGitea();
+});
+test.afterAll(() => gitea.stop());
+
+function checkout() {
+  const folder = scratch();
+  const sh = async (script: string) => {
+    const { code, err } = await run(["sh", "-ec", script], folder, { CHECKPOINT_DISABLE: "1" });
+    expect(code, err).toBe(0);
+  };
+  const edit = (file: string, change: (text: string) => string) =>
+    writeFileSync(join(folder, file), change(readFileSync(join(folder, file), { encoding: "utf8", flag: "a+" })));
+  /** With the variables of Gitea Actions. */
+  const comment = (site: string, GITEA_TOKEN: string) =>
+    run([binary, "comment", "tfplan", "--base", "origin/main", "--site", site], folder, {
+      ...{ GITHUB_API_URL: `${gitea.url}/api/v1`, GITHUB_SERVER_URL: gitea.url, GITHUB_REPOSITORY: "author/infra" },
+      ...{ GITHUB_REF: "refs/pull/1/head", GITEA_TOKEN },
+    });
+  return { sh, edit, comment };
+}
+
+test("a pull request gets one comment, which follows its pushes and links to the dashboard", async ({ page, site }) => {
+  const { sh, edit, comment } = checkout();
+  const pushAndPlan = () => sh("git commit -qam edit; git push -q origin upgrade; tofu plan -out tfplan");
+  edit("main.tf", () => SOURCES);
+  edit(".tfcause.toml", () => 'fail-on = ["destroy"]\n');
+  await sh(`git init -q -b main; git config user.name t; git config user.email t@example.com; git add -A
+    git commit -qm base; git remote add origin ${gitea.remote}; git push -q origin main
+    tofu init; tofu apply -auto-approve; git checkout -qb upgrade`);
+
+  edit("main.tf", (text) => text.replace('"15"', '"16"'));
+  await pushAndPlan();
+  const request = { base: "main", head: "upgrade", title: "Upgrade the database" };
+  await expect(() => gitea.call("POST", "/repos/author/infra/pulls", request)).toPass();
+  expect((await comment(site.url, gitea.tokens.read)).err).toMatch(/read-only.*write:issue/s);
+  const first = await comment(site.url, gitea.tokens.write);
+  expect(first.code, first.err).toBe(1);
+  const [{ body }] = await gitea.call<{ body: string }[]>("GET", COMMENTS);
+  await gitea.call("POST", COMMENTS, { body: `${body.split("\n")[0]}\nA copy of the marker` });
+
+  edit("main.tf", (text) => text.replace('"small"', '"large"'));
+  edit(".tfcause.toml", (text) => text + EXCUSE);
+  await pushAndPlan();
+  const second = await comment(site.url, gitea.tokens.write);
+  expect([second.code, second.out]).toEqual([1, first.out]);
+  const comments = await gitea.call<{ body: string }[]>("GET", COMMENTS);
+  expect(comments.map((each) => each.body.includes("Since the last push"))).toEqual([true, false]);
+  expect(JSON.stringify(comments)).not.toContain("CANARY");
+
+  await page.goto(second.out.trim());
+  const rendered = page.locator(`${new URL(second.out).hash} .render-content`);
+  await expect(rendered).toContainText(/2 replaced.*New, number 2: main.tf:3/s);
+  await expect(rendered).toContainText("The base's holds until this is merged");
+  await expect(rendered).not.toContainText("tfcause-records");
+  const line = await rendered.getByRole("link", { name: "main.tf:2" }).first().getAttribute("href");
+  expect((await page.request.get(line ?? "")).status()).toBe(200);
+
+  await rendered.locator(`a[href^="${site.url}"]`).first().click();
+  await expect(verdict(page)).toContainText("2 replaced");
+  await expect(cause(page, "main.tf:2")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Gate" })).toContainText("terraform_data.database");
+});
