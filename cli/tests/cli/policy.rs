@@ -9,7 +9,8 @@ const EXCUSE: &str = r#"printf '[[allow]]\naddress = "*"\nreason = "Trust me"\n'
 fn pull_request(on_main: &str, then: &str) -> Ran {
     sh(&format!(
         "set -e; git init -q -b main repository; cd repository; git config user.name t; git config user.email t@example.com
-        mkdir envs; cp -R $P/app-release/before envs/prod; {on_main}; git add -A; git commit -qm base; cp -R . ../before
+        mkdir envs; cp -R $P/app-release/before envs/prod; {on_main}; git add -A; git commit -qm base
+        git checkout-index -a --prefix=../before/
         git checkout -qb edit; cp -R $P/app-release/after/. envs/prod; cp $P/app-release/plan.json envs/prod
         cd envs/prod; {then}"
     ))
