@@ -3,7 +3,7 @@
 mod expr;
 mod files;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use self::expr::{Accessor, Dynamic, Expr, For, Kind, NestedBlock, Operator};
@@ -208,6 +208,17 @@ pub enum FileFault {
 impl Module {
     pub fn block(&self, address: Address<'_>) -> Option<&Block> {
         self.called(address)?.resources.get(address.resource)
+    }
+
+    /// This module and all that it calls, however deep, each once.
+    pub fn with_called(&self) -> Vec<&Module> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), vec![self], BTreeSet::new());
+        while let Some(module) = pending.pop() {
+            found.push(module);
+            let called = module.calls.values().map(|call| &*call.module);
+            pending.extend(called.filter(|called| seen.insert(std::ptr::from_ref(*called))));
+        }
+        found
     }
 
     /// The module that an address lies in.

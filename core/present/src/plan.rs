@@ -13,16 +13,7 @@ use crate::{Secrets, details, drift, edits, notices, vocabulary, why};
 
 pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &mut Ids<'e>) -> report::Plan {
     let plan = analysis.plan;
-    let removals = Removals::in_plan(plan);
-    let mut changes = Vec::with_capacity(analysis.changes.len());
-    for listed in &analysis.changes {
-        let entry = analysis.entry(listed.entry);
-        let mut change = change(entry, secrets);
-        change.why = why::change(entry, lifecycle::why(entry, plan, &removals), secrets);
-        change.id = Some(ids.give(analysis.workspace, entry.key(), &change.address));
-        change.data_loss = listed.loses_data;
-        changes.push(change);
-    }
+    let mut changes = changes(analysis, secrets, ids);
     let mut teller = Teller::new(analysis, secrets, &changes);
     for (change, listed) in changes.iter_mut().zip(&analysis.changes) {
         teller.add_trail(change, listed);
@@ -31,23 +22,13 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
         from: teller.address(rename.from),
         to: teller.address(rename.to),
     });
-    let cautions = analysis
-        .cautions
-        .iter()
-        .map(|caution| notices::present(*caution, secrets));
-    let standings = analysis
-        .standings
-        .iter()
-        .map(|(state, standing)| notices::standing(state, *standing, secrets));
-    let bad_base_file = analysis.pull_request.iter().flat_map(|it| &it.bad_base_file);
-    let bad_base_file = bad_base_file.map(|bad| notices::bad_base_file(bad, secrets));
     let invocations = plan.invocations.iter().zip(&analysis.invocation_causes);
     report::Plan {
         name: secrets.name(&plan.name),
         stands_for: 0,
         terraform_version: plan.tool_version.as_deref().map(|version| secrets.name(version)),
         errored: plan.errored,
-        notices: cautions.chain(bad_base_file).chain(standings).collect(),
+        notices: all_notices(analysis, secrets),
         has_base: analysis.pull_request.is_some(),
         repository_folder: analysis.repository_folder.map(|folder| secrets.name(folder)),
         edit_count: analysis
@@ -80,6 +61,33 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
         drift_own: analysis.drift.own.len(),
         drift_noise: analysis.drift.noise,
     }
+}
+
+/// Each change by itself, with no cause yet.
+fn changes<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &mut Ids<'e>) -> Vec<Change> {
+    let removals = Removals::in_plan(analysis.plan);
+    let mut changes = Vec::with_capacity(analysis.changes.len());
+    for listed in &analysis.changes {
+        let entry = analysis.entry(listed.entry);
+        let mut change = change(entry, secrets);
+        change.why = why::change(entry, lifecycle::why(entry, analysis.plan, &removals), secrets);
+        change.id = Some(ids.give(analysis.workspace, entry.key(), &change.address));
+        change.data_loss = listed.loses_data;
+        changes.push(change);
+    }
+    changes
+}
+
+fn all_notices(analysis: &PlanAnalysis<'_>, secrets: &Secrets) -> Vec<report::Notice> {
+    let cautions = analysis
+        .cautions
+        .iter()
+        .map(|caution| notices::present(*caution, secrets));
+    let bad_base_file = analysis.pull_request.iter().flat_map(|it| &it.bad_base_file);
+    let bad_base_file = bad_base_file.map(|bad| notices::bad_base_file(bad, secrets));
+    let standings = analysis.standings.iter();
+    let standings = standings.map(|(state, standing)| notices::standing(state, *standing, secrets));
+    cautions.chain(bad_base_file).chain(standings).collect()
 }
 
 fn change(entry: &Entry<'_>, secrets: &Secrets) -> Change {

@@ -1,6 +1,7 @@
 //! File names: their parts, and the shortest ones that tell plans apart.
 
 use rustc_hash::FxHashMap;
+use tfcause_language::paths;
 
 pub(crate) fn file(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -48,21 +49,6 @@ pub(crate) fn common_folder<'p>(mut files: impl Iterator<Item = &'p str>) -> Opt
     Some(common)
 }
 
-/// `folder/relative` with its `.` and `..` parts worked out.
-pub(crate) fn resolve(folder: &str, relative: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => {
-                parts.pop();
-            }
-            part => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
-
 /// The way from `folder` to `path`.
 pub(crate) fn relative(path: &str, folder: &str) -> String {
     let [path, folder] = [path, folder].map(|text| text.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
@@ -90,7 +76,7 @@ pub(crate) fn distinct(paths: &[&str]) -> Vec<String> {
 
 /// Terragrunt runs each unit in a cache folder with a hashed name below it, which tells a reader nothing.
 fn telling_parts(path: &str) -> Vec<String> {
-    let path = resolve("", path);
+    let path = paths::join("", path);
     match path.split_once("/.terragrunt-cache/") {
         Some((unit, cached)) => unit.split('/').chain([file(cached)]).map(String::from).collect(),
         None => path.split('/').map(String::from).collect(),

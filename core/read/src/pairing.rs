@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tfcause_language::paths;
 use tfcause_model::estate::{Named, Workspace};
 use tfcause_model::log::Log;
 use tfcause_model::order::Order;
@@ -98,7 +99,7 @@ impl<'a> Unpaired<'a> {
         let mut workspaces = Vec::new();
         for plan in self.plans {
             let mut workspace = plan.workspace;
-            let folder = names::resolve("", names::folder(&plan.file.name));
+            let folder = paths::join("", names::folder(&plan.file.name));
             self.tree.attach(&mut workspace, &folders, &folder, is_alone);
             workspaces.push(workspace);
         }

@@ -36,6 +36,11 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// How many of `total` things to name, where about `most` fit. Summing up a single one would save nothing.
+pub fn named_of(total: usize, most: usize) -> usize {
+    if total <= most.saturating_add(1) { total } else { most }
+}
+
 /// `12,345`
 pub fn number(n: usize) -> String {
     grouped(n as u64)

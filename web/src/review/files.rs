@@ -32,12 +32,13 @@ pub fn Files() -> impl IntoView {
     } else {
         "Add the base folder"
     };
-    let base = (is_editable && summary.live && !summary.plans.is_empty())
-        .then(|| view! {
+    let base = (is_editable && summary.live && !summary.plans.is_empty()).then(|| {
+        view! {
             <div>
                 <PickButton pick=Pick::Base label />
             </div>
-        });
+        }
+    });
     let is_empty = rows.is_empty();
     view! {
         <div class="page">

@@ -160,7 +160,7 @@ fn list<'e>(terms: &[Term], any: &'static str, unknown: &'static str) -> Fact<'e
 fn term<'e>(named: &Term, any: &'static str, unknown: &'static str) -> Statement<'e> {
     let text = Fact::Text(named.written.clone());
     match &named.shape {
-        Shape::Any if !named.written.starts_with("every") => statement!("{any}", any = Fact::Words(any)),
+        Shape::Any if named.is_a_bare_wildcard() => statement!("{any}", any = Fact::Words(any)),
         Shape::Unknown => statement!("{thing} that the plan does not show", thing = Fact::Words(unknown)),
         Shape::Account(_) => statement!("account {text}", text = text),
         Shape::Role(..) if named.written.starts_with("arn:") => statement!("the policy {text}", text = text),

@@ -70,13 +70,9 @@ pub(super) fn find(base: &Base, sources: &Sources) -> Edits {
 }
 
 fn module_folders(root: &Module) -> BTreeSet<String> {
-    let (mut folders, mut pending) = (BTreeSet::new(), vec![root]);
-    while let Some(module) = pending.pop() {
-        if module.basis == Basis::Sources && folders.insert(module.folder.clone()) {
-            pending.extend(module.calls.values().map(|call| &*call.module));
-        }
-    }
-    folders
+    let modules = root.with_called();
+    let read = modules.iter().filter(|module| module.basis == Basis::Sources);
+    read.map(|module| module.folder.clone()).collect()
 }
 
 /// Whether the nearest module above a data file is one of this plan's.

@@ -114,14 +114,6 @@ impl<'c> Evaluator<'c> {
         self.ask(|this| this.slot(Slot::Arguments(instance.id())))
     }
 
-    /// An expression, as if it stood in the block of an instance.
-    pub fn in_instance(&mut self, instance: &Instance<'c>, expr: &Expr) -> Value {
-        self.ask(|this| {
-            let env = this.instance_env(&instance.id())?;
-            this.eval(expr, &env)
-        })
-    }
-
     /// An expression, as if it stood in a module.
     pub fn in_module(&mut self, scope: ScopeId, expr: &Expr) -> Value {
         self.ask(|this| this.eval(expr, &Env::of(scope)))

@@ -72,13 +72,13 @@ fn may_hold_sources(path: &str) -> bool {
 
 /// `diff -r old new` writes each side under its own folder.
 fn names_below(patch: &Patch, root: &str, is_from_git: bool) -> [Option<String>; 2] {
-    let name = |path: &String| names::relative(&names::resolve("", path), root);
+    let name = |path: &String| names::relative(&paths::join("", path), root);
     match &patch.paths {
         [Some(_), Some(new)] if !is_from_git => [Some(name(new)), Some(name(new))],
         [Some(old), None] if !is_from_git => {
             let parts = root.split('/').filter(|part| !part.is_empty()).count();
             [
-                names::resolve("", old).splitn(parts + 1, '/').last().map(String::from),
+                paths::join("", old).splitn(parts + 1, '/').last().map(String::from),
                 None,
             ]
         }
@@ -98,7 +98,7 @@ fn likeliest_root(diff: &Diff, sources: &Sources) -> String {
         .filter_map(|patch| patch.paths[1].as_ref().or(patch.paths[0].as_ref()));
     let paths: Vec<_> = paths
         .filter(|path| is_relevant(path))
-        .map(|path| names::resolve("", path))
+        .map(|path| paths::join("", path))
         .collect();
     let above = paths.iter().flat_map(|path| {
         std::iter::successors(Some(names::folder(path)), |at| {
@@ -110,7 +110,7 @@ fn likeliest_root(diff: &Diff, sources: &Sources) -> String {
     let own = names::file(&sources.files.root);
     let beside = candidates.iter().flat_map(|folder| {
         [1, 2].map(|depth| {
-            names::resolve(
+            paths::join(
                 folder,
                 &vec![if own.is_empty() { "root" } else { own }; depth].join("/"),
             )

@@ -19,12 +19,12 @@ pub(super) fn base(earlier: &Tree, current: &Tree, sources: &Sources) -> Result<
     let mut base = Base::default();
     for (path, content) in earlier.files() {
         let name = names::relative(path, &root);
-        let is_in_view = files.is_whole && names::is_within(&names::resolve(&files.root, &name), top);
+        let is_in_view = files.is_whole && names::is_within(&paths::join(&files.root, &name), top);
         match (content, paths::read(files, &name)) {
             _ if !is_relevant(&name) => {}
             (Some(old), Some(new)) if is_same_text(old, &new) => {}
             (Some(old), Some(_)) => drop(base.files.insert(name, Some(old.clone()))),
-            _ if files.given.contains_key(&names::resolve(&files.root, &name)) => {}
+            _ if files.given.contains_key(&paths::join(&files.root, &name)) => {}
             (Some(old), None) if is_in_view || paths::is_configuration(&name) => {
                 drop(base.files.insert(name, Some(old.clone())))
             }
@@ -39,7 +39,7 @@ pub(super) fn base(earlier: &Tree, current: &Tree, sources: &Sources) -> Result<
     }
     for (path, _) in files.given.iter().filter(|(_, content)| content.is_some()) {
         let name = names::relative(path, &files.root);
-        let place = names::resolve(&root, &name);
+        let place = paths::join(&root, &name);
         if is_relevant(&name)
             && !earlier.files().contains_key(&place)
             && (names::is_within(&place, earlier_top) || names::is_within(&place, &root))
@@ -72,6 +72,6 @@ fn earlier_root(earlier: &Tree, root: &str, top: &str) -> Option<String> {
         return Some((*only).into());
     }
     // Below the top, a folder that the base lacks is a new root module.
-    let place = names::resolve(names::common_folder(earlier.source_paths())?, &below);
+    let place = paths::join(names::common_folder(earlier.source_paths())?, &below);
     (depth > 0 || folders.contains(&place.as_str())).then_some(place)
 }

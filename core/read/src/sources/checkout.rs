@@ -32,7 +32,7 @@ impl Checkout {
                 checkout.tree.add(file);
             }
             if !file.in_folder && (file.name.ends_with(".tfvars") || file.name.ends_with(".tfvars.json")) {
-                checkout.chosen.push(names::resolve("", &file.name));
+                checkout.chosen.push(paths::join("", &file.name));
             }
         }
         checkout
@@ -80,7 +80,7 @@ impl Checkout {
     pub fn variable_files(&self, sources: &Sources) -> Result<Vec<String>, RootFault> {
         let name_of = |path: &String| {
             let mut names = sources.variable_files.iter().map(|file| &file.name);
-            let name = names.find(|name| names::resolve(&sources.files.root, name) == *path);
+            let name = names.find(|name| paths::join(&sources.files.root, name) == *path);
             name.cloned().ok_or_else(|| RootFault::VariableFile(path.clone()))
         };
         self.chosen.iter().map(name_of).collect()

@@ -44,7 +44,7 @@ impl Tree {
         if is_source(&file.name) {
             self.is_partial |= !file.in_folder && paths::is_configuration(&file.name);
             bytes = file.source_bytes();
-            let folder = names::resolve("", names::folder(&file.name));
+            let folder = paths::join("", names::folder(&file.name));
             self.in_repository
                 .extend(file.repository_folder.clone().map(|place| (folder, place)));
         }
@@ -58,7 +58,7 @@ impl Tree {
     }
 
     fn insert(&mut self, file: &File, content: Content) {
-        Arc::make_mut(&mut self.files).insert(names::resolve("", &file.name), content);
+        Arc::make_mut(&mut self.files).insert(paths::join("", &file.name), content);
     }
 
     pub fn files(&self) -> &BTreeMap<String, Content> {
@@ -193,7 +193,7 @@ fn unpacked(members: &[(String, String)]) -> Files {
             key => key.and_then(|key| folders.get(key)).map(String::as_str),
         };
         if let Some(folder) = folder {
-            let place = names::resolve(folder, names::file(path));
+            let place = paths::join(folder, names::file(path));
             given.entry(place).or_insert_with(|| Some(text.as_bytes().into()));
         }
     }
@@ -209,7 +209,7 @@ fn overlaid(saved: Sources, checkout: Sources, plan: &Plan<'_>) -> Sources {
     let mut given = BTreeMap::clone(&files.given);
     given.retain(|path, _| !paths::is_configuration(path));
     for (path, content) in saved.files.given.iter() {
-        given.insert(names::resolve(&files.root, path), content.clone());
+        given.insert(paths::join(&files.root, path), content.clone());
     }
     files.given = given.into();
     matching(&files, plan, Trust::Saved).unwrap_or(saved)

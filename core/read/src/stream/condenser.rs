@@ -150,7 +150,10 @@ impl Condenser {
         let bytes = self.window.as_bytes();
         let start = match scan::token(bytes, self.at)? {
             (b',', comma) => comma + 1,
-            (b'}', end) => return Ok(self.close(end)),
+            (b'}', end) => {
+                self.close(end);
+                return Ok(());
+            }
             (_, start) => start,
         };
         let (key, value) = scan::key(bytes, start)?;

@@ -63,10 +63,11 @@ impl<'c> Causes<'c> {
         let members = self.members(position);
         let standing = |at| Some(self.report.cause(*self.members(at).first()?)?.standing());
         let opens_a_section = |own: &Standing| position.checked_sub(1).and_then(standing) != Some(*own);
+        let listed = self.report.listed_cause(self.plan, position);
         CauseRow {
             number: position + 1,
-            listed: self.report.listed_cause(self.plan, position),
-            stakes: self.stakes(&members),
+            stakes: self.stakes(&members, listed.cause.data_loss > 0),
+            listed,
             heading: standing(position)
                 .filter(opens_a_section)
                 .map(|own| own.heading().into()),
@@ -80,9 +81,10 @@ impl<'c> Causes<'c> {
         all.filter(|finding| !finding.is_told_by_its_cause())
     }
 
-    fn stakes(&self, members: &[CauseId]) -> Vec<(Severity, Shown)> {
+    fn stakes(&self, members: &[CauseId], is_marked_for_data_loss: bool) -> Vec<(Severity, Shown)> {
         let mut stakes = Vec::new();
-        for finding in members.iter().flat_map(|id| self.findings(*id)) {
+        let findings = members.iter().flat_map(|id| self.findings(*id));
+        for finding in findings.filter(|finding| !(is_marked_for_data_loss && finding.is_of_data_loss())) {
             if finding.severity != Severity::Note && stakes.iter().all(|(_, code)| *code != finding.code) {
                 stakes.push((finding.severity, finding.code.clone()));
             }

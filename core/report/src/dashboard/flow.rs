@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::causes::Causes;
 use super::{Band, Destination, Flow, FlowEnd, Grouping};
 use crate::share::Words;
-use crate::text::{count, number};
+use crate::text::{count, named_of, number};
 use crate::{Action, AddressParts, CauseId, Facet, Standing, Word};
 
 /// Ends that stand for one thing. One more stands for the rest.
@@ -41,29 +41,7 @@ pub(super) fn of(causes: &Causes<'_>, grouping: Grouping) -> Flow {
     let mut flow = Flow::default();
     flow.sources.extend((0..named).map(|position| source(causes, position)));
     for (name, inflow) in inflows {
-        let (title, words) = match grouping {
-            Grouping::Types => (
-                name.clone(),
-                Words {
-                    resource_type: Some(name),
-                    ..Words::default()
-                },
-            ),
-            Grouping::Modules if name.is_empty() => (
-                "Root module".into(),
-                Words {
-                    module: Some(name),
-                    ..Words::default()
-                },
-            ),
-            Grouping::Modules => (
-                name.clone(),
-                Words {
-                    module: Some(name),
-                    ..Words::default()
-                },
-            ),
-        };
+        let (title, words) = target(grouping, name);
         flow.add_target(title, Destination::Changes(words), &inflow);
     }
     let noun = if grouping == Grouping::Types {
@@ -82,20 +60,37 @@ pub(super) fn of(causes: &Causes<'_>, grouping: Grouping) -> Flow {
         &left_out(causes, named, &flow),
     );
     if named < causes.count() {
-        let bands = flow.bands.iter().filter(|band| band.source == named);
-        flow.sources.push(FlowEnd {
-            title: count(causes.count() - named, "more cause"),
-            subtitle: String::new(),
-            worst: bands.map(|band| band.facet.action()).min().unwrap_or_default(),
-            leads_to: Destination::Nowhere,
-        });
+        let others = other_sources(&flow, named, causes.count() - named);
+        flow.sources.push(others);
     }
     flow
 }
 
-/// Summing up a single one would save nothing.
-fn named_of(total: usize, most: usize) -> usize {
-    if total <= most + 1 { total } else { most }
+/// The title of a type or module, and the filter that lists its changes.
+fn target(grouping: Grouping, name: String) -> (String, Words) {
+    let is_the_root = grouping == Grouping::Modules && name.is_empty();
+    let title = if is_the_root {
+        "Root module".into()
+    } else {
+        name.clone()
+    };
+    let mut words = Words::default();
+    match grouping {
+        Grouping::Types => words.resource_type = Some(name),
+        Grouping::Modules => words.module = Some(name),
+    }
+    (title, words)
+}
+
+/// The end that stands for the causes after the `named` ones.
+fn other_sources(flow: &Flow, named: usize, others: usize) -> FlowEnd {
+    let bands = flow.bands.iter().filter(|band| band.source == named);
+    FlowEnd {
+        title: count(others, "more cause"),
+        subtitle: String::new(),
+        worst: bands.map(|band| band.facet.action()).min().unwrap_or_default(),
+        leads_to: Destination::Nowhere,
+    }
 }
 
 fn inflows(causes: &Causes<'_>, grouping: Grouping, named: usize) -> FxHashMap<String, Inflow> {

@@ -270,8 +270,7 @@ pub fn by_type(counts: impl IntoIterator<Item = (Shown, usize)>, most: usize) ->
     }
     let mut totals: Vec<_> = totals.into_iter().map(|(name, total)| (Reverse(total), name)).collect();
     totals.sort_unstable();
-    // Naming one more takes little more room than counting it.
-    let most = if totals.len() == most + 1 { totals.len() } else { most };
+    let most = crate::text::named_of(totals.len(), most);
     let mut phrases = Vec::new();
     for (Reverse(total), name) in totals.iter().take(most) {
         phrases.push(say!("{total} {name}", total = Shown::number(*total), name));

@@ -71,6 +71,14 @@ impl Finding {
     pub fn is_told_by_its_cause(&self) -> bool {
         &*self.code == "unexplained-change"
     }
+
+    pub(crate) fn is_of_data_loss(&self) -> bool {
+        &*self.code == "data-loss"
+    }
+
+    pub(crate) fn is_of_wider_access(&self) -> bool {
+        &*self.code == "access-widened"
+    }
 }
 
 /// What a finding's code means, and what to do about it.

@@ -91,14 +91,10 @@ fn step(step: &Consequence) -> AnyView {
 #[component]
 pub fn CauseBadges(row: CauseRow) -> impl IntoView {
     let loses_data = row.listed.cause.data_loss > 0;
-    let others = row
-        .stakes
-        .into_iter()
-        .filter(|(_, code)| !loses_data || &**code != "data-loss");
     let badge = |(severity, code): (Severity, Shown)| view! { <span class=format!("badge stake {}", severity.name())>{code.replace("-", " ").to_string()}</span> };
     (
         loses_data.then(|| view! { <DataLossBadge /> }),
-        others.map(badge).collect_view(),
+        row.stakes.into_iter().map(badge).collect_view(),
     )
 }
 

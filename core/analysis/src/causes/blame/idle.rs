@@ -103,15 +103,11 @@ pub(super) fn why(edit: &Edit, sources: &Sources, inputs: &Inputs) -> Option<Idl
 
 /// Where the first call of a module passes an argument, if every call of it does.
 fn passed_by_callers(root: &Module, folder: &str, name: &str) -> Option<Span> {
-    let (mut first, mut pending, mut seen) = (None, vec![root], FxHashSet::default());
-    while let Some(module) = pending.pop() {
-        for call in module.calls.values() {
-            if call.module.folder == folder {
-                first = first.or(Some(call.block.arguments.get(name)?.span()?));
-            } else if seen.insert(&call.module.folder) {
-                pending.push(&call.module);
-            }
-        }
+    let modules = root.with_called();
+    let calls = modules.iter().flat_map(|module| module.calls.values());
+    let mut first = None;
+    for call in calls.filter(|call| call.module.folder == folder) {
+        first = first.or(Some(call.block.arguments.get(name)?.span()?));
     }
     first.cloned()
 }

@@ -112,24 +112,10 @@ pub(super) fn assign<'p>(catalog: &Catalog<'p>, chains: &mut Chains<'p>) -> Opti
 }
 
 fn sensitive_variables(sources: &Sources) -> Vec<String> {
-    let (mut names, mut pending, mut seen) = (Vec::new(), vec![&*sources.root], FxHashSet::default());
-    while let Some(module) = pending.pop() {
-        names.extend(
-            module
-                .variables
-                .iter()
-                .filter(|(_, variable)| variable.sensitive)
-                .map(|(name, _)| name.clone()),
-        );
-        pending.extend(
-            module
-                .calls
-                .values()
-                .map(|call| &*call.module)
-                .filter(|called| seen.insert(std::ptr::from_ref(*called))),
-        );
-    }
-    names
+    let modules = sources.root.with_called();
+    let variables = modules.iter().flat_map(|module| &module.variables);
+    let sensitive = variables.filter(|(_, variable)| variable.sensitive);
+    sensitive.map(|(name, _)| name.clone()).collect()
 }
 
 /// The objects that are destroyed, and whose block has `prevent_destroy` in the base.

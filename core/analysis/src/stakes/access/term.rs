@@ -60,6 +60,13 @@ impl Term {
         Self::new(Shape::Any, "")
     }
 
+    /// Whether it is written in a way that would tell a reader nothing.
+    pub fn is_a_bare_wildcard(&self) -> bool {
+        ["", "*", "any"]
+            .iter()
+            .any(|bare| self.written.eq_ignore_ascii_case(bare))
+    }
+
     pub fn unknown() -> Self {
         Self::new(Shape::Unknown, "")
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::places::Places;
 use super::{Edge, Graph, Node};
 use crate::address::{self, AddressParts};
-use crate::text::{count, some_of};
+use crate::text::{count, named_of, some_of};
 use crate::{CauseId, Change, Evidence, Facet, Hop, Report};
 
 /// More blocks than this are merged by type.
@@ -139,11 +139,7 @@ impl<'r> Builder<'r> {
         });
         let mut kept = Vec::new();
         for column in placed.chunk_by(|a, b| a.0 == b.0) {
-            let (named, rest) = column.split_at(if column.len() > MOST_ROWS + 1 {
-                MOST_ROWS
-            } else {
-                column.len()
-            });
+            let (named, rest) = column.split_at(named_of(column.len(), MOST_ROWS));
             let mut merged = BTreeMap::<Facet, Vec<usize>>::new();
             for (_, members) in rest {
                 merged.entry(self.facet(members)).or_default().extend(members);

@@ -103,7 +103,7 @@ impl<'o> Outline<'o> {
     /// With no plan, notes other than routine warnings are all there is to read.
     fn room_for(&self, group: &FindingGroup<'_>) -> usize {
         let is_the_point = self.report.plans.is_empty() && group.findings[0].tolerated_from.is_none();
-        if group.severity == Severity::Note && group.codes == ["access-widened"] {
+        if group.severity == Severity::Note && group.findings.iter().all(|it| it.is_of_wider_access()) {
             // Its title alone would leave a reader asking who can now do what.
             self.budget.notes.max(self.budget.findings.min(MOST_ACCESS_NOTES))
         } else if group.severity == Severity::Note && !is_the_point {

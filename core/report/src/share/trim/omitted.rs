@@ -4,6 +4,18 @@ use super::keep::{Keep, Part};
 use crate::{ItemKind, Plan, Report, Shown};
 
 pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
+    let mut omitted = full.omitted.clone();
+    omitted.extend(counted(full, kept));
+    for what in unnumbered(full, kept, keep) {
+        if !omitted.contains(&what.into()) {
+            omitted.push(what.into());
+        }
+    }
+    omitted
+}
+
+/// What there is less of, with how much.
+fn counted(full: &Report, kept: &Report) -> Vec<Shown> {
     let fewer = |size: fn(&Report) -> usize| size(full) - size(kept);
     let counted = [
         (fewer(|report| in_plans(report, |plan| plan.causes.len())), "cause"),
@@ -38,13 +50,12 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
         (fewer(|report| report.doubts.len()), "more warning"),
         (fewer(|report| report.comparison.iter().count()), "comparison"),
     ];
-    let mut omitted = full.omitted.clone();
-    omitted.extend(
-        counted
-            .into_iter()
-            .filter(|(n, _)| *n > 0)
-            .map(|(n, noun)| Shown::count(n, noun)),
-    );
+    let missing = counted.into_iter().filter(|(n, _)| *n > 0);
+    missing.map(|(n, noun)| Shown::count(n, noun)).collect()
+}
+
+/// The kinds of detail that are left out.
+fn unnumbered(full: &Report, kept: &Report, keep: Keep) -> Vec<&'static str> {
     let has_code = |report: &Report| {
         let mut origins = report
             .plans
@@ -64,12 +75,8 @@ pub(super) fn describe(full: &Report, kept: &Report, keep: Keep) -> Vec<Shown> {
             "unchanged values and lifecycle steps",
         ),
     ];
-    for (is_missing, what) in unnumbered {
-        if is_missing && !omitted.contains(&what.into()) {
-            omitted.push(what.into());
-        }
-    }
-    omitted
+    let missing = unnumbered.into_iter().filter(|(is_missing, _)| *is_missing);
+    missing.map(|(_, what)| what).collect()
 }
 
 fn in_plans(report: &Report, size: fn(&Plan) -> usize) -> usize {
