@@ -38,28 +38,51 @@ show() {
   printf '::stop-commands::%s\n%s\n::%s::\n' "$pause" "$(cat "$1")" "$pause"
 }
 
+# Whether the plans can be reviewed. A gate that trips is no failure to.
+can_review() {
+  tfcause review > /dev/null || [ $? -eq 1 ]
+}
+
 # A base that was only guessed at must not fail a step that works without one. The comment then says why it has none.
 try_the_base() {
   base=$BASE_REF
-  if tfcause review > /dev/null 2> "$work/with-base"; then return; fi
+  if can_review 2> "$work/with-base"; then return; fi
   base=""
-  if ! tfcause review > /dev/null 2>&1; then return; fi
+  if ! can_review 2> /dev/null; then return; fi
   echo "::warning::tfcause could not use the pull request's base. The review says why."
   show "$work/git"
   remark="This was reviewed without the pull request's base. Check the repository out in this job, with fetch-depth: 0 if it has no credentials, or set base: none. $(head -n 1 "$work/with-base")"
 }
 
-# Whatever the base is, a pull request's policy is that of the branch that it is for.
-choose_the_base() {
-  if [ -n "$PULL_REQUEST${GITHUB_BASE_REF:-}" ]; then
-    sh "$here/base.sh" "$BASE_REF" > "$work/git" 2>&1 || true
+has_its_own_policy() {
+  case ${INPUT_CONFIG:-} in
+    "") [ -e .tfcause.toml ] ;;
+    "$PWD"/* | [!/]*) true ;;
+    *) false ;;
+  esac
+}
+
+# Whatever the base is, a pull request's policy is that of the branch that it is for. With that out of reach, its own
+# is refused.
+choose_the_policy() {
+  sh "$here/base.sh" "$BASE_REF" > "$work/git" 2>&1 || true
+  if git rev-parse --verify --quiet "$BASE_REF" > /dev/null 2>&1 || has_its_own_policy; then
     config_from=$BASE_REF
+  else
+    echo "::warning::tfcause could not fetch the pull request's base, so a policy that lies there was not applied."
   fi
+}
+
+choose_the_base() {
   case ${INPUT_BASE:-auto} in
     none) ;;
-    auto) [ -z "$config_from" ] || try_the_base ;;
+    auto) ! is_for_a_pull_request || try_the_base ;;
     *) base=$INPUT_BASE ;;
   esac
+}
+
+is_for_a_pull_request() {
+  [ -n "$PULL_REQUEST${GITHUB_BASE_REF:-}" ]
 }
 
 # With no gate, there is nothing to be exempt from.
@@ -85,7 +108,7 @@ write_summary() {
 
 write_outputs() {
   # An unreadable file makes the status 2, whether or not the gate tripped on the others.
-  echo "tripped=$(grep -q '^tfcause: the gate tripped on ' "$work/said" && echo true || echo false)"
+  echo "tripped=$(jq -e '.gate.trips[0]' "$work/review.json" > /dev/null 2>&1 && echo true || echo false)"
   [ -s "$work/review.json" ] || return 0
   jq -r '[.plans[].changes[]] | "changes=\(length)", "destroys=\(map(select(.action == "delete" or (.action == "replace" and (.forgets | not)))) | length)"' "$work/review.json"
   echo "json=$work/review.json"
@@ -104,6 +127,7 @@ comment() {
   fi
 }
 
+if is_for_a_pull_request; then choose_the_policy; fi
 choose_the_base
 choose_allowances
 status=0

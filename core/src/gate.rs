@@ -15,6 +15,7 @@ pub struct Gate {
     fail_on: Vec<Condition>,
     allow: Vec<String>,
     today: Option<Date>,
+    repository_top: String,
     working_folder: String,
 }
 
@@ -38,10 +39,12 @@ impl Gate {
         self
     }
 
-    /// Says where in the repository the inputs' paths start, so that a policy can name plans by their folders.
+    /// Says where the repository is, and where in it the inputs' paths start, so that a policy can name plans by their
+    /// folders.
     #[doc(hidden)]
-    pub fn in_repository_folder(mut self, folder: String) -> Self {
-        self.working_folder = folder;
+    pub fn in_repository(mut self, top: String, working_folder: String) -> Self {
+        self.repository_top = top;
+        self.working_folder = working_folder;
         self
     }
 
@@ -74,6 +77,7 @@ impl Gate {
             allow: &self.allow,
             policy: &review.holding.policy,
             today: self.today,
+            repository_top: &self.repository_top,
             working_folder: &self.working_folder,
         };
         let none = Secrets::default();

@@ -137,7 +137,17 @@ test("a pull request that deletes the policy is still held to it, even with no b
   for (const BASE of ["auto", "none"]) {
     const { code, outputs } = await act({ PATH: "prod/plan.json", BASE }, shallowClone('fail-on = ["destroy"]'), EVENT);
     assert.deepEqual([code, outputs.tripped], [1, "true"], BASE);
+    assert.equal(/from 3 edits\n/.test(github.latest), BASE === "auto");
   }
+});
+
+test("with the base out of reach, a policy of the pull request's own is refused and a missing one is told of", async () => {
+  const clone = shallowClone('fail-on = ["destroy"]');
+  execFileSync("sh", ["-ec", "git update-ref refs/tfcause/base HEAD; git remote set-url origin gone"], { cwd: clone });
+  assert.match((await act({ PATH: "prod/plan.json" }, clone, EVENT)).log, /::warning::.*policy .* was not applied/);
+  writeFileSync(join(clone, ".tfcause.toml"), "");
+  assert.equal((await act({ PATH: "prod/plan.json" }, clone, EVENT)).code, 2);
+  assert.match(github.latest, /the policy that holds is not known/);
 });
 
 test("it needs no more than a POSIX shell, which macOS's bash 3.2 is", async () => {

@@ -56,7 +56,8 @@ fn gate(gating: &Gating) -> Result<Gate, Error> {
         gating.fail_on.iter().map(|name| name.trim().into()).collect(),
         gating.allow.clone(),
     )?;
-    let gate = gate.in_repository_folder(git::working_folder());
+    let (top, below) = git::working_folder();
+    let gate = gate.in_repository(top, below);
     Ok(UNIX_EPOCH
         .elapsed()
         .into_iter()

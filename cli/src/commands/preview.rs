@@ -14,7 +14,8 @@ pub fn preview(arguments: &PreviewArguments) -> Result<Outcome, Error> {
         files.add(path, None);
     }
     files.add_checkout(&arguments.sources, None)?;
-    files.add_base_and_policy(arguments.base.as_deref(), &arguments.sources, &arguments.policy)?;
+    let earlier = files.add_base(arguments.base.as_deref(), &arguments.sources)?;
+    files.add_policy(&arguments.policy, None, earlier)?;
     let review = files.preview()?;
     files.protect(arguments.printing.out.as_deref(), &review)?;
     print(&review, arguments.format.into(), &arguments.printing)?;

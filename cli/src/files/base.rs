@@ -7,7 +7,6 @@ use tfcause_core::{Error, Input, Role};
 
 use super::git::{self, Repository};
 use super::{Earlier, Files, name};
-use crate::arguments::PolicyChoice;
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
@@ -48,25 +47,20 @@ impl Files {
     }
 
     /// `home` is a folder of the sources as they are now.
-    pub fn add_base_and_policy(
-        &mut self,
-        base: Option<&Path>,
-        home: &Path,
-        policy: &PolicyChoice,
-    ) -> Result<(), Error> {
+    pub fn add_base<'e>(&mut self, base: Option<&'e Path>, home: &'e Path) -> Result<Earlier<'e>, Error> {
         match base {
-            None => self.add_policy(policy, Earlier::None),
+            None => Ok(Earlier::None),
             Some(folder) if folder.is_dir() => {
                 self.add_checkout(folder, Some(Role::Base))?;
-                self.add_policy(policy, Earlier::Folder(folder))
+                Ok(Earlier::Folder(folder))
             }
             Some(diff) if diff.is_file() || diff == "-" => {
                 self.add(diff, Some(Role::Base));
-                self.add_policy(policy, Earlier::None)
+                Ok(Earlier::None)
             }
             Some(revision) => {
                 self.add_revision(name(revision), home)?;
-                self.add_policy(policy, Earlier::Revision(&name(revision), home))
+                Ok(Earlier::Revision(name(revision), home))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Asks git what the working tree has that a revision lacks. It checks nothing out, and fetches nothing.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 use tfcause_core::{Error, ErrorKind};
@@ -23,6 +23,9 @@ const PLAIN_DIFF: [&str; 11] = [
     "--dst-prefix=b/",
 ];
 
+const MODE_OF_A_LINK: &[u8] = b"120000";
+const MOST_LINKS: usize = 8;
+
 /// The top of the repository that a folder lies in, and the names that lead from there down to the folder.
 pub(super) fn locate(folder: &Path) -> Option<(PathBuf, PathBuf)> {
     let folder = Path::new(".").join(folder).canonicalize().ok()?;
@@ -30,9 +33,22 @@ pub(super) fn locate(folder: &Path) -> Option<(PathBuf, PathBuf)> {
     Some((top.into(), folder.strip_prefix(top).ok()?.into()))
 }
 
-/// Where the working folder lies in its repository; nothing at its top, or outside any.
-pub fn working_folder() -> String {
-    locate(Path::new("")).map(|(_, below)| name(&below)).unwrap_or_default()
+/// The way from a top to an absolute path as that is written, with no link followed.
+pub(super) fn way_down(top: &Path, path: &Path) -> Option<PathBuf> {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(tidied.pop()),
+            part => tidied.push(part),
+        }
+    }
+    tidied.strip_prefix(top).ok().map(PathBuf::from)
+}
+
+/// The top of the working folder's repository, and the way down from there. Both are empty outside any.
+pub fn working_folder() -> (String, String) {
+    let place = locate(Path::new(""));
+    place.map(|(top, below)| (name(&top), name(&below))).unwrap_or_default()
 }
 
 /// The commit that is checked out in the working folder.
@@ -45,7 +61,7 @@ pub fn checked_out() -> Option<String> {
 pub(super) struct Repository<'r> {
     pub top: PathBuf,
     /// As the user wrote it.
-    revision: &'r str,
+    pub revision: &'r str,
 }
 
 impl<'r> Repository<'r> {
@@ -66,15 +82,37 @@ impl<'r> Repository<'r> {
     /// The path and the content of the first of these files that a commit has.
     pub fn first_file(&self, commit: &str, paths: &[PathBuf]) -> Result<Option<(String, Vec<u8>)>, Error> {
         for path in paths.iter().map(|path| name(path)) {
-            if !self
-                .needed(&["--literal-pathspecs", "ls-tree", commit, "--", &path])?
-                .is_empty()
-            {
-                let content = self.needed(&["cat-file", "blob", &format!("{commit}:{path}")])?;
+            if let Some(content) = self.file(commit, &path)? {
                 return Ok(Some((path, content)));
             }
         }
         Ok(None)
+    }
+
+    /// A link is followed within the commit. One that leads nowhere there is an error.
+    fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        let mut place = path.to_owned();
+        for followed in 0..MOST_LINKS {
+            let listed = self.needed(&["--literal-pathspecs", "ls-tree", commit, "--", &place])?;
+            match (listed.is_empty(), followed) {
+                (true, 0) => return Ok(None),
+                (true, _) => break,
+                (false, _) => {}
+            }
+            let content = self.needed(&["cat-file", "blob", &format!("{commit}:{place}")])?;
+            if !listed.starts_with(MODE_OF_A_LINK) {
+                return Ok(Some(content));
+            }
+            let target = self
+                .top
+                .join(&place)
+                .with_file_name(&*String::from_utf8_lossy(&content));
+            let Some(below) = way_down(&self.top, &target) else {
+                break;
+            };
+            place = name(&below);
+        }
+        Err(self.failed(&format!("{path} is a link that leads to no file in it")))
     }
 
     /// From where the revision and `HEAD` part, so that what was merged since is not taken for an edit.

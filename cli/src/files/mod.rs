@@ -15,7 +15,7 @@ use tfcause_core::internal::report::intake;
 use tfcause_core::{Error, ErrorKind, Input, Review, Role};
 
 pub use self::policy::Earlier;
-use crate::arguments::{PolicyChoice, Sources};
+use crate::arguments::Sources;
 
 #[derive(Default)]
 pub struct Files {
@@ -64,11 +64,9 @@ impl Files {
         let home = wants_sources
             .then(|| files.add_sources_if_missing(&sources.paths))
             .transpose()?;
-        let policy = PolicyChoice {
-            config: sources.policy.config.as_ref().or(policies.last().copied()).cloned(),
-            ..sources.policy.clone()
-        };
-        files.add_base_and_policy(sources.base.as_deref(), &home.unwrap_or_default(), &policy)?;
+        let home = home.unwrap_or_default();
+        let earlier = files.add_base(sources.base.as_deref(), &home)?;
+        files.add_policy(&sources.policy, policies.last().map(|path| path.as_path()), earlier)?;
         Ok(files)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use tfcause_core::internal::report::intake::POLICY_FILE;
-use tfcause_core::{Error, Input, Role};
+use tfcause_core::{Error, ErrorKind, Input, Role};
 
 use super::git::{self, Repository};
 use super::{Files, name};
@@ -15,42 +15,90 @@ pub enum Earlier<'e> {
     None,
     Folder(&'e Path),
     /// A revision, and a folder in its repository.
-    Revision(&'e str, &'e Path),
+    Revision(String, &'e Path),
 }
 
-/// The policy file in a folder or the nearest above it, by way of `..`. One that cannot be read is found too.
-fn nearest(folder: &Path) -> Option<PathBuf> {
-    let depth = Path::new(".").join(folder).canonicalize().ok()?.ancestors().count();
-    let mut places = (0..depth).map(|up| folder.join("../".repeat(up)).join(POLICY_FILE));
-    places.find(|path| path.symlink_metadata().is_ok())
+/// The policy file as it is now.
+struct Current {
+    path: Option<PathBuf>,
+    /// Whether `--config` names it. One among the paths does not count, since a shell's `*` may have put it there.
+    is_named: bool,
 }
 
-/// The path from the top of a repository to a file in it.
-fn below(top: &Path, file: &Path) -> Option<PathBuf> {
-    let (own_top, folder) = git::locate(file.parent()?)?;
-    (own_top == top).then_some(folder.join(file.file_name()?))
+/// The policy files in a folder and above it, the nearest first, by way of `..`. One that cannot be read is found too.
+fn upwards(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let whole = Path::new(".").join(folder).canonicalize();
+    let depth = whole.map_or(0, |whole| whole.ancestors().count());
+    let places = (0..depth).map(|up| folder.join("../".repeat(up)).join(POLICY_FILE));
+    places.filter(|path| path.symlink_metadata().is_ok())
+}
+
+/// Whether a pull request in the working folder could have put a policy file where it is.
+fn is_within_reach(file: &Path) -> bool {
+    let whole = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
+    let (Some(folder), Some(here)) = (file.parent().and_then(whole), whole(Path::new(""))) else {
+        return true;
+    };
+    here.starts_with(&folder) && git::locate(&here).is_none_or(|(top, _)| folder.starts_with(top))
+}
+
+/// The path from the top of a repository to a file in it as it is written, and then with its links followed.
+fn ways_down(top: &Path, file: &Path) -> Vec<PathBuf> {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let written = git::way_down(top, &here.join(file));
+    let located = file.parent().and_then(git::locate).filter(|(own, _)| own == top);
+    let followed = located.zip(file.file_name()).map(|((_, folder), own)| folder.join(own));
+    written.into_iter().chain(followed).collect()
+}
+
+/// Where a repository may hold the policy for the working folder, the nearest first.
+fn usual_places(top: &Path) -> Vec<PathBuf> {
+    let here = git::locate(Path::new("")).filter(|(own, _)| own == top);
+    let folders = here.iter().flat_map(|(_, below)| below.ancestors());
+    folders.map(|folder| folder.join(POLICY_FILE)).collect()
+}
+
+fn unknown_revision(revision: &str) -> Error {
+    Error::new(
+        ErrorKind::Usage,
+        &format!("--config-from {revision}"),
+        "git has no such revision here, so the policy that holds is not known",
+        "Check the repository out and fetch that revision, or give --no-config.",
+    )
 }
 
 impl Files {
-    pub fn add_policy(&mut self, choice: &PolicyChoice, earlier: Earlier<'_>) -> Result<(), Error> {
+    /// `listed` is a policy file among the paths to review.
+    pub fn add_policy(
+        &mut self,
+        choice: &PolicyChoice,
+        listed: Option<&Path>,
+        earlier: Earlier<'_>,
+    ) -> Result<(), Error> {
         if choice.no_config {
             return Ok(());
         }
-        let is_named = choice.config.is_some();
-        let current = choice.config.clone().or_else(|| nearest(Path::new("")));
-        let from_revision = choice
-            .config_from
-            .as_deref()
-            .map(|revision| Earlier::Revision(revision, Path::new("")));
-        match from_revision.unwrap_or(earlier) {
-            Earlier::Revision(revision, home) => return self.add_policies_in_git(current, is_named, revision, home),
-            Earlier::Folder(base) if !is_named => {
-                let of_base = nearest(base).map(|path| self.policy(&path)).transpose()?;
-                self.inputs.extend(of_base.map(|input| input.with_role(Role::Base)));
+        let given = choice.config.as_deref().or(listed).map(PathBuf::from);
+        let current = Current {
+            path: given.or_else(|| upwards(Path::new("")).next()),
+            is_named: choice.config.is_some(),
+        };
+        match (&choice.config_from, earlier) {
+            (Some(revision), _) => {
+                let repository = Repository::around(Path::new(""), revision).map_err(|_| unknown_revision(revision))?;
+                let commit = repository.commit().map_err(|_| unknown_revision(revision))?;
+                self.add_policies_in_git(current, &repository, &commit)
             }
-            _ => {}
+            (None, Earlier::Revision(revision, home)) => {
+                let repository = Repository::around(home, &revision)?;
+                self.add_policies_in_git(current, &repository, &repository.commit()?)
+            }
+            (None, Earlier::Folder(base)) if !current.is_named => {
+                self.add_earlier_policy(upwards(base).find(|path| !is_within_reach(path)))?;
+                self.add_current_policy(current.path, false)
+            }
+            (None, _) => self.add_current_policy(current.path, current.is_named),
         }
-        self.add_current_policy(current, is_named)
     }
 
     /// `is_final` says that it holds whatever the base has.
@@ -61,39 +109,41 @@ impl Files {
         Ok(())
     }
 
+    fn add_earlier_policy(&mut self, path: Option<PathBuf>) -> Result<(), Error> {
+        let input = path.map(|path| self.policy(&path)).transpose()?;
+        self.inputs.extend(input.map(|input| input.with_role(Role::Base)));
+        Ok(())
+    }
+
     /// A policy that lies outside the repository is none of the pull request's doing.
     fn add_policies_in_git(
         &mut self,
-        current: Option<PathBuf>,
-        is_named: bool,
-        revision: &str,
-        home: &Path,
+        current: Current,
+        repository: &Repository<'_>,
+        commit: &str,
     ) -> Result<(), Error> {
-        let Ok(repository) = Repository::around(home, revision) else {
-            return self.add_current_policy(current, true);
+        let top = &repository.top;
+        let own_places = Vec::from_iter(current.path.iter().flat_map(|path| ways_down(top, path)));
+        let (usual, above) = match current.is_named {
+            true => (Vec::new(), None),
+            false => (usual_places(top), upwards(&top.join("..")).next()),
         };
-        let inside = current.as_ref().and_then(|path| below(&repository.top, path));
-        let places: Vec<_> = match below(&repository.top, Path::new(POLICY_FILE)) {
-            _ if is_named => Vec::from_iter(inside.clone()),
-            Some(here) => here
-                .ancestors()
-                .skip(1)
-                .map(|folder| folder.join(POLICY_FILE))
-                .collect(),
-            None => Vec::new(),
-        };
-        let found = match repository.commit() {
-            Ok(commit) => repository.first_file(&commit, &places)?,
-            Err(problem) if inside.is_some() => return Err(problem),
-            Err(_) => None,
-        };
-        // An empty policy tells the core that the base has none.
-        let Some((path, bytes)) = found.or(inside.as_ref().map(|path| (name(path), Vec::new()))) else {
-            return self.add_current_policy(current, true);
-        };
-        let of_base = Input::new(format!("{revision}:{path}"), bytes);
-        self.inputs.push(of_base.with_role(Role::Policy).with_role(Role::Base));
-        self.add_current_policy(current.filter(|_| inside.is_some()), false)
+        match (
+            repository.first_file(commit, &[usual, own_places.clone()].concat())?,
+            own_places.first(),
+        ) {
+            (Some((path, bytes)), _) => self.add_policy_of(repository, &path, bytes),
+            (None, None) => return self.add_current_policy(current.path, true),
+            (None, Some(_)) if above.is_some() => self.add_earlier_policy(above)?,
+            // An empty policy tells the core that the base has none.
+            (None, Some(place)) => self.add_policy_of(repository, &name(place), Vec::new()),
+        }
+        self.add_current_policy(current.path.filter(|_| !own_places.is_empty()), false)
+    }
+
+    fn add_policy_of(&mut self, repository: &Repository<'_>, path: &str, bytes: Vec<u8>) {
+        let input = Input::new(format!("{}:{path}", repository.revision), bytes);
+        self.inputs.push(input.with_role(Role::Policy).with_role(Role::Base));
     }
 
     fn policy(&mut self, path: &Path) -> Result<Input, Error> {

@@ -56,6 +56,40 @@ fn a_pull_request_cannot_excuse_itself() {
 }
 
 #[test]
+fn a_pull_request_cannot_steer_which_policy_is_read() {
+    let at_the_top = format!("{STRICT} > .tfcause.toml");
+    for (on_main, then) in [
+        (
+            format!("mkdir ci; {STRICT} > ci/policy.toml"),
+            "cd ../..; mv ci x; echo > x/policy.toml; ln -s x ci; tfcause review envs/prod --config ci/policy.toml --base main".into(),
+        ),
+        (at_the_top, "cd ../..; echo > envs/tfcause.toml; tfcause review envs/* --base main".into()),
+        (
+            format!("{STRICT} > ../.tfcause.toml"),
+            "echo > .tfcause.toml; tfcause review . --base main".into(),
+        ),
+        (
+            format!("mkdir ci; {STRICT} > ci/policy.toml; ln -s ci/policy.toml .tfcause.toml"),
+            "echo > ../../ci/policy.toml; tfcause review . --base main".into(),
+        ),
+        (
+            "true".into(),
+            format!("cd ../..; mv ../before base; {EXCUSE} > .tfcause.toml; tfcause review envs/prod --base base/envs/prod --fail-on destroy"),
+        ),
+    ] {
+        let ran = pull_request(&on_main, &then);
+        assert_eq!(ran.code, 1, "{then}: {}", ran.err);
+    }
+}
+
+#[test]
+fn a_revision_that_is_named_for_the_policy_must_exist() {
+    let ran = pull_request("true", "tfcause review plan.json --config-from mian");
+    assert_eq!(ran.code, 2);
+    assert!(ran.err.contains("--config-from mian"), "{}", ran.err);
+}
+
+#[test]
 fn a_new_policy_binds_at_once_but_excuses_nothing() {
     let ran = pull_request(
         "true",
@@ -92,6 +126,15 @@ fn an_override_knows_a_plan_by_the_working_folder() {
         );
         assert_eq!(ran.code, code, "{name}: {}", ran.err);
     }
+}
+
+#[test]
+fn an_override_knows_a_plan_by_its_absolute_path() {
+    let ran = pull_request(
+        &format!("(echo '[plans.envs]'; {STRICT}) > .tfcause.toml"),
+        "tfcause review $(pwd -P)/plan.json",
+    );
+    assert_eq!(ran.code, 1, "{}", ran.err);
 }
 
 #[test]

@@ -96,6 +96,20 @@ fn protection_yields_only_to_an_allowance_that_names_it() {
 }
 
 #[test]
+fn a_move_does_not_carry_an_object_into_an_allowance() {
+    let text = format!("fail-on = ['destroy', 'data-loss']\n{}", allow("module.preview", ""));
+    let from = |previous: &str| {
+        let mut moved = acting("module.preview.aws_db_instance.main", "delete");
+        moved["type"] = json!("aws_db_instance");
+        moved["previous_address"] = json!(previous);
+        trips(&text, [moved])
+    };
+    assert_has(&from("aws_db_instance.main"), "destroy: ");
+    assert_has(&from("aws_db_instance.main"), "data-loss: ");
+    assert_eq!(from("module.preview.aws_db_instance.old"), "");
+}
+
+#[test]
 fn an_override_holds_for_the_plans_that_it_names() {
     let text = format!("{ON_DESTROY}{}[plans.prod]\nallow = []\n", allow("*", ""));
     let plans =

@@ -22,6 +22,8 @@ pub struct Gate<'g> {
     pub policy: &'g Policy,
     /// With no date, an allowance that can expire is taken to have.
     pub today: Option<Date>,
+    /// Its absolute path. It is empty if that is not known.
+    pub repository_top: &'g str,
     /// Where the paths of plans start, in the repository.
     pub working_folder: &'g str,
 }

@@ -1,5 +1,6 @@
 //! A change, a provider action or a finding, as a gate tests it.
 
+use rustc_hash::FxHashMap;
 use tfcause_model::policy::Allowance;
 
 use super::terms::{Terms, known};
@@ -9,6 +10,8 @@ pub(super) struct Suspect<'l> {
     pub hit: Hit,
     pub plan: Option<usize>,
     record: Record<'l>,
+    /// Where its object was, if this plan moves it.
+    moved_from: Option<&'l str>,
 }
 
 #[derive(Clone, Copy)]
@@ -16,6 +19,32 @@ enum Record<'l> {
     Change(&'l ChangeRecord),
     Invocation(&'l str),
     Finding(&'l FindingRecord),
+}
+
+impl<'l> Record<'l> {
+    fn address(self) -> Option<&'l str> {
+        match self {
+            Record::Change(change) => Some(&change.address),
+            Record::Invocation(address) => Some(address),
+            Record::Finding(finding) => finding.address.as_deref(),
+        }
+    }
+}
+
+/// The old address of each object that moves, by its plan and its new one.
+fn moves(ledger: &Ledger) -> FxHashMap<(usize, &str), &str> {
+    let mut moves = FxHashMap::default();
+    for (plan, record) in ledger.plans.iter().enumerate() {
+        for change in &record.changes {
+            moves.extend(
+                change
+                    .moved_from
+                    .as_deref()
+                    .map(|from| ((plan, &*change.address), from)),
+            );
+        }
+    }
+    moves
 }
 
 impl<'l> Suspect<'l> {
@@ -39,9 +68,13 @@ impl<'l> Suspect<'l> {
         });
         let findings = ledger.findings.iter().enumerate();
         let findings = findings.map(|(at, record)| (Hit::Finding(at), record.plan, Record::Finding(record)));
-        of_plans
-            .chain(findings)
-            .map(|(hit, plan, record)| Self { hit, plan, record })
+        let moves = moves(ledger);
+        of_plans.chain(findings).map(move |(hit, plan, record)| Self {
+            hit,
+            plan,
+            record,
+            moved_from: plan.zip(record.address()).and_then(|at| moves.get(&at).copied()),
+        })
     }
 
     pub fn meets(&self, condition: Condition, terms: &Terms<'_>) -> bool {
@@ -54,17 +87,14 @@ impl<'l> Suspect<'l> {
     }
 
     pub fn lies_in(&self, pattern: &str) -> bool {
-        let address = match self.record {
-            Record::Change(change) => Some(&*change.address),
-            Record::Invocation(address) => Some(address),
-            Record::Finding(finding) => finding.address.as_deref(),
-        };
-        address.is_some_and(|address| covers(pattern, address))
+        self.record.address().is_some_and(|address| covers(pattern, address))
     }
 
     /// Whether an allowance is for it, where it meets a condition. Protection yields only to one that names it.
+    /// A `moved` block cannot carry an object into an allowance.
     pub fn fits(&self, allowance: &Allowance, met: Condition) -> bool {
         self.lies_in(&allowance.address)
+            && self.moved_from.is_none_or(|from| covers(&allowance.address, from))
             && match &allowance.conditions {
                 None => met != Condition::Protected,
                 Some(names) => known(names).any(|allowed| allowed == met || self.is_also(allowed, met)),

@@ -17,7 +17,7 @@ pub(super) struct Terms<'g> {
 impl<'g> Terms<'g> {
     /// With no plan, the general rules. Where several overrides fit, all of them hold.
     pub fn of(gate: &Gate<'g>, plan: Option<&PlanRecord>) -> Self {
-        let names = plan.map(|plan| names(plan, gate.working_folder)).unwrap_or_default();
+        let names = plan.map(|plan| names(plan, gate)).unwrap_or_default();
         let fits = |pattern: &str| names.iter().any(|name| names_a_part(pattern, name));
         let fitting = gate.policy.overrides.iter().filter(|(pattern, _)| fits(pattern));
         let (overrides, own): (Vec<_>, Vec<_>) = fitting.map(|(pattern, rules)| (pattern.as_str(), rules)).unzip();
@@ -58,9 +58,17 @@ pub(super) fn known<'n>(names: impl IntoIterator<Item = &'n ConditionName>) -> i
 }
 
 /// All the paths that a plan goes by. Of one that leads outside, only the end counts: `/home/dev` names no plan.
-fn names(plan: &PlanRecord, working_folder: &str) -> Vec<String> {
-    let path = paths::join(working_folder, &plan.origin);
-    let is_outside = plan.origin.starts_with('/') || plan.origin.contains(':') || path.starts_with("..");
+fn names(plan: &PlanRecord, gate: &Gate<'_>) -> Vec<String> {
+    let below_the_top = plan
+        .origin
+        .strip_prefix(gate.repository_top)
+        .filter(|_| !gate.repository_top.is_empty());
+    let (start, way) = match below_the_top.and_then(|rest| rest.strip_prefix('/')) {
+        Some(way) => ("", way),
+        None => (gate.working_folder, plan.origin.as_str()),
+    };
+    let path = paths::join(start, way);
+    let is_outside = way.starts_with('/') || way.contains(':') || path.starts_with("..");
     let mut from_the_end = path.rsplit('/');
     let file = from_the_end.next().unwrap_or_default();
     let mut names = plan.names.clone();

@@ -179,6 +179,7 @@ fn hash_findings(report: &Report) -> String {
         Vec::from_iter(plans),
         &report.problems,
         &report.doubts,
+        &report.gate,
     ))
 }
 
