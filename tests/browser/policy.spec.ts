@@ -15,7 +15,7 @@ test("a policy that is dropped gives a gate, and a faulty one loses nothing", as
   await expect(gate).toContainText(/The gate fails.*"worker".*<b>Approved<\/b> in the last review/s);
 
   await drop(page, ".tfcause.toml", "\nfail_on = []");
-  await expect(page.getByRole("alert")).toContainText("line 2: unknown key `fail_on`");
+  await expect(page.getByRole("alert")).toContainText("line 2: unknown key fail_on");
   await expect(verdict(page)).toContainText("3 replaced");
   await expect(gate).toContainText("The gate fails");
 });

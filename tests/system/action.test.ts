@@ -108,7 +108,7 @@ test("finds the pull request's base in a shallow clone, and links each edit to i
 test("with no checkout it says that it has no base, and a gate that needs one trips", async () => {
   const { code } = await act({}, scratch(), EVENT);
   assert.equal(code, 0);
-  assert.match(github.latest, /31 replaced.*reviewed without the pull request's base/s);
+  assert.match(github.latest, /reviewed without the pull request's base.*31 replaced/s);
   assert.equal((await act({ FAIL_ON: "unexplained-change" }, scratch(), EVENT)).code, 1);
 });
 
