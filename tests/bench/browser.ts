@@ -102,7 +102,7 @@ export function explore(page: Page): Promise<Explored> {
     };
     await time("first filter", () => find("h1 button").click(), ".rows");
     await time("opening", () => find("button.row").click(), ".detail .diff");
-    await time("second filter", () => find("h1 button:nth-of-type(2)").click(), ".rows");
+    await time("second filter", () => document.querySelectorAll<HTMLElement>("h1 button")[1]?.click(), ".rows");
     await time("no filter", () => find(".filters .link").click(), ".rows");
     for (const search of ["subnet", "nowhere to be found", "stack[10] route", "10.0.0.0", ""])
       await time(`search for "${search}"`, type(search), ".list");

@@ -14,7 +14,7 @@ export function heading(title: string): void {
 
 export function row(measure: string, value: number, most: number, detail = ""): void {
   const verdict = value <= most ? "met" : "MISSED";
-  console.log(`| ${measure} | ${value.toFixed(value < 20 ? 2 : 0)} | ${most} | ${verdict} | ${detail} |`);
+  console.log(`| ${measure} | ${value.toFixed(value < 20 ? 2 : 0)} | ${Number(most.toFixed(2))} | ${verdict} | ${detail} |`);
 }
 
 export interface Race {

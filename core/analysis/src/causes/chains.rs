@@ -17,6 +17,8 @@ pub(crate) const MOST_ROOTS: usize = 256;
 /// Questions answered between clearings of the catalog's caches. A plan lists a module's changes together, so little is
 /// read twice, and with 90,000 changes the peak falls by 80 MB.
 const CACHED_FOR: usize = 2_048;
+/// A clearing visits every instance, so a larger plan has them further apart.
+const CLEARINGS: usize = 16;
 
 index_vec::define_index_type! {
     /// The first nodes ask for the action of each listed change, in order.
@@ -100,8 +102,9 @@ pub(super) fn follow<'p>(catalog: &mut Catalog<'p>) -> Chains<'p> {
         }
     }
     let unsettled: Rc<[OriginId]> = Rc::new([]);
+    let cached_for = CACHED_FOR.max(catalog.instances.len() / CLEARINGS);
     while let Some((instance, question)) = agenda.get(chains.nodes.next_idx()) {
-        if chains.nodes.len().is_multiple_of(CACHED_FOR) {
+        if chains.nodes.len().is_multiple_of(cached_for) {
             catalog.forget_values();
         }
         let answer = explain(catalog, instance, &question);

@@ -169,20 +169,29 @@ pub(super) fn item_row(report: &Report, id: ItemId, item: &Change, skipped: usiz
 }
 
 pub(super) fn choices(report: &Report) -> Choices {
-    let (mut modules, mut types) = (FxHashMap::default(), FxHashMap::default());
+    let (mut instances, mut types) = (FxHashMap::default(), FxHashMap::default());
     for (.., item) in report.items().filter(|(_, kind, _)| is_listed_by_module(*kind)) {
         let parts = AddressParts::of(&item.address);
-        *modules.entry(parts.module_path()).or_default() += 1;
-        *types.entry(parts.resource_type().to_owned()).or_default() += 1;
+        *types.entry(parts.resource_type()).or_default() += 1;
+        instances.entry(parts.module).or_insert((parts, 0)).1 += 1;
     }
-    let [modules, types] = [modules, types].map(|counts| {
-        let mut all: Vec<(String, usize)> = counts.into_iter().collect();
-        all.sort_by_key(|(_, count)| Reverse(*count));
-        all.truncate(MOST_CHOICES);
-        all.sort();
-        all
-    });
-    Choices { modules, types }
+    let mut modules = FxHashMap::<String, usize>::default();
+    for (parts, count) in instances.into_values() {
+        *modules.entry(parts.module_path()).or_default() += count;
+    }
+    Choices {
+        modules: commonest(modules),
+        types: commonest(types),
+    }
+}
+
+/// In the order of their names.
+fn commonest(counts: FxHashMap<impl Into<String>, usize>) -> Vec<(String, usize)> {
+    let mut all: Vec<(String, usize)> = counts.into_iter().map(|(name, count)| (name.into(), count)).collect();
+    all.sort_by_key(|(_, count)| Reverse(*count));
+    all.truncate(MOST_CHOICES);
+    all.sort();
+    all
 }
 
 /// A filter, and the rows that have passed it so far.

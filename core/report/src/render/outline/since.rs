@@ -36,7 +36,7 @@ impl Outline<'_> {
             (!same.is_empty()).then(|| format!("As before, masked values aside: {}.", some_of(&same, MOST_UNCHANGED))),
         );
         sentences.extend(since.is_partial.then(|| "Only the first causes were compared.".into()));
-        sentences.extend(since.findings_differ.then(|| "The findings differ.".into()));
+        sentences.extend(since.findings_differ.then(|| "The findings or the gate differ.".into()));
         self.blocks.push(aside(sentences.join(" ")));
     }
 
