@@ -16,7 +16,9 @@ async function fetchedFor({ browser, url }: Stage, address: string, selector: st
   await page.locator(selector).first().waitFor();
   await page.waitForTimeout(1000);
   await context.close();
-  return [...fetched].filter((it) => it.startsWith(url)).map((it) => it.slice(url.length).split("?")[0] || "index.html");
+  return [...fetched]
+    .filter((it) => it.startsWith(url))
+    .map((it) => it.slice(url.length).split("?")[0] || "index.html");
 }
 
 function kilobytes(names: string[]): number {

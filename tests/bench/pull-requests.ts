@@ -18,7 +18,7 @@ function recordedCases(): string[] {
 function terraformShow(recorded: string, plugins: string, rounds: number): string {
   const folder = scratch();
   cpSync(join(recorded, "after"), folder, { recursive: true });
-  run("terraform", `-chdir=${folder}`, "init", "-backend=false", `-plugin-dir=${plugins}`);
+  run("terraform", `-chdir=${folder}`, "init", "-backend=false", "-get=false", `-plugin-dir=${plugins}`);
   const show = ["show", "-json", join(recorded, "plan.tfplan")];
   const runs = Array.from({ length: rounds }, () => run("terraform", `-chdir=${folder}`, ...show));
   const seconds = median(runs.map((it) => it.seconds));

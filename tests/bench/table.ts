@@ -14,7 +14,9 @@ export function heading(title: string): void {
 
 export function row(measure: string, value: number, most: number, detail = ""): void {
   const verdict = value <= most ? "met" : "MISSED";
-  console.log(`| ${measure} | ${value.toFixed(value < 20 ? 2 : 0)} | ${Number(most.toFixed(2))} | ${verdict} | ${detail} |`);
+  console.log(
+    `| ${measure} | ${value.toFixed(value < 20 ? 2 : 0)} | ${Number(most.toFixed(2))} | ${verdict} | ${detail} |`,
+  );
 }
 
 export interface Race {

@@ -46,7 +46,9 @@ export async function startGitea(): Promise<Gitea> {
     execFileSync("gitea", [...settings, ...line.split(" ")], { encoding: "utf8" });
   // Its log goes to the same stream.
   const token = (user: string, scopes: string): string =>
-    gitea(`admin user generate-access-token --raw -u ${user} -t ${scopes} --scopes ${scopes}`).match(/^\w{40}$/m)?.[0] ?? "";
+    gitea(`admin user generate-access-token --raw -u ${user} -t ${scopes} --scopes ${scopes}`).match(
+      /^\w{40}$/m,
+    )?.[0] ?? "";
 
   gitea("migrate");
   for (const user of ["author", "bot"])

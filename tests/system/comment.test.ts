@@ -110,8 +110,7 @@ test("a gate that turns is a change, though the plan is the same", async () => {
   const forge = await MockForge.start("github");
   await comment(forge, [STACK, "--fail-on", "import"], { GITHUB_SHA: "a".repeat(40) });
   await comment(forge, [STACK, "--fail-on", "destroy"], { GITHUB_SHA: "b".repeat(40) });
-  assert.match(forge.latest, /Since the last push/);
-  assert.doesNotMatch(forge.latest, /Nothing shown here has changed/);
+  assert.match(forge.latest, /Since the last push.*The gate now fails/s);
 });
 
 test("what is kept for the next push holds no secret, and a damaged record is passed over", async () => {

@@ -33,13 +33,14 @@ pub fn ruling(ruling: &Ruling<'_>, footing: Footing, report: &Report, secrets: &
     let excused = ruling.excused.iter();
     let lapsed = ruling.lapsed.iter().map(|allowance| lapse(allowance, secrets));
     let notes = policy::note(footing).into_iter().chain(lapsed);
-    (ruling.has_conditions || !trips.is_empty()).then(|| report::Ruling {
+    let notes = notes.chain(overrides(&ruling.overridden, report, secrets));
+    (ruling.has_conditions || !trips.is_empty() || !ruling.unfitted.is_empty()).then(|| report::Ruling {
         passed: trips.is_empty() && report.problems.is_empty(),
         trips,
         allowed: excused
             .map(|(excuse, hits)| allowed(*excuse, hits, report, secrets))
             .collect(),
-        notes: notes.chain(overrides(&ruling.overridden, report, secrets)).collect(),
+        notes: notes.chain(unfitted(&ruling.unfitted, report)).collect(),
     })
 }
 
@@ -74,7 +75,7 @@ fn overrides(overridden: &[(usize, &str)], report: &Report, secrets: &Secrets) -
         let fitted = overridden.iter().filter(|(_, own)| *own == pattern);
         let plans: Vec<_> = fitted.map(|(plan, _)| report.plans[*plan].name.clone()).collect();
         say!(
-            "The policy's rules for {pattern} hold for {plans}.",
+            "The policy's section for {pattern} was applied to {plans}.",
             pattern = secrets.name(pattern),
             plans = Shown::some_of(&plans, MOST_NAMED),
         )
@@ -83,6 +84,16 @@ fn overrides(overridden: &[(usize, &str)], report: &Report, secrets: &Secrets) -
         .into_iter()
         .map(sentence)
         .collect()
+}
+
+fn unfitted(plans: &[usize], report: &Report) -> Option<Shown> {
+    let names: Vec<_> = plans.iter().map(|plan| report.plans[*plan].name.clone()).collect();
+    (!names.is_empty()).then(|| {
+        say!(
+            "None of the policy's sections for plans by name fits {plans}, so only its general rules were applied.",
+            plans = Shown::some_of(&names, MOST_NAMED),
+        )
+    })
 }
 
 fn trip(trip: &Trip, report: &Report) -> Shown {

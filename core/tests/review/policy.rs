@@ -123,7 +123,28 @@ fn an_override_holds_for_the_plans_that_it_names() {
         trips.starts_with("destroy: a_b.c in ") && !trips.contains(',') && !trips.contains("preprod"),
         "{trips}"
     );
-    assert_has(&shown, "The policy's rules for prod hold for");
+    assert_has(&shown, "The policy's section for prod was applied to");
+}
+
+#[test]
+fn a_plan_that_no_override_fits_is_named() {
+    let rules = || policy(&format!("[plans.'envs/prod/']\n{ON_DESTROY}"));
+    let (trips, shown) = rule(Gate::default(), &[rules(), deleting("envs/live/plan.json", "a_b.c")]);
+    assert_eq!(trips, "");
+    assert_has(&shown, "fits plan.json, so only its general rules were applied");
+
+    let (trips, shown) = rule(Gate::default(), &[rules(), deleting("envs/prod/plan.json", "a_b.c")]);
+    assert_eq!(trips, "destroy: a_b.c");
+    assert_lacks(&shown, "general rules");
+}
+
+#[test]
+fn annotations_say_which_rules_were_applied() {
+    let text = format!("{ON_DESTROY}{}", allow("*", "expires = 2020-01-01"));
+    let inputs = [policy(&text), deleting("plan.json", "a_b.c")];
+    let mut review = Review::new(&inputs).unwrap();
+    Gate::default().at_time(NOW).record(&mut review);
+    assert_has(&render(&review, Format::Github, false), "its last day is 2020-01-01");
 }
 
 #[test]

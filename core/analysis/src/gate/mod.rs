@@ -40,6 +40,8 @@ pub struct Ruling<'g> {
     pub lapsed: Vec<&'g Allowance>,
     /// Each plan that an override fits, with the override's pattern.
     pub overridden: Vec<(usize, &'g str)>,
+    /// The plans that no override fits, if the policy has any. One may have been meant for them.
+    pub unfitted: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,6 +99,9 @@ impl<'g> Gate<'g> {
             ruling
                 .overridden
                 .extend(terms.overrides.iter().map(|&pattern| (plan, pattern)));
+            if terms.overrides.is_empty() && !self.policy.overrides.is_empty() {
+                ruling.unfitted.push(plan);
+            }
             ruling.trips.extend(doubts_of_plan(plan, record, &terms.conditions));
         }
         ruling.trips.extend(self.doubts(ledger, &conditions));

@@ -11,6 +11,7 @@ pub fn covers(pattern: &str, address: &str) -> bool {
 
 /// Whether the pattern matches some consecutive parts of a path, as `prod` does of `envs/prod/network`.
 pub(super) fn names_a_part(pattern: &str, path: &str) -> bool {
+    let pattern = pattern.trim_start_matches("./").trim_matches('/');
     let parts: Vec<_> = path.split('/').collect();
     let mut runs = parts.windows(pattern.split('/').count());
     runs.any(|run| matches(pattern, &run.join("/")))

@@ -26,7 +26,7 @@ fn section(gate: &Ruling) -> AnyView {
         .collect_view();
     view! {
         <section class="first" aria-label="Gate">
-            <h3>{gate.verdict()}</h3>
+            <h3 class=if gate.passed { "passes" } else { "fails" }>{gate.verdict()}</h3>
             {list}
             <div class="remarks" hidden=gate.notes.is_empty()>
                 {notes}

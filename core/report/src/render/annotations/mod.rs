@@ -72,6 +72,11 @@ fn of_review(report: &Report) -> Vec<Annotation> {
                 .iter()
                 .map(|it| said(Severity::Note, "Allowed", format!("{} {}", it.address, it.sentence()))),
         );
+        all.extend(
+            gate.notes
+                .iter()
+                .map(|note| said(Severity::Note, "Policy", note.to_string())),
+        );
     }
     all.extend(report.doubts.iter().map(|doubt| {
         said(

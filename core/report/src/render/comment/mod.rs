@@ -10,7 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
 use self::record::Record;
-pub(super) use self::record::{Fate, Since};
+pub(super) use self::record::{Fate, GateTurn, Since};
 use super::blocks::Block;
 use super::markdown::Markdown;
 use super::{Budget, Layout, RenderOptions};

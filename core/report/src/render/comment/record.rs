@@ -22,6 +22,8 @@ pub(super) struct Record {
     /// Hashes, of every change and of every finding.
     changes: String,
     findings: String,
+    /// Whether the gate passed, and a hash of all that it said.
+    gate: Option<(bool, String)>,
     causes: Vec<RecordedCause>,
     has_more_causes: bool,
 }
@@ -44,6 +46,16 @@ pub(in crate::render) struct Since {
     pub gone: Vec<String>,
     pub is_partial: bool,
     pub findings_differ: bool,
+    pub gate: GateTurn,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::render) enum GateTurn {
+    Same,
+    NowFails,
+    NowPasses,
+    /// It is gone, or has the same verdict on other grounds.
+    Differs,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,6 +104,7 @@ impl Record {
             verdict: report.verdict(),
             changes: changes.finish(),
             findings: hash_findings(report),
+            gate: report.gate.as_ref().map(|gate| (gate.passed, hash(gate))),
             causes: report.causes(None).zip(effects).map(recorded).collect(),
             has_more_causes: report.causes(None).len() > MOST_CAUSES,
         }
@@ -124,14 +137,21 @@ impl Record {
         let gone = unmatched.iter().filter(|_| !self.has_more_causes);
         let findings_differ = self.findings != earlier.findings;
         let has_same_causes = unmatched.is_empty() && fates.iter().all(|fate| *fate == Fate::Same);
+        let gate = match (&earlier.gate, &self.gate) {
+            (old, new) if old == new => GateTurn::Same,
+            (None | Some((true, _)), Some((false, _))) => GateTurn::NowFails,
+            (Some((false, _)), Some((true, _))) => GateTurn::NowPasses,
+            _ => GateTurn::Differs,
+        };
         Since {
             commit: earlier.commit.clone(),
             verdict: earlier.verdict.clone(),
-            is_same: has_same_causes && !findings_differ && self.changes == earlier.changes,
+            is_same: has_same_causes && !findings_differ && gate == GateTurn::Same && self.changes == earlier.changes,
             gone: gone.map(|old| old.title.clone()).collect(),
             fates,
             is_partial: self.has_more_causes || earlier.has_more_causes,
             findings_differ,
+            gate,
         }
     }
 }
@@ -179,7 +199,6 @@ fn hash_findings(report: &Report) -> String {
         Vec::from_iter(plans),
         &report.problems,
         &report.doubts,
-        &report.gate,
     ))
 }
 

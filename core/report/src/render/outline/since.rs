@@ -2,7 +2,7 @@
 
 use super::Outline;
 use crate::render::blocks::{Block, Span, aside, bullet, code, more, plain};
-use crate::render::comment::{Fate, Since};
+use crate::render::comment::{Fate, GateTurn, Since};
 use crate::text::{number, some_of};
 
 /// Numbers of unchanged causes that are listed.
@@ -36,12 +36,18 @@ impl Outline<'_> {
             (!same.is_empty()).then(|| format!("As before, masked values aside: {}.", some_of(&same, MOST_UNCHANGED))),
         );
         sentences.extend(since.is_partial.then(|| "Only the first causes were compared.".into()));
-        sentences.extend(since.findings_differ.then(|| "The findings or the gate differ.".into()));
+        sentences.extend(since.findings_differ.then(|| "The findings differ.".into()));
+        sentences.extend((since.gate == GateTurn::Differs).then(|| "The gate differs.".into()));
         self.blocks.push(aside(sentences.join(" ")));
     }
 
     fn differences(&self, since: &Since) -> Vec<Block> {
-        let mut items = Vec::new();
+        let turn = match since.gate {
+            GateTurn::NowFails => Some("The gate now fails"),
+            GateTurn::NowPasses => Some("The gate now passes"),
+            GateTurn::Same | GateTurn::Differs => None,
+        };
+        let mut items = Vec::from_iter(turn.map(|words| bullet(vec![Span::Strong(words.into())])));
         for ((at, listed), fate) in (1..).zip(self.report.causes(None)).zip(&since.fates) {
             let word = match fate {
                 Fate::New => "New",
