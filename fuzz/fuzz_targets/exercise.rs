@@ -9,7 +9,12 @@ pub fn exercise(review: Review<'_>) {
     options.diffs = true;
     assert!(!review.render(Format::Text, &options).contains('\u{1b}'));
     assert!(review.render(Format::Markdown, &options).len() <= options.limit);
-    assert!(review.render(Format::Github, &options).lines().all(|line| line.starts_with("::")));
+    assert!(
+        review
+            .render(Format::Github, &options)
+            .lines()
+            .all(|line| line.starts_with("::"))
+    );
     let window = Window { from: 0, count: 50 };
     let mut browser = Browser::new(review.view().report);
     let requests = [
