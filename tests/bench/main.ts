@@ -1,7 +1,7 @@
 /**
  * Prints the tables in docs/performance.md. Each ratio is the median of rounds in which both sides run back to back.
  *
- *     ./dev bench [--rounds 3] [--only PART,...] [--plugins FOLDER] [RECORDED_CASE...]
+ *     ./dev bench [--rounds 3] [--only PART,...] [--terraform BINARY --plugins FOLDER] [RECORDED_CASE...]
  */
 import { existsSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
@@ -25,6 +25,7 @@ const { values: options, positionals } = parseArgs({
   options: {
     rounds: { type: "string", default: "3" },
     only: { type: "string", default: PARTS.join() },
+    terraform: { type: "string" },
     plugins: { type: "string" },
   },
 });
@@ -50,7 +51,9 @@ for (const recorded of cases) {
 }
 if (wants("growth")) await measureGrowth(rounds);
 if (wants("pull-requests")) {
-  measurePullRequests(rounds, options.plugins && resolve(options.plugins));
+  const { terraform, plugins } = options;
+  const peer = terraform && plugins ? { binary: resolve(terraform), plugins: resolve(plugins) } : undefined;
+  measurePullRequests(rounds, peer);
   await measureSourcesAndBase(rounds);
 }
 if (wants("download")) await measureDownload(stage);

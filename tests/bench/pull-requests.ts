@@ -14,25 +14,33 @@ function recordedCases(): string[] {
   return cases.filter((path) => existsSync(join(path, "before")));
 }
 
-/** Needs the version of Terraform that made the plan on the `PATH`, and its providers in `plugins`. */
-function terraformShow(recorded: string, plugins: string, rounds: number): string {
+/** The release of Terraform that made the plans, and a folder with their providers. */
+export interface Terraform {
+  binary: string;
+  plugins: string;
+}
+
+/** A saved plan holds its modules, so the folder is given only the providers, and nothing is downloaded. */
+function terraformShow(recorded: string, { binary, plugins }: Terraform, rounds: number): string {
   const folder = scratch();
-  cpSync(join(recorded, "after"), folder, { recursive: true });
-  run("terraform", `-chdir=${folder}`, "init", "-backend=false", "-get=false", `-plugin-dir=${plugins}`);
+  const names = readdirSync(join(plugins, "registry.terraform.io/hashicorp"));
+  const providers = Object.fromEntries(names.map((name) => [name, { source: `hashicorp/${name}` }]));
+  writeAll(folder, { "main.tf.json": JSON.stringify({ terraform: { required_providers: providers } }) });
+  run(binary, `-chdir=${folder}`, "init", `-plugin-dir=${plugins}`);
   const show = ["show", "-json", join(recorded, "plan.tfplan")];
-  const runs = Array.from({ length: rounds }, () => run("terraform", `-chdir=${folder}`, ...show));
+  const runs = Array.from({ length: rounds }, () => run(binary, `-chdir=${folder}`, ...show));
   const seconds = median(runs.map((it) => it.seconds));
   return runs.every((it) => it.succeeded) ? `terraform show: ${seconds.toFixed(2)} s` : "terraform show fails";
 }
 
-export function measurePullRequests(rounds: number, plugins?: string): void {
+export function measurePullRequests(rounds: number, terraform?: Terraform): void {
   heading("Pull requests with sources and base, ms");
   for (const recorded of recordedCases()) {
     const around = [join(recorded, "after"), "--base", join(recorded, "before")];
     const milliseconds = (plan: string): number =>
       1000 * median(Array.from({ length: rounds }, () => review(join(recorded, plan), ...around).seconds));
     row(`${basename(recorded)}, JSON`, milliseconds("plan.json"), 100);
-    const peer = plugins && terraformShow(recorded, plugins, rounds);
+    const peer = terraform && terraformShow(recorded, terraform, rounds);
     row(`${basename(recorded)}, saved plan`, milliseconds("plan.tfplan"), 100, peer);
   }
 }
