@@ -105,9 +105,10 @@ impl<'g> Gate<'g> {
             ruling.trips.extend(doubts_of_plan(plan, record, &terms.conditions));
         }
         ruling.trips.extend(self.doubts(ledger, &conditions));
+        let moves = suspect::moves(ledger);
         for condition in conditions {
             let terms_of = |suspect: &Suspect<'_>| suspect.plan.and_then(|plan| by_plan.get(plan)).unwrap_or(&general);
-            let meeting = Suspect::all(ledger).filter(|suspect| suspect.meets(condition, terms_of(suspect)));
+            let meeting = Suspect::all(ledger, &moves).filter(|suspect| suspect.meets(condition, terms_of(suspect)));
             let left = meeting.filter(|suspect| !self.excuse(suspect, condition, terms_of(suspect), &mut ruling));
             let hits: Vec<_> = left.map(|suspect| suspect.hit).collect();
             ruling

@@ -32,23 +32,22 @@ impl<'l> Record<'l> {
 }
 
 /// The old address of each object that moves, by its plan and its new one.
-fn moves(ledger: &Ledger) -> FxHashMap<(usize, &str), &str> {
-    let mut moves = FxHashMap::default();
+pub(super) type Moves<'l> = FxHashMap<(usize, &'l str), &'l str>;
+
+pub(super) fn moves(ledger: &Ledger) -> Moves<'_> {
+    let mut moves = Moves::default();
     for (plan, record) in ledger.plans.iter().enumerate() {
         for change in &record.changes {
-            moves.extend(
-                change
-                    .moved_from
-                    .as_deref()
-                    .map(|from| ((plan, &*change.address), from)),
-            );
+            if let Some(from) = change.moved_from.as_deref() {
+                moves.insert((plan, &change.address), from);
+            }
         }
     }
     moves
 }
 
 impl<'l> Suspect<'l> {
-    pub fn all(ledger: &'l Ledger) -> impl Iterator<Item = Self> {
+    pub fn all(ledger: &'l Ledger, moves: &Moves<'l>) -> impl Iterator<Item = Self> {
         let of_plans = ledger.plans.iter().enumerate().flat_map(|(plan, own)| {
             let changes = own.changes.iter().enumerate();
             let changes = changes.map(move |(change, record)| (Hit::Change { plan, change }, Record::Change(record)));
@@ -68,7 +67,6 @@ impl<'l> Suspect<'l> {
         });
         let findings = ledger.findings.iter().enumerate();
         let findings = findings.map(|(at, record)| (Hit::Finding(at), record.plan, Record::Finding(record)));
-        let moves = moves(ledger);
         of_plans.chain(findings).map(move |(hit, plan, record)| Self {
             hit,
             plan,

@@ -59,14 +59,7 @@ pub(super) fn known<'n>(names: impl IntoIterator<Item = &'n ConditionName>) -> i
 
 /// All the paths that a plan goes by. Of one that leads outside, only the end counts: `/home/dev` names no plan.
 fn names(plan: &PlanRecord, gate: &Gate<'_>) -> Vec<String> {
-    let below_the_top = plan
-        .origin
-        .strip_prefix(gate.repository_top)
-        .filter(|_| !gate.repository_top.is_empty());
-    let (start, way) = match below_the_top.and_then(|rest| rest.strip_prefix('/')) {
-        Some(way) => ("", way),
-        None => (gate.working_folder, plan.origin.as_str()),
-    };
+    let (start, way) = start_and_way(&plan.origin, gate);
     let path = paths::join(start, way);
     let is_outside = way.starts_with('/') || way.contains(':') || path.starts_with("..");
     let mut from_the_end = path.rsplit('/');
@@ -82,4 +75,15 @@ fn names(plan: &PlanRecord, gate: &Gate<'_>) -> Vec<String> {
         .map(String::from),
     );
     names
+}
+
+/// The folder of the repository where a path starts, and the way from there. An absolute path in it starts at its top.
+fn start_and_way<'a>(path: &'a str, gate: &Gate<'a>) -> (&'a str, &'a str) {
+    let below_the_top = path
+        .strip_prefix(gate.repository_top)
+        .and_then(|rest| rest.strip_prefix('/'));
+    match below_the_top {
+        Some(way) if !gate.repository_top.is_empty() => ("", way),
+        _ => (gate.working_folder, path),
+    }
 }
