@@ -26,11 +26,22 @@ const PLAIN_DIFF: [&str; 11] = [
 const MODE_OF_A_LINK: &[u8] = b"120000";
 const MOST_LINKS: usize = 8;
 
+/// The absolute path of a folder, with its links followed. The empty path is the working folder.
+pub(super) fn real_path(folder: &Path) -> Option<PathBuf> {
+    Path::new(".").join(folder).canonicalize().ok()
+}
+
 /// The top of the repository that a folder lies in, and the names that lead from there down to the folder.
 pub(super) fn locate(folder: &Path) -> Option<(PathBuf, PathBuf)> {
-    let folder = Path::new(".").join(folder).canonicalize().ok()?;
+    let folder = real_path(folder)?;
     let top = folder.ancestors().find(|above| above.join(".git").exists())?;
     Some((top.into(), folder.strip_prefix(top).ok()?.into()))
+}
+
+/// The way from a top to a folder of that same repository, with its links followed.
+pub(super) fn locate_in(top: &Path, folder: &Path) -> Option<PathBuf> {
+    let (own_top, below) = locate(folder)?;
+    (own_top == top).then_some(below)
 }
 
 /// The way from a top to an absolute path as that is written, with no link followed.
@@ -56,6 +67,13 @@ pub fn checked_out() -> Option<String> {
     Repository::around(Path::new(""), "HEAD")
         .and_then(|repository| repository.commit())
         .ok()
+}
+
+/// What a commit has at a path.
+enum Entry {
+    File(Vec<u8>),
+    /// Where it leads from the top, unless that is outside the repository.
+    Link(Option<PathBuf>),
 }
 
 pub(super) struct Repository<'r> {
@@ -91,28 +109,31 @@ impl<'r> Repository<'r> {
 
     /// A link is followed within the commit. One that leads nowhere there is an error.
     fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>, Error> {
-        let mut place = path.to_owned();
-        for followed in 0..MOST_LINKS {
-            let listed = self.needed(&["--literal-pathspecs", "ls-tree", commit, "--", &place])?;
-            match (listed.is_empty(), followed) {
-                (true, 0) => return Ok(None),
-                (true, _) => break,
-                (false, _) => {}
+        let Some(mut entry) = self.entry(commit, path)? else {
+            return Ok(None);
+        };
+        let dangling = || self.failed(&format!("{path} is a link that leads to no file in it"));
+        for _ in 0..MOST_LINKS {
+            match entry {
+                Entry::File(content) => return Ok(Some(content)),
+                Entry::Link(None) => break,
+                Entry::Link(Some(target)) => entry = self.entry(commit, &name(&target))?.ok_or_else(dangling)?,
             }
-            let content = self.needed(&["cat-file", "blob", &format!("{commit}:{place}")])?;
-            if !listed.starts_with(MODE_OF_A_LINK) {
-                return Ok(Some(content));
-            }
-            let target = self
-                .top
-                .join(&place)
-                .with_file_name(&*String::from_utf8_lossy(&content));
-            let Some(below) = way_down(&self.top, &target) else {
-                break;
-            };
-            place = name(&below);
         }
-        Err(self.failed(&format!("{path} is a link that leads to no file in it")))
+        Err(dangling())
+    }
+
+    fn entry(&self, commit: &str, path: &str) -> Result<Option<Entry>, Error> {
+        let listed = self.needed(&["--literal-pathspecs", "ls-tree", commit, "--", path])?;
+        if listed.is_empty() {
+            return Ok(None);
+        }
+        let content = self.needed(&["cat-file", "blob", &format!("{commit}:{path}")])?;
+        if !listed.starts_with(MODE_OF_A_LINK) {
+            return Ok(Some(Entry::File(content)));
+        }
+        let target = self.top.join(path).with_file_name(&*String::from_utf8_lossy(&content));
+        Ok(Some(Entry::Link(way_down(&self.top, &target))))
     }
 
     /// From where the revision and `HEAD` part, so that what was merged since is not taken for an edit.

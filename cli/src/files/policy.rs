@@ -27,16 +27,14 @@ struct Current {
 
 /// The policy files in a folder and above it, the nearest first, by way of `..`. One that cannot be read is found too.
 fn upwards(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let whole = Path::new(".").join(folder).canonicalize();
-    let depth = whole.map_or(0, |whole| whole.ancestors().count());
+    let depth = git::real_path(folder).map_or(0, |real| real.ancestors().count());
     let places = (0..depth).map(|up| folder.join("../".repeat(up)).join(POLICY_FILE));
     places.filter(|path| path.symlink_metadata().is_ok())
 }
 
 /// Whether a pull request in the working folder could have put a policy file where it is.
 fn is_within_reach(file: &Path) -> bool {
-    let whole = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
-    let (Some(folder), Some(here)) = (file.parent().and_then(whole), whole(Path::new(""))) else {
+    let (Some(folder), Some(here)) = (file.parent().and_then(git::real_path), git::real_path(Path::new(""))) else {
         return true;
     };
     here.starts_with(&folder) && git::locate(&here).is_none_or(|(top, _)| folder.starts_with(top))
@@ -44,17 +42,17 @@ fn is_within_reach(file: &Path) -> bool {
 
 /// The path from the top of a repository to a file in it as it is written, and then with its links followed.
 fn ways_down(top: &Path, file: &Path) -> Vec<PathBuf> {
-    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let here = git::real_path(Path::new("")).unwrap_or_default();
     let written = git::way_down(top, &here.join(file));
-    let located = file.parent().and_then(git::locate).filter(|(own, _)| own == top);
-    let followed = located.zip(file.file_name()).map(|((_, folder), own)| folder.join(own));
+    let located = file.parent().and_then(|folder| git::locate_in(top, folder));
+    let followed = located.zip(file.file_name()).map(|(folder, own)| folder.join(own));
     written.into_iter().chain(followed).collect()
 }
 
 /// Where a repository may hold the policy for the working folder, the nearest first.
 fn usual_places(top: &Path) -> Vec<PathBuf> {
-    let here = git::locate(Path::new("")).filter(|(own, _)| own == top);
-    let folders = here.iter().flat_map(|(_, below)| below.ancestors());
+    let here = git::locate_in(top, Path::new(""));
+    let folders = here.iter().flat_map(|below| below.ancestors());
     folders.map(|folder| folder.join(POLICY_FILE)).collect()
 }
 
@@ -124,14 +122,13 @@ impl Files {
     ) -> Result<(), Error> {
         let top = &repository.top;
         let own_places = Vec::from_iter(current.path.iter().flat_map(|path| ways_down(top, path)));
-        let (usual, above) = match current.is_named {
-            true => (Vec::new(), None),
-            false => (usual_places(top), upwards(&top.join("..")).next()),
+        let (usual, above) = if current.is_named {
+            (Vec::new(), None)
+        } else {
+            (usual_places(top), upwards(&top.join("..")).next())
         };
-        match (
-            repository.first_file(commit, &[usual, own_places.clone()].concat())?,
-            own_places.first(),
-        ) {
+        let in_the_base = repository.first_file(commit, &[usual, own_places.clone()].concat())?;
+        match (in_the_base, own_places.first()) {
             (Some((path, bytes)), _) => self.add_policy_of(repository, &path, bytes),
             (None, None) => return self.add_current_policy(current.path, true),
             (None, Some(_)) if above.is_some() => self.add_earlier_policy(above)?,
