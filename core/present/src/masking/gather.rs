@@ -23,52 +23,28 @@ const SHORTEST_KEY: usize = 16;
 
 impl Secrets {
     pub fn gather(estate: &Estate<'_>) -> Self {
-        let workspaces = || estate.workspaces.iter().chain(&estate.baseline);
-        let entries = || workspaces().flat_map(Workspace::plans).flat_map(all_entries);
-        let states = || workspaces().flat_map(Workspace::all_states);
-        let objects = || states().flat_map(|state| &state.objects);
-
-        // All marks are united before any value is read, since one side may lack a mark that another has.
         let mut found = Gathering {
             names: Names::with(&estate.team.secret_names),
             ..Gathering::default()
         };
-        for entry in entries() {
-            found.mark_entry(entry, &estate.schemas);
-        }
-        for object in objects() {
-            found.mark_object(object, &estate.schemas);
-        }
-        for (address, paths) in workspaces().flat_map(|workspace| &workspace.supplied_marks.marked) {
-            found.mark(address, paths);
-        }
-        if !found.marks.is_empty() {
-            for entry in entries() {
-                for side in entry.change.distinct_sides() {
-                    found.add_marked(entry.address(), || side.load());
-                }
-            }
-            for object in objects() {
-                found.add_marked(&object.address, || object.values());
-            }
-        }
-        for state in states() {
+        // All marks are united before any value is read, since one side may lack a mark that another has.
+        found.unite_marks(estate);
+        found.add_marked_values(estate);
+        for state in states(estate) {
             found.add_stored_outputs(state);
         }
-        for workspace in workspaces() {
+        for workspace in workspaces(estate) {
             found.add_workspace(workspace);
         }
-        let sides = || entries().flat_map(|entry| entry.change.distinct_sides().map(|side| (entry.address(), side)));
-        let all_values = || sides().chain(objects().map(|object| (&*object.address, object.attributes)));
-        for (_, values) in all_values().filter(|(_, values)| documents::may_be_in(*values)) {
+        for (_, values) in all_values(estate).filter(|(_, values)| documents::may_be_in(*values)) {
             found.add_documents(values.load());
         }
         if !found.values.is_empty() {
             found.add_parts();
-            found.add_spellings(all_values());
+            found.add_spellings(all_values(estate));
         }
         // These come last, since most are no secrets, and their copies are left alone.
-        for supplied in workspaces().map(|workspace| &workspace.supplied_marks) {
+        for supplied in workspaces(estate).map(|workspace| &workspace.supplied_marks) {
             for (address, paths) in supplied.withheld.iter().chain(&supplied.copies) {
                 found.mark(address, paths);
             }
@@ -82,6 +58,28 @@ impl Secrets {
             copies: Copies::new(found.values),
         }
     }
+}
+
+fn workspaces<'e>(estate: &'e Estate<'e>) -> impl Iterator<Item = &'e Workspace<'e>> {
+    estate.workspaces.iter().chain(&estate.baseline)
+}
+
+fn entries<'e>(estate: &'e Estate<'e>) -> impl Iterator<Item = &'e Entry<'e>> {
+    workspaces(estate).flat_map(Workspace::plans).flat_map(all_entries)
+}
+
+fn states<'e>(estate: &'e Estate<'e>) -> impl Iterator<Item = &'e State<'e>> {
+    workspaces(estate).flat_map(Workspace::all_states)
+}
+
+fn objects<'e>(estate: &'e Estate<'e>) -> impl Iterator<Item = &'e Object<'e>> {
+    states(estate).flat_map(|state| &state.objects)
+}
+
+/// Each side of each entry, and each object of a state, with its address.
+fn all_values<'e>(estate: &'e Estate<'e>) -> impl Iterator<Item = (&'e str, Stored<'e>)> {
+    let sides = entries(estate).flat_map(|entry| entry.change.distinct_sides().map(|side| (entry.address(), side)));
+    sides.chain(objects(estate).map(|object| (&*object.address, object.attributes)))
 }
 
 fn all_entries<'p, 'a>(plan: &'p Plan<'a>) -> impl Iterator<Item = &'p Entry<'a>> {
@@ -116,6 +114,32 @@ struct Gathering {
 }
 
 impl Gathering {
+    fn unite_marks(&mut self, estate: &Estate<'_>) {
+        for entry in entries(estate) {
+            self.mark_entry(entry, &estate.schemas);
+        }
+        for object in objects(estate) {
+            self.mark_object(object, &estate.schemas);
+        }
+        for (address, paths) in workspaces(estate).flat_map(|workspace| &workspace.supplied_marks.marked) {
+            self.mark(address, paths);
+        }
+    }
+
+    fn add_marked_values(&mut self, estate: &Estate<'_>) {
+        if self.marks.is_empty() {
+            return;
+        }
+        for entry in entries(estate) {
+            for side in entry.change.distinct_sides() {
+                self.add_marked(entry.address(), || side.load());
+            }
+        }
+        for object in objects(estate) {
+            self.add_marked(&object.address, || object.values());
+        }
+    }
+
     fn mark(&mut self, address: &str, paths: &[Path]) {
         if !paths.is_empty() {
             let marks = self.marks.entry(address.into()).or_default();
