@@ -32,7 +32,7 @@ pub use self::review::Review;
 #[doc(hidden)]
 pub mod internal {
     pub use tfcause_file_kinds as file_kinds;
-    pub use tfcause_model::{history, revision};
+    pub use tfcause_model::{cache, history, revision};
     pub use tfcause_present::explanations;
     pub use tfcause_read::{Commit, Location};
     pub use tfcause_report as report;

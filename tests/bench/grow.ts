@@ -3,20 +3,40 @@ import { closeSync, openSync, readFileSync, statSync, writeSync } from "node:fs"
 import { join } from "node:path";
 
 // biome-ignore lint/suspicious/noExplicitAny: the recorded JSON is only rearranged here.
-type Json = any;
+export type Json = any;
 
 export interface Grown {
   plan: string;
   state: string;
   bytes: number;
-  copies: number;
+  /** Whether each copy has the recorded changes. */
+  changed: boolean[];
   /** What a correct review must find. */
   replacements: number;
   roots: number;
 }
 
-const nest = (address?: string): string => `module.stack[@N@]${address ? `.${address}` : ""}`;
+export const nest = (address?: string): string => `module.stack[@N@]${address ? `.${address}` : ""}`;
 const inStack = (dependencies?: string[]): string[] | undefined => dependencies?.map((it) => `module.stack.${it}`);
+
+/** Ends each cloud id with a placeholder of the same length, for `numbered` to fill. */
+export const withPlaceholders = (text: string): string =>
+  text.replace(/\b([a-z]+-[0-9a-f]{11})[0-9a-f]{6}/g, "$1@HEXA@");
+export const numbered = (template: string, n: number): string =>
+  template.replaceAll("@N@", String(n)).replaceAll("@HEXA@", n.toString(16).padStart(6, "0"));
+
+/** The resources of a state file, as they are in one copy. */
+export function nestedState(state: Json): Json[] {
+  const instance = (it: Json): Json => ({ ...it, dependencies: inStack(it.dependencies) });
+  return state.resources.map((it: Json) => ({ ...it, module: nest(it.module), instances: it.instances.map(instance) }));
+}
+
+/** The text of a `main.tf.json` that calls the recorded root module as the grown plan does. */
+export function stackCall(recorded: string, count: number): string {
+  const { variables } = JSON.parse(readFileSync(join(recorded, "plan.json"), "utf8"));
+  const inputs = Object.entries<{ value: unknown }>(variables).map(([name, { value }]) => [name, value]);
+  return JSON.stringify({ module: { stack: { source: "./stack", count, ...Object.fromEntries(inputs) } } });
+}
 
 function nestModule(module: Json, keepDependencies: boolean): Json {
   const resource = (it: Json): Json => ({
@@ -48,10 +68,7 @@ function asNoOp({ action_reason: _, change: { before, before_sensitive }, ...ent
 /** Writes text, and for each pair of lists an array with one copy of the first list for a changed stack, or of the second. */
 function write(path: string, changed: boolean[], parts: (string | [Json[], Json[]])[]): void {
   const file = openSync(path, "w");
-  const template = (items: Json[]): string =>
-    JSON.stringify(items)
-      .slice(1, -1)
-      .replace(/\b([a-z]+-[0-9a-f]{11})[0-9a-f]{6}/g, "$1@H@");
+  const template = (items: Json[]): string => withPlaceholders(JSON.stringify(items).slice(1, -1));
   for (const part of parts) {
     if (typeof part === "string") {
       writeSync(file, part);
@@ -63,7 +80,7 @@ function write(path: string, changed: boolean[], parts: (string | [Json[], Json[
     for (const [n, isChanged] of changed.entries()) {
       const text = templates[isChanged ? 0 : 1];
       if (!text) continue;
-      writeSync(file, separator + text.replaceAll("@N@", String(n)).replaceAll("@H@", n.toString(16).padStart(6, "0")));
+      writeSync(file, separator + numbered(text, n));
       separator = ",";
     }
     writeSync(file, "]");
@@ -105,12 +122,7 @@ export function grow(recorded: string, resources: number, out: string, changeEve
     [(plan.relevant_attributes ?? []).map((it: Json) => ({ ...it, resource: nest(it.resource) })), []],
     ',"applyable":true,"complete":true,"errored":false}\n',
   ]);
-  const instance = (it: Json): Json => ({ ...it, dependencies: inStack(it.dependencies) });
-  const stored = state.resources.map((it: Json) => ({
-    ...it,
-    module: nest(it.module),
-    instances: it.instances.map(instance),
-  }));
+  const stored = nestedState(state);
   write(paths.state, changed, [
     `{"version":4,${version},"serial":${state.serial},"lineage":"${state.lineage}","outputs":{},"resources":`,
     [stored, stored],
@@ -122,7 +134,7 @@ export function grow(recorded: string, resources: number, out: string, changeEve
   return {
     ...paths,
     bytes: statSync(paths.plan).size,
-    copies: changed.length,
+    changed,
     replacements: roots.length * changedCopies,
     roots: new Set(roots.flat()).size * changedCopies,
   };

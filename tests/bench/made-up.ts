@@ -23,6 +23,8 @@ export function address({ name, key, module }: Instance): string {
   return module ? `${module}.${resource}` : resource;
 }
 
+export const upTo = (size: number): number[] => Array.from({ length: size }, (_, n) => n);
+export const counted = (size: number): string => size.toLocaleString("en");
 export const hash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
 const idOf = (instance: Instance): string => hash(address(instance));
 
@@ -36,6 +38,11 @@ export function replaced(instance: Instance, old: unknown, next?: unknown): Entr
     replace_paths: [["triggers_replace"]],
   };
   return { instance, change, reason: "replace_because_cannot_update" };
+}
+
+export function kept(instance: Instance, value: unknown): Entry {
+  const values = { id: idOf(instance), triggers_replace: value };
+  return { instance, change: { actions: ["no-op"], before: values, after: values } };
 }
 
 export const follows = (instance: Instance, source: Instance): Entry => replaced(instance, idOf(source));

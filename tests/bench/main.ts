@@ -15,10 +15,11 @@ import { measureDownload } from "./download.ts";
 import { measureGrowth } from "./growth.ts";
 import { logMemory } from "./native.ts";
 import { measurePullRequests, measureSourcesAndBase } from "./pull-requests.ts";
-import { comparePeers, growPlans, measureChromium, measureCli, measureMillion } from "./scale.ts";
+import { measureRepositories } from "./repositories.ts";
+import { comparePeers, growPlans, measureChromium, measureCli, measureMillion, measureSavedPlan } from "./scale.ts";
 import { heading, row } from "./table.ts";
 
-const PARTS = ["cli", "browser", "peers", "million", "growth", "pull-requests", "download", "log"] as const;
+const PARTS = ["cli", "browser", "peers", "million", "saved", "growth", "repositories", "pull-requests", "download", "log"] as const;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -49,7 +50,9 @@ for (const recorded of cases) {
   }
   if (wants("million")) await measureMillion(stage, recorded);
 }
+if (wants("saved")) await measureSavedPlan(rounds);
 if (wants("growth")) await measureGrowth(rounds);
+if (wants("repositories")) await measureRepositories(rounds);
 if (wants("pull-requests")) {
   const { terraform, plugins } = options;
   const peer = terraform && plugins ? { binary: resolve(terraform), plugins: resolve(plugins) } : undefined;

@@ -8,25 +8,33 @@ import type { Grown } from "./grow.ts";
 
 export interface Run {
   seconds: number;
+  /** The time on all cores, with that of git. */
+  cpuSeconds: number;
   peakBytes: number;
   succeeded: boolean;
 }
 
-export function run(command: string, ...args: string[]): Run {
+function runIn(cwd: string, command: string, args: string[]): Run {
   const start = performance.now();
-  const done = spawnSync("time", ["--format", "%M", command, ...args], {
+  const done = spawnSync("time", ["--format", "%M %U %S", command, ...args], {
+    cwd,
     stdio: ["ignore", "ignore", "pipe"],
     encoding: "utf8",
   });
   const seconds = (performance.now() - start) / 1000;
-  return { seconds, peakBytes: 1024 * Number(done.stderr.trim().split("\n").at(-1)), succeeded: done.status === 0 };
+  const [kibibytes = 0, user = 0, system = 0] = (done.stderr.trim().split("\n").at(-1) ?? "").split(" ").map(Number);
+  return { seconds, cpuSeconds: user + system, peakBytes: 1024 * kibibytes, succeeded: done.status === 0 };
 }
 
-export function review(...paths: string[]): Run {
-  const result = run(binary, "review", ...paths);
+export const run = (command: string, ...args: string[]): Run => runIn(".", command, args);
+
+export function reviewIn(folder: string, ...args: string[]): Run {
+  const result = runIn(folder, binary, ["review", ...args]);
   assert(result.succeeded);
   return result;
 }
+
+export const review = (...args: string[]): Run => reviewIn(".", ...args);
 
 export function nodeParse(...paths: string[]): Run {
   return run("node", "-e", "process.argv.slice(1).map((path) => JSON.parse(fs.readFileSync(path, 'utf8')))", ...paths);

@@ -1,11 +1,12 @@
-/** The ordinary case: a recorded pull request with its sources and base, as it is and grown. */
+/** The ordinary case: a recorded pull request with its sources, base and history, as it is and grown. */
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { cpSync, existsSync, globSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { pullRequest, scratch, shared, tfcause } from "../support/tfcause.ts";
-import { grow } from "./grow.ts";
-import { writeAll } from "./made-up.ts";
-import { review, run } from "./native.ts";
+import { type Commit, commitAll } from "./commits.ts";
+import { grow, stackCall } from "./grow.ts";
+import { upTo, writeAll } from "./made-up.ts";
+import { review, reviewIn, run } from "./native.ts";
 import { heading, median, race, row } from "./table.ts";
 
 function recordedCases(): string[] {
@@ -33,12 +34,27 @@ function terraformShow(recorded: string, { binary, plugins }: Terraform, rounds:
   return runs.every((it) => it.succeeded) ? `terraform show: ${seconds.toFixed(2)} s` : "terraform show fails";
 }
 
+function filesIn(folder: string): Commit {
+  const files = globSync("**/*", { cwd: folder, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(folder, path), readFileSync(path)]));
+}
+
+/** Gives the pull request a history of 1,000 commits, of which one in ten touches its root module. */
+function inRepository(recorded: string): string {
+  const [folder, before, after] = [scratch(), filesIn(join(recorded, "before")), filesIn(join(recorded, "after"))];
+  const later = upTo(999).map((n) => ({ [n % 10 === 0 ? "notes.tf" : "docs/notes.md"]: `# Note ${n}\n` }));
+  commitAll(folder, [before, ...later], after);
+  for (const name of Object.keys(before).filter((name) => !(name in after))) rmSync(join(folder, name));
+  return folder;
+}
+
 export function measurePullRequests(rounds: number, terraform?: Terraform): void {
-  heading("Pull requests with sources and base, ms");
+  heading("Pull requests with sources, base and history, ms");
   for (const recorded of recordedCases()) {
-    const around = [join(recorded, "after"), "--base", join(recorded, "before")];
-    const milliseconds = (plan: string): number =>
-      1000 * median(Array.from({ length: rounds }, () => review(join(recorded, plan), ...around).seconds));
+    const folder = inRepository(recorded);
+    const seconds = (plan: string): number => reviewIn(folder, join(recorded, plan), ".", "--base", "main").seconds;
+    const milliseconds = (plan: string): number => 1000 * median(upTo(rounds).map(() => seconds(plan)));
     row(`${basename(recorded)}, JSON`, milliseconds("plan.json"), 100);
     const peer = terraform && terraformShow(recorded, terraform, rounds);
     row(`${basename(recorded)}, saved plan`, milliseconds("plan.tfplan"), 100, peer);
@@ -49,17 +65,15 @@ export function measurePullRequests(rounds: number, terraform?: Terraform): void
 function stacked(recorded: string, side: "before" | "after", count: number): string {
   const folder = scratch();
   cpSync(join(recorded, side), join(folder, "stack"), { recursive: true });
-  const { variables } = JSON.parse(readFileSync(join(recorded, "plan.json"), "utf8"));
-  const inputs = Object.entries<{ value: unknown }>(variables).map(([name, { value }]) => [name, value]);
-  const stack = { source: "./stack", count, ...Object.fromEntries(inputs) };
-  writeAll(folder, { "main.tf.json": JSON.stringify({ module: { stack } }) });
+  writeAll(folder, { "main.tf.json": stackCall(recorded, count) });
   return folder;
 }
 
 export async function measureSourcesAndBase(rounds: number): Promise<void> {
   heading("A pull request at 10,000 resources, every copy changed");
   const recorded = pullRequest("app-prefix");
-  const { plan, copies } = grow(recorded, 10_000, scratch(), 1);
+  const { plan, changed } = grow(recorded, 10_000, scratch(), 1);
+  const copies = changed.length;
   const args = [plan, stacked(recorded, "after", copies), "--base", stacked(recorded, "before", copies)];
   assert.match(tfcause("review", ...args), /stack\/locals\.tf:\d+/);
   await race({

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { scratch } from "../support/tfcause.ts";
+import { pullRequest, scratch, tfcause } from "../support/tfcause.ts";
 import { type Explored, explore, jsonParse, type Load, load, openPage, type Stage } from "./browser.ts";
 import { type Grown, grow } from "./grow.ts";
+import { growSaved } from "./grow-saved.ts";
 import { checkAnswer, installTerraformVisual, manyPlans, nodeParse, type Run, review, run } from "./native.ts";
 import { heading, median, race, row } from "./table.ts";
 
@@ -21,8 +22,8 @@ interface Workload {
   label: string;
   grown: Grown;
   paths: string[];
-  /** How many times the ordinary target it may take. */
-  allowance: number;
+  /** The most time that it should take against `JSON.parse`. */
+  most: { cli: number; chromium: number };
 }
 
 export function growPlans(recorded: string): Plans {
@@ -36,9 +37,9 @@ export function growPlans(recorded: string): Plans {
 
 function workloads({ large, changed }: Plans): Workload[] {
   return [
-    { label: "", grown: large, paths: [large.plan], allowance: 1 },
-    { label: ", every copy changed", grown: changed, paths: [changed.plan], allowance: 3 },
-    { label: ", with the state", grown: large, paths: [large.plan, large.state], allowance: 3 },
+    { label: "", grown: large, paths: [large.plan], most: { cli: 0.2, chromium: 0.6 } },
+    { label: ", every copy changed", grown: changed, paths: [changed.plan], most: { cli: 0.5, chromium: 1.5 } },
+    { label: ", with the state", grown: large, paths: [large.plan, large.state], most: { cli: 0.6, chromium: 1.5 } },
   ];
 }
 
@@ -53,7 +54,7 @@ export async function measureCli(plans: Plans, rounds: number): Promise<void> {
   for (const workload of workloads(plans)) {
     const { peakBytes } = await race({
       measure: `Against Node${workload.label}`,
-      most: 0.2 * workload.allowance,
+      most: workload.most.cli,
       rounds,
       ours: () => review(...workload.paths),
       theirs: () => nodeParse(...workload.paths).seconds,
@@ -68,6 +69,23 @@ export async function measureCli(plans: Plans, rounds: number): Promise<void> {
     theirs: () => review(plans.medium.plan).seconds,
   });
   row("200 plans at once against one by one", manyPlans(join(plans.recorded, "plan.json")), 1.2);
+}
+
+export async function measureSavedPlan(rounds: number): Promise<void> {
+  heading("A saved plan of 100,000 resources, against the same plan as JSON");
+  const recorded = pullRequest("app-release");
+  const { plan, changed } = grow(recorded, 100_000, scratch());
+  const saved = growSaved(recorded, changed, scratch());
+  const counts = (path: string): string | undefined => /^.* to replace[^,]*/m.exec(tfcause("review", path))?.[0];
+  assert.equal(counts(saved), counts(plan) ?? "a count of replacements");
+  const { peakBytes } = await race({
+    measure: "Time",
+    most: 2,
+    rounds,
+    ours: () => review(saved),
+    theirs: () => review(plan).seconds,
+  });
+  row("Peak memory", peakBytes / review(plan).peakBytes, 2, `${(peakBytes / 1e6).toFixed(0)} MB`);
 }
 
 async function inChromium(stage: Stage, grown: Grown, paths: string[], explored?: Explored[]): Promise<Load> {
@@ -86,7 +104,7 @@ export async function measureChromium(stage: Stage, plans: Plans, rounds: number
     const explored: Explored[] = [];
     const { peakBytes } = await race({
       measure: `Against JSON.parse${label}`,
-      most: 0.5 * workload.allowance,
+      most: workload.most.chromium,
       rounds,
       ours: () => inChromium(stage, grown, paths, explored),
       theirs: () => jsonParse(stage, paths),

@@ -1,6 +1,6 @@
 /** Everyday shapes of plan whose cost could grow faster than their size. */
 import { join } from "node:path";
-import { address, block, dropped, type Entry, follows, hash, type Instance, plan, reads, replaced } from "./made-up.ts";
+import { address, block, counted, dropped, type Entry, follows, hash, type Instance, plan, reads, replaced, upTo } from "./made-up.ts";
 
 export interface Made {
   files: Record<string, string>;
@@ -21,8 +21,6 @@ export interface Shape {
 export const placed = (folder: string, args: string[]): string[] =>
   args.map((arg) => (arg.startsWith("--") ? arg : join(folder, arg)));
 
-const upTo = (size: number): number[] => Array.from({ length: size }, (_, n) => n);
-const counted = (size: number): string => size.toLocaleString("en");
 const alone = (json: string, says: string): Made => ({ files: { "plan.json": json }, args: ["plan.json"], says });
 
 function indexShift(size: number): Made {
@@ -128,6 +126,33 @@ function edits(size: number): Made {
   };
 }
 
+/** One object with `size` rules in one attribute, to which the plan adds a rule that opens it. */
+function oneMoreRule(type: string, valuesOf: (rules: unknown[]) => object, rules: unknown[], opening: unknown): Made {
+  const [before, after] = [rules, [...rules, opening]].map((each) => ({ id: "one", name: "one", ...valuesOf(each) }));
+  const change = { actions: ["update"], before, after, after_unknown: {}, before_sensitive: {}, after_sensitive: {} };
+  const resource = { address: `${type}.one`, mode: "managed", type, name: "one", change };
+  const json = JSON.stringify({ format_version: "1.2", terraform_version: "1.15.5", resource_changes: [resource] });
+  return alone(json, "newly allows");
+}
+
+function policyRules(size: number): Made {
+  const allow = (Action: string, Resource: string): object => ({ Effect: "Allow", Action, Resource });
+  const rules = upTo(size).map((n) => allow("s3:GetObject", `arn:aws:s3:::bucket-${n}/*`));
+  const valuesOf = (Statement: unknown[]): object => ({ policy: JSON.stringify({ Version: "2012-10-17", Statement }) });
+  return oneMoreRule("aws_iam_policy", valuesOf, rules, allow("*", "*"));
+}
+
+function groupRules(size: number): Made {
+  const rule = (port: number, range: string): object => ({
+    from_port: port,
+    to_port: port,
+    protocol: "tcp",
+    cidr_blocks: [range],
+  });
+  const rules = upTo(size).map((n) => rule(443, `10.${n >> 8}.${n & 255}.0/24`));
+  return oneMoreRule("aws_security_group", (ingress) => ({ ingress }), rules, rule(22, "0.0.0.0/0"));
+}
+
 export const SHAPES: Shape[] = [
   { name: "Index shift", size: 3_000, make: indexShift },
   { name: "Modules read by key", size: 1_000, make: apps("module.app", "plan.json") },
@@ -138,4 +163,6 @@ export const SHAPES: Shape[] = [
   { name: "A long chain", size: 3_000, make: spreading((n) => n - 1) },
   { name: "Many secrets", size: 3_000, make: secrets },
   { name: "Many edits", size: 300, make: edits },
+  { name: "Rules in one policy", size: 1_000, make: policyRules },
+  { name: "Rules in one security group", size: 1_000, make: groupRules },
 ];

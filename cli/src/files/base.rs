@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tfcause_core::internal::file_kinds::is_source;
+use tfcause_core::internal::history::Snapshot;
 use tfcause_core::internal::{Commit, Location};
 use tfcause_core::{Error, Input, Role};
 
@@ -103,13 +104,13 @@ impl GatheredFiles {
             self.add_checkout(&repository.root, Some(Role::Sources)).ok();
         }
         let checkout = Checkout::new(repository.clone(), self.repository_tree(&repository.root))?;
-        let snapshot = Arc::new(checkout.snapshot(&merge_base)?);
-        let history = Arc::new(GitHistory::new(
-            checkout,
-            repository.commit()?,
-            merge_base,
-            snapshot.clone(),
-        ));
+        let (earlier, left_out) = checkout.compare_with(&merge_base)?;
+        let snapshot = Arc::new(Snapshot {
+            changed: earlier.changed(),
+            left_out,
+            revision: Arc::new(earlier.clone()),
+        });
+        let history = Arc::new(GitHistory::new(checkout, repository.commit()?, merge_base, earlier));
         Ok(Commit { snapshot, history })
     }
 

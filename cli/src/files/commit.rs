@@ -1,14 +1,17 @@
 //! An earlier commit, as a revision that the core reads on demand. What has not changed since is read from the disk, and
 //! the rest from git's objects.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rpds::RedBlackTreeMapSync;
 use tfcause_core::Error;
-use tfcause_core::internal::file_kinds::{MAX_SOURCE_BYTES, is_data, is_policy, is_source, is_variable_file};
-use tfcause_core::internal::history::Snapshot;
+use tfcause_core::internal::cache::Cache;
+use tfcause_core::internal::file_kinds::{is_data, is_policy, is_source, is_variable_file};
 use tfcause_core::internal::revision::{FolderEntry, Lookup, Revision};
 
+use super::blobs::BlobReader;
+use super::changed_path::{ChangedPath, Entry};
 use super::git::{MAX_LINKS, Repository, relative_to_root};
 use super::name;
 use super::working_tree::WorkingTree;
@@ -24,24 +27,17 @@ pub(super) struct Checkout {
     /// The files that git tracks and that a sparse checkout does not have.
     left_out: OnceLock<BTreeSet<String>>,
     /// The content of each file that was read from git, by its path and its hash.
-    blobs: Mutex<HashMap<(String, String), Lookup>>,
+    blobs: Cache<(String, String), Lookup>,
+    blob_reader: OnceLock<Mutex<BlobReader>>,
+    /// Each submodule as it was, by its path and its commit. It is `None` if that commit is not at hand.
+    submodules: Cache<(String, String), Option<Arc<EarlierCommit>>>,
 }
 
-struct EarlierCommit {
+#[derive(Clone)]
+pub(super) struct EarlierCommit {
     checkout: Arc<Checkout>,
-    /// What the commit has at each path that has changed since.
-    changes: BTreeMap<String, EarlierEntry>,
-    /// The changed files that a sparse checkout does not have. Among `changes`, they would look deleted.
-    left_out: Vec<String>,
-}
-
-enum EarlierEntry {
-    Absent,
-    /// A file, by the hash of its content.
-    File(String),
-    Link(String),
-    /// `None` if the submodule's earlier commit is not at hand.
-    Submodule(Option<Box<EarlierCommit>>),
+    /// The paths that have changed since the commit. A clone shares this map, but for what is then changed in it.
+    changes: RedBlackTreeMapSync<String, ChangedPath>,
 }
 
 /// Whether `init`, Terragrunt or a pipeline usually writes a file. If git does not track it, it is no edit.
@@ -70,17 +66,27 @@ impl Checkout {
             untracked,
             tracked: OnceLock::new(),
             left_out: OnceLock::new(),
-            blobs: Mutex::default(),
+            blobs: Cache::default(),
+            blob_reader: OnceLock::new(),
+            submodules: Cache::default(),
         })
     }
 
-    pub fn snapshot(self: &Arc<Self>, commit: &str) -> Result<Snapshot, Error> {
-        let earlier = EarlierCommit::new(self.clone(), commit)?;
-        Ok(Snapshot {
-            changed: earlier.changed(),
-            left_out: earlier.left_out.clone(),
-            revision: Arc::new(earlier),
-        })
+    /// Also returns the changed files that a sparse checkout does not have. In the commit, they would look deleted.
+    pub fn compare_with(self: &Arc<Self>, commit: &str) -> Result<(EarlierCommit, Vec<String>), Error> {
+        let new_file = |path: &String| ChangedPath {
+            path: path.clone(),
+            before: Entry::Absent,
+            after: Entry::File(String::new()),
+        };
+        let changed = self.repository.changes_since(commit)?.into_iter();
+        let (left_out, present): (Vec<_>, Vec<_>) = changed.partition(|change| self.leaves_out(&change.path));
+        let changes = self.untracked.iter().map(new_file).chain(present);
+        let earlier = EarlierCommit {
+            checkout: self.clone(),
+            changes: changes.map(|change| (change.path.clone(), change)).collect(),
+        };
+        Ok((earlier, left_out.into_iter().map(|change| change.path).collect()))
     }
 
     fn is_tracked(&self, path: &str) -> bool {
@@ -97,57 +103,62 @@ impl Checkout {
     }
 
     fn blob(&self, path: &str, hash: &str) -> Lookup {
-        let mut blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = || match self.repository.checked_out_content(path, hash, MAX_SOURCE_BYTES) {
-            Some(bytes) => Lookup::Found(bytes.into()),
-            None => Lookup::Unreadable,
-        };
-        blobs.entry((path.into(), hash.into())).or_insert_with(read).clone()
+        self.blobs.get_or_make(&(path.into(), hash.into()), || {
+            let reader = self
+                .blob_reader
+                .get_or_init(|| BlobReader::new(self.repository.clone()).into());
+            let content = reader.lock().unwrap_or_else(PoisonError::into_inner).read(path, hash);
+            content.map_or(Lookup::Unreadable, |bytes| Lookup::Found(bytes.into()))
+        })
+    }
+
+    fn submodule(&self, path: &str, commit: &str) -> Option<Arc<EarlierCommit>> {
+        self.submodules.get_or_make(&(path.into(), commit.into()), || {
+            let root = Some(self.repository.root.join(path)).filter(|root| root.join(".git").exists())?;
+            let disk = Arc::new(WorkingTree::of_repository(root.clone()));
+            let repository = Repository {
+                root,
+                ..self.repository.clone()
+            };
+            let (earlier, _) = Checkout::new(repository, disk).ok()?.compare_with(commit).ok()?;
+            Some(earlier.into())
+        })
     }
 }
 
 impl EarlierCommit {
-    fn new(checkout: Arc<Checkout>, commit: &str) -> Result<Self, Error> {
-        let untracked = checkout.untracked.iter();
-        let mut changes: BTreeMap<_, _> = untracked.map(|path| (path.clone(), EarlierEntry::Absent)).collect();
-        let repository = &checkout.repository;
-        let mut left_out = Vec::new();
-        for change in repository.changes_since(commit)? {
-            if checkout.leaves_out(&change.path) {
-                left_out.push(change.path);
-                continue;
+    /// Returns this commit's parent, given what the commit changed. That needs no further run of git.
+    pub fn parent(&self, own_changes: &[ChangedPath]) -> Self {
+        let mut parent = self.clone();
+        for own in own_changes.iter().filter(|own| !self.checkout.leaves_out(&own.path)) {
+            let now = &self.changes.get(&own.path).unwrap_or(own).after;
+            if own.before == *now {
+                parent.changes.remove_mut(&own.path);
+            } else {
+                let since = ChangedPath {
+                    after: now.clone(),
+                    ..own.clone()
+                };
+                parent.changes.insert_mut(own.path.clone(), since);
             }
-            let entry = match change.mode.as_str() {
-                "000000" => EarlierEntry::Absent,
-                "120000" => EarlierEntry::Link(change.hash),
-                "160000" => EarlierEntry::Submodule(Self::of_submodule(repository, &change.path, &change.hash)),
-                _ => EarlierEntry::File(change.hash),
-            };
-            changes.insert(change.path, entry);
         }
-        Ok(Self {
-            checkout,
-            changes,
-            left_out,
-        })
+        parent
     }
 
-    fn of_submodule(outer: &Repository, path: &str, commit: &str) -> Option<Box<Self>> {
-        let root = Some(outer.root.join(path)).filter(|root| root.join(".git").exists())?;
-        let disk = Arc::new(WorkingTree::of_repository(root.clone()));
-        let checkout = Checkout::new(Repository { root, ..outer.clone() }, disk).ok()?;
-        Self::new(checkout, commit).ok().map(Box::new)
+    /// Returns `None` if the path has not changed since the commit.
+    fn entry(&self, path: &str) -> Option<&Entry> {
+        Some(&self.changes.get(path)?.before)
     }
 
     /// Files that git does not track are mostly plans, logs and reviews, so only sources and policies among them count.
-    fn changed(&self) -> Vec<String> {
+    pub fn changed(&self) -> Vec<String> {
         let mut changed = Vec::new();
-        for (path, entry) in &self.changes {
-            match entry {
-                EarlierEntry::Submodule(Some(inner)) => {
+        for (path, change) in &self.changes {
+            match &change.before {
+                Entry::Submodule(commit) if let Some(inner) = self.checkout.submodule(path, commit) => {
                     changed.extend(inner.changed().iter().map(|below| format!("{path}/{below}")));
                 }
-                EarlierEntry::Absent if !is_source(path) && !is_policy(path) && !self.checkout.is_tracked(path) => {}
+                Entry::Absent if !is_source(path) && !is_policy(path) && !self.checkout.is_tracked(path) => {}
                 _ => changed.push(path.clone()),
             }
         }
@@ -173,18 +184,21 @@ impl EarlierCommit {
     }
 
     fn link_target(&self, path: &str) -> Option<String> {
-        match self.changes.get(path) {
-            Some(EarlierEntry::Link(hash)) => self.checkout.repository.line(&["cat-file", "blob", hash]).ok()?.ok(),
+        match self.entry(path) {
+            Some(Entry::Link(hash)) => self.checkout.repository.line(&["cat-file", "blob", hash]).ok()?.ok(),
             Some(_) => None,
-            None => Some(name(&self.checkout.repository.root.join(path).read_link().ok()?)),
+            None => self.checkout.disk.link_target(path),
         }
     }
 
     /// The changed submodule that a path is or lies in, and the path within it.
-    fn submodule<'p>(&self, path: &'p str) -> Option<(Option<&Self>, &'p str)> {
+    fn submodule<'p>(&self, path: &'p str) -> Option<(Option<Arc<Self>>, &'p str)> {
         let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-        ends.into_iter().find_map(|end| match self.changes.get(&path[..end])? {
-            EarlierEntry::Submodule(inner) => Some((inner.as_deref(), path[end..].trim_start_matches('/'))),
+        ends.into_iter().find_map(|end| match self.entry(&path[..end])? {
+            Entry::Submodule(commit) => Some((
+                self.checkout.submodule(&path[..end], commit),
+                path[end..].trim_start_matches('/'),
+            )),
             _ => None,
         })
     }
@@ -198,8 +212,8 @@ impl Revision for EarlierCommit {
         if let Some((inner, below)) = self.submodule(&path) {
             return inner.map_or(Lookup::Unreadable, |inner| inner.file(below));
         }
-        match self.changes.get(&path) {
-            Some(EarlierEntry::File(hash)) => self.checkout.blob(&path, hash),
+        match self.entry(&path) {
+            Some(Entry::File(hash)) => self.checkout.blob(&path, hash),
             Some(_) => Lookup::Missing,
             None => match self.checkout.disk.file(&path) {
                 // A build may have made the file from others that did change.
@@ -224,18 +238,14 @@ impl Revision for EarlierCommit {
             format!("{path}/")
         };
         let mut entries = self.checkout.disk.folder(&path);
-        let is_new = |entry: &FolderEntry| {
-            matches!(
-                self.changes.get(&format!("{prefix}{}", entry.name)),
-                Some(EarlierEntry::Absent)
-            )
-        };
+        let is_new =
+            |entry: &FolderEntry| matches!(self.entry(&format!("{prefix}{}", entry.name)), Some(Entry::Absent));
         entries.retain(|entry| !is_new(entry));
         let inside = self
             .changes
             .range(prefix.clone()..)
             .take_while(|(changed, _)| changed.starts_with(&prefix));
-        for (changed, _) in inside.filter(|(_, entry)| !matches!(entry, EarlierEntry::Absent)) {
+        for (changed, _) in inside.filter(|(_, change)| change.before != Entry::Absent) {
             let earlier = FolderEntry::leading_to(changed, &path);
             let is_lost = |earlier: &FolderEntry| entries.iter().all(|entry| entry.name != earlier.name);
             if let Some(earlier) = earlier.filter(is_lost) {

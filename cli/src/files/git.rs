@@ -8,6 +8,7 @@ use std::process::Command;
 use tfcause_core::internal::report::render::github::Hunk;
 use tfcause_core::{Error, ErrorKind};
 
+use super::changed_path::ChangedPath;
 use super::{Credentials, name};
 
 const SYMLINK_MODE: &[u8] = b"120000";
@@ -81,13 +82,6 @@ enum TreeEntry {
     File(Vec<u8>),
     /// A symlink's target relative to the repository root, or `None` if the target is outside the repository.
     Link(Option<PathBuf>),
-}
-
-/// A path that differs between a commit and the working tree, with the mode and the hash that it has in the commit.
-pub struct ChangedPath {
-    pub path: String,
-    pub mode: String,
-    pub hash: String,
 }
 
 /// A revision in a checkout.
@@ -300,26 +294,15 @@ impl Repository {
             "--ignore-submodules=untracked",
         ];
         let fields = self.fields(&[&["diff"], &options[..], &[commit, "--"]].concat())?;
-        // Each record is `:MODE MODE HASH HASH STATUS`, and then the path.
-        let change = |record: &[String]| {
-            let mut parts = record[0].strip_prefix(':')?.split(' ').map(String::from);
-            Some(ChangedPath {
-                mode: parts.next()?,
-                hash: parts.nth(1)?,
-                path: record[1].clone(),
-            })
-        };
-        Ok(fields.chunks_exact(2).filter_map(change).collect())
+        let (mut fields, mut changes) = (fields.into_iter(), Vec::new());
+        while let Some(record) = fields.next() {
+            changes.extend(ChangedPath::parse(&record, &mut fields));
+        }
+        Ok(changes)
     }
 
-    /// Returns a blob as a checkout would write it at `path`. Returns `None` if it is too large, or if it would go through
-    /// a filter such as git-crypt's or that of LFS, since a filter is a program and may open a connection.
-    pub fn checked_out_content(&self, path: &str, hash: &str, max_bytes: usize) -> Option<Vec<u8>> {
-        let filter = self.fields(&["check-attr", "-z", "filter", "--", path]).ok()?.pop()?;
-        let size: usize = self.line(&["cat-file", "-s", hash]).ok()?.ok()?.parse().ok()?;
-        if size > max_bytes || !matches!(filter.as_str(), "unspecified" | "unset") {
-            return None;
-        }
+    /// Returns a blob as a checkout would write it at `path`.
+    pub fn converted(&self, path: &str, hash: &str) -> Option<Vec<u8>> {
         self.run_checked(&["cat-file", "--filters", &format!("--path={path}"), hash])
             .ok()
     }

@@ -1,7 +1,9 @@
 //! Reads paths, folders and standard input into the core's inputs.
 
 mod base;
+mod blobs;
 mod bytes;
+mod changed_path;
 mod commit;
 mod folder;
 mod folder_policies;

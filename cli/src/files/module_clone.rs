@@ -33,7 +33,8 @@ impl ModuleClone for InstalledClone {
     fn at(&self, reference: &str) -> Option<Arc<dyn Revision>> {
         let names = [reference.to_owned(), format!("origin/{reference}")];
         let commit = names.iter().find_map(|name| self.repository(name).commit().ok())?;
-        let snapshot = Checkout::of_module(self.repository(&commit)).snapshot(&commit);
-        Some(snapshot.ok()?.revision)
+        let checkout = Checkout::of_module(self.repository(&commit));
+        let (earlier, _) = checkout.compare_with(&commit).ok()?;
+        Some(Arc::new(earlier))
     }
 }

@@ -1,15 +1,15 @@
 //! The files on the disk, as a revision that the core reads on demand.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use tfcause_core::internal::cache::Cache;
 use tfcause_core::internal::file_kinds::{MAX_SOURCE_BYTES, is_source};
 use tfcause_core::internal::revision::{FolderEntry, Lookup, ModuleClone, Revision};
 
 use super::base::holds_a_module;
 use super::git::normalised;
 use super::module_clone::InstalledClone;
+use super::name;
 
 pub struct WorkingTree {
     /// Where paths start: the top of the repository, or else that of the file system.
@@ -18,16 +18,16 @@ pub struct WorkingTree {
     fence: PathBuf,
     /// For a base folder, the folders of the current sources. A path that leaves the base must not lead into them.
     current: Vec<PathBuf>,
-    files: Mutex<HashMap<String, Lookup>>,
+    files: Cache<String, Lookup>,
+    folders: Cache<String, Vec<FolderEntry>>,
+    links: Cache<String, Option<String>>,
 }
 
 impl WorkingTree {
     pub fn of_repository(top: PathBuf) -> Self {
         Self {
-            fence: top.clone(),
-            top,
-            current: Vec::new(),
-            files: Mutex::default(),
+            top: top.clone(),
+            ..Self::of_folder(top, Vec::new())
         }
     }
 
@@ -38,7 +38,9 @@ impl WorkingTree {
             top,
             fence: folder,
             current,
-            files: Mutex::default(),
+            files: Cache::default(),
+            folders: Cache::default(),
+            links: Cache::default(),
         }
     }
 
@@ -90,23 +92,8 @@ impl WorkingTree {
         }
         std::fs::read(real).map_or(Lookup::Unreadable, |bytes| Lookup::Found(bytes.into()))
     }
-}
 
-impl Revision for WorkingTree {
-    fn file(&self, path: &str) -> Lookup {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
-        files.entry(path.into()).or_insert_with(|| self.read(path)).clone()
-    }
-
-    fn clone_in(&self, folder: &str) -> Option<Box<dyn ModuleClone>> {
-        let folder = self.place(folder)?.canonicalize().ok()?;
-        let git_folder = folder.join(".git").symlink_metadata().ok()?;
-        git_folder
-            .is_dir()
-            .then(|| Box::new(InstalledClone(folder)) as Box<dyn ModuleClone>)
-    }
-
-    fn folder(&self, path: &str) -> Vec<FolderEntry> {
+    fn list(&self, path: &str) -> Vec<FolderEntry> {
         let Some(place) = self.place(path) else {
             return Vec::new();
         };
@@ -129,6 +116,31 @@ impl Revision for WorkingTree {
                 is_folder,
             });
         }
+        entries.sort();
         entries
+    }
+
+    /// Returns the target of a symbolic link as it is written, or `None` if the path is no link.
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        let read = || Some(name(&self.top.join(path).read_link().ok()?));
+        self.links.get_or_make(path, read)
+    }
+}
+
+impl Revision for WorkingTree {
+    fn file(&self, path: &str) -> Lookup {
+        self.files.get_or_make(path, || self.read(path))
+    }
+
+    fn clone_in(&self, folder: &str) -> Option<Box<dyn ModuleClone>> {
+        let folder = self.place(folder)?.canonicalize().ok()?;
+        let git_folder = folder.join(".git").symlink_metadata().ok()?;
+        git_folder
+            .is_dir()
+            .then(|| Box::new(InstalledClone(folder)) as Box<dyn ModuleClone>)
+    }
+
+    fn folder(&self, path: &str) -> Vec<FolderEntry> {
+        self.folders.get_or_make(path, || self.list(path))
     }
 }

@@ -6,6 +6,7 @@ use index_vec::IndexVec;
 use tfcause_model::action::Action;
 use tfcause_model::base::ProviderUpgrade;
 use tfcause_model::config::BadFile;
+use tfcause_model::deltas::PlanDeltas;
 use tfcause_model::inputs::{Named, RootModule, RootModuleId, UnusedSources};
 use tfcause_model::order::{Order, distinct};
 use tfcause_model::parallel;
@@ -54,6 +55,7 @@ pub struct PlanAnalysis<'e> {
     pub counts: Counts,
     /// The listed changes, in the order of the plan.
     pub changes: Vec<ListedChange>,
+    pub(crate) deltas: PlanDeltas<'e>,
     /// The causes, the worst first. Every change belongs to at least one.
     pub causes: IndexVec<CauseId, Cause<'e>>,
     /// The risk tier of each cause. Empty until the checks have run.
@@ -134,18 +136,20 @@ pub(crate) fn analyse<'e>(
 ) -> Option<PlanAnalysis<'e>> {
     let plan = root_module.plan.as_ref()?;
     let mut counts = Counts::default();
-    let mut loses_data = Vec::new();
-    for (_, resource_change) in plan.listed() {
-        let is_lost = providers::facts()
-            .data_lost_by(resource_change, team)
-            .is_some_and(|loss| loss.is_known());
-        counts.add(resource_change, is_lost);
-        loses_data.push(is_lost);
+    let loses_data = parallel::map_owned(plan.listed().collect(), |(_, resource_change)| {
+        let loss = providers::facts().data_lost_by(resource_change, team);
+        loss.is_some_and(|loss| loss.is_known())
+    });
+    for ((_, resource_change), is_lost) in plan.listed().zip(&loses_data) {
+        counts.add(resource_change, *is_lost);
     }
     counts.invoked = plan.invoked().count();
     let upgrades = root_module.base.as_ref().map_or(&[][..], |base| &base.upgrades);
-    let (renames, drift) = parallel::join(|| renames::find(plan), || drift::find(plan, upgrades));
-    let traced = attribution::attribute(plan, root_module, &renames, &drift, &loses_data);
+    let ((renames, deltas), drift) = parallel::join(
+        || (renames::find(plan), PlanDeltas::new(plan)),
+        || drift::find(plan, upgrades),
+    );
+    let traced = attribution::attribute(plan, root_module, &renames, &drift, &deltas, &loses_data);
     let listed = plan.listed().zip(loses_data).zip(traced.dependency_paths);
     let changes = listed
         .map(|(((resource_change, _), loses_data), dependency_path)| ListedChange {
@@ -165,6 +169,7 @@ pub(crate) fn analyse<'e>(
         applied: None,
         counts,
         changes,
+        deltas,
         causes: traced.causes,
         risk_tiers: IndexVec::new(),
         invocation_causes: traced.invocation_causes,

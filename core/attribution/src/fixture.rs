@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use tfcause_changes::{drift, renames};
 use tfcause_model::address::Address;
+use tfcause_model::deltas::PlanDeltas;
 use tfcause_model::path;
 use tfcause_model::plan::Plan;
 use tfcause_read::{FileId, InputFile};
@@ -140,6 +141,7 @@ impl PlanFixture {
                 root_module,
                 &renames::find(plan),
                 &drift::find(plan, &[]),
+                &PlanDeltas::new(plan),
                 &loses_data,
             ),
         )

@@ -32,11 +32,12 @@ mod summary;
 use index_vec::IndexVec;
 use tfcause_changes::drift::OutsideChanges;
 use tfcause_changes::renames::Rename;
+use tfcause_model::deltas::PlanDeltas;
 use tfcause_model::inputs::RootModule;
 use tfcause_model::plan::Plan;
 
 use self::chains::Chains;
-use self::flow::tracer::Tracer;
+use self::flow::tracer::{TracedPlan, Tracer};
 use self::index::ChangeIndex;
 
 pub use tfcause_language::edits::{EditKey, EditKind, Excerpt, SourceEdit};
@@ -73,27 +74,35 @@ pub fn attribute<'p>(
     root_module: &'p RootModule<'p>,
     renames: &[Rename],
     drift: &OutsideChanges<'p>,
+    deltas: &PlanDeltas<'p>,
     loses_data: &[bool],
 ) -> Attribution<'p> {
-    let mut tracer = Tracer::new(ChangeIndex::new(plan, root_module, renames, drift));
-    let flow = flow::graph::follow(&mut tracer);
-    let mut blamed = blame::assign(&tracer.index, &flow);
+    let tracer = Tracer::new(TracedPlan::new(ChangeIndex::new(
+        plan,
+        root_module,
+        renames,
+        drift,
+        deltas,
+    )));
+    let flow = flow::graph::follow(&tracer);
+    let ran_out = flow.ran_out;
+    let mut blamed = blame::assign(&tracer, &flow);
     if let Some(blamed) = &mut blamed {
-        history::add_reasons(&tracer.index, blamed);
+        history::add_reasons(&tracer, blamed);
     }
     let (roots, pull_request) = blamed.map(|it| (it.roots, it.pull_request)).unzip();
     let chains = Chains::new(flow, roots);
-    let groups = group::join(&tracer.index, &chains, pull_request.as_ref().map(|it| &it.edits));
+    let groups = group::join(&tracer, &chains, pull_request.as_ref().map(|it| &it.edits));
     let mut causes = summary::summarise_all(&tracer, &chains, &groups, loses_data);
-    let dependency_paths = dependency_paths::attach_paths(&tracer.index, &chains, &mut causes);
+    let dependency_paths = dependency_paths::attach_paths(&tracer, &chains, &mut causes);
     let mut causes = causes.causes;
     Attribution {
-        output_causes: outputs::add_causes(&tracer.index, &dependency_paths, pull_request.as_ref(), &mut causes),
+        output_causes: outputs::add_causes(&tracer, &dependency_paths, pull_request.as_ref(), &mut causes),
         invocation_causes: invoked::add_causes(plan, &mut causes),
         causes,
         dependency_paths,
-        deferrals: deferrals::find(&tracer.index, &chains),
-        ran_out: tracer.evaluator.is_some_and(|it| it.borrow().was_truncated()),
+        deferrals: deferrals::find(&tracer, &chains),
+        ran_out: ran_out || tracer.ran_out(),
         pull_request,
     }
 }

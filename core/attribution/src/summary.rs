@@ -33,7 +33,7 @@ pub(crate) fn summarise_all<'p>(
     groups: &[RootGroup],
     loses_data: &[bool],
 ) -> CauseTable<'p> {
-    let index = &tracer.index;
+    let index = &*tracer.shared.index;
     let summarised = groups.iter().map(|group| (summarise(index, chains, group), group));
     let mut table = numbered(chains, summarised.collect());
     effects::count(index, chains, &mut table, loses_data);

@@ -3,7 +3,6 @@
 //! Any of these may be a secret. The rest of a file is names, references and punctuation.
 
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use tfcause_model::config::{Accessor, Expr, ExprKind, SourceFile};
@@ -19,7 +18,7 @@ pub struct SourceLiteral {
     pub text: String,
     pub kind: LiteralKind,
     /// The names of the variable, arguments and map keys that enclose the literal, outermost first.
-    pub names: Rc<[String]>,
+    pub names: Arc<[String]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +84,7 @@ impl LiteralCollector {
         }
     }
 
-    fn expr(&mut self, expr: &Expr, names: &Rc<[String]>, kind: LiteralKind) {
+    fn expr(&mut self, expr: &Expr, names: &Arc<[String]>, kind: LiteralKind) {
         match expr.kind() {
             ExprKind::Constant(Value::String(text) | Value::Number(text)) => self.add(expr, text, names, kind),
             ExprKind::Object(entries) => self.object(entries, names, kind),
@@ -120,7 +119,7 @@ impl LiteralCollector {
         }
     }
 
-    fn object(&mut self, entries: &[(Expr, Expr)], names: &Rc<[String]>, kind: LiteralKind) {
+    fn object(&mut self, entries: &[(Expr, Expr)], names: &Arc<[String]>, kind: LiteralKind) {
         let entry_name = entries
             .iter()
             .find_map(|(key, value)| entry_name(constant_text(key)?, value));
@@ -131,7 +130,7 @@ impl LiteralCollector {
         }
     }
 
-    fn add(&mut self, expr: &Expr, text: &str, names: &Rc<[String]>, kind: LiteralKind) {
+    fn add(&mut self, expr: &Expr, text: &str, names: &Arc<[String]>, kind: LiteralKind) {
         self.literals.extend(expr.span().map(|span| SourceLiteral {
             range: span.range(),
             text: text.into(),
@@ -176,7 +175,7 @@ fn entry_name<'e>(key: &str, value: &'e Expr) -> Option<&'e str> {
     }
 }
 
-fn names_below(names: &[String], key: &str, entry_name: Option<&str>) -> Rc<[String]> {
+fn names_below(names: &[String], key: &str, entry_name: Option<&str>) -> Arc<[String]> {
     let own = match entry_name {
         Some(name) if key.eq_ignore_ascii_case("value") => name,
         _ => key,
@@ -206,7 +205,7 @@ fn comments(text: &str, literals: &[SourceLiteral]) -> Vec<SourceLiteral> {
                 text: text[range.clone()].into(),
                 range,
                 kind: LiteralKind::Comment,
-                names: Rc::default(),
+                names: Arc::default(),
             });
         }
         at = at.max(next.end);

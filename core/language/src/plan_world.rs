@@ -1,8 +1,8 @@
 //! A `World` backed by a plan. It gives each instance as it is before or after the apply, unknown where the plan says
 //! so.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tfcause_model::action::Action;
@@ -23,12 +23,13 @@ pub enum Moment {
     AfterApplyKeepingDestroyed,
 }
 
-/// A plan as a `World`. Its indexes are built when they are first needed.
+/// A plan as a `World`. Its indexes are built when they are first needed, and its clones share them.
+#[derive(Clone)]
 pub struct PlanWorld<'p> {
     plan: &'p Plan<'p>,
     moment: Moment,
-    objects: OnceCell<FxHashMap<&'p str, change::PlannedValue<'p>>>,
-    keys: OnceCell<FxHashMap<&'p str, Vec<&'p str>>>,
+    objects: Arc<OnceLock<FxHashMap<&'p str, change::PlannedValue<'p>>>>,
+    keys: Arc<OnceLock<FxHashMap<&'p str, Vec<&'p str>>>>,
 }
 
 impl<'p> PlanWorld<'p> {
@@ -40,8 +41,8 @@ impl<'p> PlanWorld<'p> {
         Rc::new(Self {
             plan,
             moment,
-            objects: OnceCell::new(),
-            keys: OnceCell::new(),
+            objects: Arc::default(),
+            keys: Arc::default(),
         })
     }
 

@@ -107,6 +107,7 @@ impl AddressOffsets {
         }
     }
 
+    #[inline]
     pub fn apply(self, text: &str) -> Address<'_> {
         let (resource, key) = (self.resource as usize, self.key as usize);
         Address {

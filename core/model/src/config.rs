@@ -1,14 +1,18 @@
 //! The configuration, in one shape whether it came from plan JSON or from source files.
 
+mod body;
 mod expr;
 mod files;
+mod parse_cache;
 mod run;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use self::body::{Body, SyntaxBlock};
 pub use self::expr::{Accessor, Dynamic, Expr, ExprKind, For, NestedBlock, Operator};
-pub use self::files::{ParsedModules, Replacements, SourceFile, SourceFiles, Span};
+pub use self::files::{Replacements, SourceFile, SourceFiles, Span};
+pub use self::parse_cache::{ParseCache, ParsedModule};
 pub use self::run::{Run, UsedFile};
 use crate::address::Address;
 use crate::path::Path;

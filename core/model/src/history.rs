@@ -21,7 +21,10 @@ pub trait History: Send + Sync {
     /// Returns `tip` and some of its first parents, newest first. It stops before any commit that `excluded` has.
     fn commits(&self, tip: &str, excluded: Option<&str>) -> Arc<[PastCommit]>;
 
-    fn snapshot(&self, commit: &str) -> Option<Arc<Snapshot>>;
+    fn files_of(&self, commit: &str) -> Option<Arc<dyn Revision>>;
+
+    /// Returns the paths that differ between a commit and the working tree.
+    fn changed_since(&self, commit: &str) -> Vec<String>;
 }
 
 pub struct PastCommit {
@@ -36,7 +39,7 @@ pub struct PastCommit {
     pub moved: Vec<(String, String)>,
 }
 
-/// The files of one commit.
+/// The files of the commit that is a base.
 pub struct Snapshot {
     pub revision: Arc<dyn Revision>,
     /// The paths that differ between the commit and the working tree.

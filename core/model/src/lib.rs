@@ -5,9 +5,11 @@
 pub mod action;
 pub mod address;
 pub mod base;
+pub mod cache;
 pub mod change;
 pub mod cidr;
 pub mod config;
+pub mod deltas;
 pub mod duration;
 pub mod history;
 pub mod inputs;

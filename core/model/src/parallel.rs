@@ -20,6 +20,17 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + Syn
     items.iter().map(work).collect()
 }
 
+/// Runs `work` on each item in parallel. Unlike [`map`], it takes the items.
+pub fn map_owned<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    #[cfg(not(target_family = "wasm"))]
+    if items.len() > 1
+        && let Some(pool) = POOL.as_ref()
+    {
+        return pool.install(|| items.into_par_iter().map(&work).collect());
+    }
+    items.into_iter().map(work).collect()
+}
+
 /// Runs both functions in parallel. The first runs on this thread, so it need not be `Send`.
 pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(not(target_family = "wasm"))]

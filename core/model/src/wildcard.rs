@@ -4,17 +4,25 @@
 
 /// Whether a text fits a pattern in which `*` stands for any text and all else is literal.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    matches_with(
-        pattern.as_bytes(),
-        text.as_bytes(),
-        |byte| *byte == b'*',
-        |wanted, byte| wanted == byte,
-    )
+    // Most patterns are resource types, which start alike and end differently.
+    let may_end_alike = pattern.ends_with('*') || pattern.as_bytes().last() == text.as_bytes().last();
+    may_end_alike
+        && matches_with(
+            pattern.as_bytes(),
+            text.as_bytes(),
+            |byte| *byte == b'*',
+            |wanted, byte| wanted == byte,
+        )
 }
 
 /// Whether a sequence matches a pattern. A part for which `is_wildcard` is true matches any number of items. Any other
 /// part matches one item for which `fits` is true.
-pub fn matches_with<P, I>(pattern: &[P], items: &[I], is_wildcard: fn(&P) -> bool, fits: fn(&P, &I) -> bool) -> bool {
+pub fn matches_with<P, I>(
+    pattern: &[P],
+    items: &[I],
+    is_wildcard: impl Fn(&P) -> bool + Copy,
+    fits: impl Fn(&P, &I) -> bool,
+) -> bool {
     let (mut in_pattern, mut in_items) = (0, 0);
     // After a mismatch, only the last wildcard needs to take one more item. This is where it ended in both sequences.
     let mut last_wildcard = None;

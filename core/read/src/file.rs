@@ -1,9 +1,8 @@
 //! An input file: its name, its bytes and its role in the review.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flate2::read::MultiGzDecoder;
 use tfcause_model::history::{History, Snapshot};
@@ -12,6 +11,7 @@ use tfcause_model::revision::Revision;
 use tfcause_model::stored::Store;
 
 use crate::Fault;
+use crate::saved_plan::SavedStates;
 use crate::stream::{Interned, InternedRows, PositionMap};
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
@@ -76,9 +76,10 @@ pub struct InputFile {
     pub is_unread: bool,
     /// Whether the file is a base that the user did not name. Any other base takes precedence over it.
     pub is_implied: bool,
-    /// Text that had to be decoded or unpacked, kept here so that the model can borrow it.
-    derived: OnceCell<String>,
-    inflated: OnceCell<Vec<u8>>,
+    /// Text that had to be decoded, kept here so that the model can borrow it.
+    decoded: OnceLock<String>,
+    inflated: OnceLock<Vec<u8>>,
+    pub(crate) saved_states: OnceLock<SavedStates>,
     /// Owns the file's values that are not JSON in the file, so that the model can borrow them.
     pub(crate) store: Store,
 }
@@ -102,8 +103,9 @@ impl InputFile {
             commit: None,
             is_unread: false,
             is_implied: false,
-            derived: OnceCell::new(),
-            inflated: OnceCell::new(),
+            decoded: OnceLock::new(),
+            inflated: OnceLock::new(),
+            saved_states: OnceLock::new(),
             store: Store::default(),
         }
     }
@@ -168,12 +170,7 @@ impl InputFile {
         }
         match encoding_rs::UTF_8.decode(self.content()).0 {
             Cow::Borrowed(text) => text,
-            Cow::Owned(text) => self.keep(text),
+            Cow::Owned(text) => self.decoded.get_or_init(|| text),
         }
-    }
-
-    /// Stores decoded text so that it can be borrowed. Only the first text that is stored for a file is kept.
-    pub(crate) fn keep(&self, text: String) -> &str {
-        self.derived.get_or_init(|| text)
     }
 }

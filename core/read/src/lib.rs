@@ -19,6 +19,7 @@ mod sources;
 mod stream;
 
 use tfcause_model::inputs::Inputs;
+use tfcause_model::parallel;
 
 use self::detect::Detected;
 use self::expected::ExpectedPlans;
@@ -73,10 +74,7 @@ pub struct SourceFolder {
 
 /// Reads every file, and pairs each plan with its related files.
 pub fn read<'a>(files: impl IntoIterator<Item = (FileId, &'a InputFile)>) -> ReadResult<'a> {
-    let detected: Vec<_> = files
-        .into_iter()
-        .map(|(id, file)| (id, file, detect::content(file)))
-        .collect();
+    let detected = parallel::map_owned(Vec::from_iter(files), |(id, file)| (id, file, detect::content(file)));
     let files_where = |test: fn(&Detected<'a>) -> bool| {
         let fitting = detected
             .iter()

@@ -6,6 +6,7 @@ use tfcause_language::paths;
 use tfcause_model::inputs::{Named, RootModule};
 use tfcause_model::log::Log;
 use tfcause_model::order::Order;
+use tfcause_model::parallel;
 use tfcause_model::plan::Plan;
 use tfcause_model::state::State;
 
@@ -100,13 +101,12 @@ impl<'a> Unpaired<'a> {
 
         let is_alone = self.plans.len() == 1;
         let folders = self.tree.module_folders();
-        let mut root_modules = Vec::new();
-        for plan in self.plans {
+        let mut root_modules = parallel::map_owned(self.plans, |plan| {
             let mut root_module = plan.root_module;
             let folder = paths::join("", paths::folder(&plan.file.name));
             sources::attach(&self.tree, &mut root_module, &folders, &folder, is_alone);
-            root_modules.push(root_module);
-        }
+            root_module
+        });
         root_modules.extend(without_plan.into_values());
         root_modules
     }

@@ -1,5 +1,6 @@
 //! The inputs and analysis results that a check can read.
 
+use tfcause_model::deltas::Deltas;
 use tfcause_model::inputs::{RootModule, RootModuleId};
 use tfcause_model::log::{Message, MessageTopic};
 use tfcause_model::plan::{Plan, ResourceChange};
@@ -32,6 +33,14 @@ impl<'c, 'e> CheckContext<'c, 'e> {
             .into_iter()
             .flat_map(PlanAnalysis::resource_changes)
             .map(|(_, resource_change)| resource_change)
+    }
+
+    /// The plan's updates and replacements, each with the attributes that change.
+    pub fn edited(&self) -> impl Iterator<Item = (&'e ResourceChange<'e>, Deltas<'e>)> + use<'c, 'e> {
+        self.analysis.into_iter().flat_map(|analysis| {
+            let changes = analysis.resource_changes();
+            changes.filter_map(|(id, resource_change)| Some((resource_change, analysis.deltas.at_hand(id)?)))
+        })
     }
 
     pub fn messages(&self, topic: MessageTopic) -> impl Iterator<Item = &'e Message> + use<'e> {

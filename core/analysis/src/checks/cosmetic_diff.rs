@@ -1,6 +1,7 @@
 //! Checks for changes whose old and new values differ only in form, such as case or JSON layout.
 
 use tfcause_model::action::Action;
+use tfcause_model::change::AttributeChange;
 use tfcause_model::path;
 use tfcause_model::plan::ResourceChange;
 
@@ -28,12 +29,10 @@ pub(super) const CHECK: Check = Check {
 
 fn run<'e>(cx: &CheckContext<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
     let next = cx.root_module.replan.iter().flat_map(|replan| &replan.changes);
-    for resource_change in cx
-        .changes()
-        .chain(next)
-        .filter(|resource_change| resource_change.action().is_update_or_replace())
-    {
-        inspect(resource_change, findings);
+    let next = next.filter(|resource_change| resource_change.action().is_update_or_replace());
+    let next = next.map(|resource_change| (resource_change, resource_change.change.deltas().into()));
+    for (resource_change, deltas) in cx.edited().chain(next) {
+        inspect(resource_change, &deltas, findings);
     }
 }
 
@@ -53,16 +52,23 @@ fn plan_text_blind_spots<'e>(cx: &CheckContext<'_, 'e>) -> Vec<BlindSpot<'e>> {
     hidden
 }
 
-fn inspect<'e>(resource_change: &'e ResourceChange<'e>, findings: &mut Vec<Finding<'e>>) {
+fn inspect<'e>(
+    resource_change: &'e ResourceChange<'e>,
+    deltas: &[AttributeChange<'e>],
+    findings: &mut Vec<Finding<'e>>,
+) {
     let change = &resource_change.change;
     let is_replaced = resource_change.action() == Action::Replace;
-    // An unknown is never cosmetic, and most replacements are forced by one: returning here avoids loading their
-    // values.
-    let mut forcing = change.replace_paths.iter().filter_map(|path| path::attribute(path));
-    if is_replaced && forcing.all(|name| change.after.is_unknown(name)) {
-        return;
-    }
-    let known = change.deltas().into_iter().filter(|delta| !delta.has_unknown());
+    // An unknown is never cosmetic, and of a replacement only what forces it counts.
+    let forces = |name: &str| {
+        change
+            .replace_paths
+            .iter()
+            .any(|path| path::attribute(path) == Some(name))
+    };
+    let known = deltas
+        .iter()
+        .filter(|delta| !delta.has_unknown() && (!is_replaced || forces(&delta.name)));
     let loaded: Vec<_> = known
         .map(|delta| (delta.path(), delta.before.load(), delta.after.load()))
         .collect();

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tfcause_model::action::Action;
+use tfcause_model::change::AttributeChange;
 use tfcause_model::order::distinct;
 use tfcause_model::plan::ResourceChange;
 use tfcause_model::value::Value;
@@ -27,11 +28,11 @@ pub(super) const CHECK: Check = Check {
 const MAX_NAMED: usize = 5;
 
 fn run<'e>(cx: &CheckContext<'_, 'e>, findings: &mut Vec<Finding<'e>>) {
-    for resource_change in cx.changes().filter(|it| it.action() == Action::Update) {
+    for (resource_change, deltas) in cx.edited().filter(|(it, _)| it.action() == Action::Update) {
         if resource_change.change.import.is_some() {
-            findings.extend(stripped_by_import(resource_change));
+            findings.extend(stripped_by_import(resource_change, &deltas));
         } else {
-            findings.extend(removed_blocks(resource_change));
+            findings.extend(removed_blocks(resource_change, &deltas));
         }
     }
 }
@@ -90,10 +91,13 @@ fn is_judged_elsewhere(resource_type: &str, attribute: &str) -> bool {
             .any(|it| it.attributes().contains(&attribute))
 }
 
-fn stripped_by_import<'e>(resource_change: &'e ResourceChange<'e>) -> Option<Finding<'e>> {
+fn stripped_by_import<'e>(
+    resource_change: &'e ResourceChange<'e>,
+    deltas: &[AttributeChange<'e>],
+) -> Option<Finding<'e>> {
     let is_stripped = |leaf: &Leaf<'_>| !leaf.before.is_zero() && leaf.after.is_empty();
     let mut stripped = Vec::new();
-    for delta in resource_change.change.deltas() {
+    for delta in deltas {
         let (before, after) = (delta.before.load(), delta.after.load());
         let is_label = providers::facts().is_tags(&delta.name) || delta.name == "description";
         if !is_label && diff::leaves(&delta.path(), &before, &after).iter().any(is_stripped) {
@@ -111,10 +115,10 @@ fn stripped_by_import<'e>(resource_change: &'e ResourceChange<'e>) -> Option<Fin
     Some(Finding::warning(statement).on(resource_change.key()).at(vec![first]))
 }
 
-fn removed_blocks<'e>(resource_change: &'e ResourceChange<'e>) -> Vec<Finding<'e>> {
+fn removed_blocks<'e>(resource_change: &'e ResourceChange<'e>, deltas: &[AttributeChange<'e>]) -> Vec<Finding<'e>> {
     let resource_type = resource_change.parts().resource_type();
     let mut findings = Vec::new();
-    for delta in resource_change.change.deltas() {
+    for delta in deltas {
         let holds_blocks = delta
             .before
             .elements()

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::action::Action;
 use tfcause_model::change::deltas_among;
+use tfcause_model::deltas::Deltas;
 use tfcause_model::plan::{ResourceChange, ResourceChangeId};
 use tfcause_model::value::Value;
 
@@ -48,7 +49,8 @@ pub(crate) fn setting_changes<'e>(analysis: &PlanAnalysis<'e>, settings: &'stati
             .entry(resource_type)
             .or_insert_with(|| paths_by_attribute(settings, resource_type));
         let earlier = analysis.resource_change(parents.earlier(id));
-        let mut found = setting_changes_of(resource_change, earlier, of_type);
+        let deltas = analysis.deltas.at_hand(id).filter(|_| parents.earlier(id) == id);
+        let mut found = setting_changes_of(resource_change, earlier, deltas, of_type);
         if resource_change.action() == Action::Delete && !found.is_empty() {
             let successors = successors.get_or_insert_with(|| written_parts(analysis, &parents));
             if !leaves_parent_unprotected(id, resource_change, &parents, successors) {
@@ -69,7 +71,7 @@ pub(crate) fn kept_setting_changes<'e>(
     let mut setting_changes = Vec::new();
     for outside in &analysis.drift.listed {
         let paths = paths_by_attribute(settings, outside.drift.parts().resource_type());
-        let mut found = setting_changes_of(outside.drift, outside.drift, &paths);
+        let mut found = setting_changes_of(outside.drift, outside.drift, None, &paths);
         found.retain(|change| kept.keeps(outside.drift.address(), attribute_of(change.path)));
         setting_changes.append(&mut found);
     }
@@ -150,9 +152,11 @@ fn leaves_parent_unprotected<'e>(
     !is_destroyed_too && !parents.is_renamed(id) && !successors.contains(&key)
 }
 
+/// `deltas` are those between the two objects, if they are at hand.
 fn setting_changes_of<'e>(
     resource_change: &'e ResourceChange<'e>,
     earlier: &'e ResourceChange<'e>,
+    deltas: Option<Deltas<'e>>,
     paths: &SettingPaths,
 ) -> Vec<SettingChange<'e>> {
     let action = resource_change.action();
@@ -160,10 +164,13 @@ fn setting_changes_of<'e>(
         return Vec::new();
     }
     let mut setting_changes = Vec::<SettingChange<'e>>::new();
-    for delta in deltas_among(earlier.change.before, resource_change.change.after, |name| {
-        paths.contains_key(name)
-    }) {
-        let paths = &paths[&*delta.name];
+    let find = || {
+        deltas_among(earlier.change.before, resource_change.change.after, |name| {
+            paths.contains_key(name)
+        })
+    };
+    for delta in deltas.unwrap_or_else(|| find().into()).iter() {
+        let Some(paths) = paths.get(&*delta.name) else { continue };
         let [before, after] =
             [delta.before.load(), delta.after.load()].map(|value| Value::Object(vec![(delta.name.clone(), value)]));
         for &(setting, path) in paths {

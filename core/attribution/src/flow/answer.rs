@@ -106,6 +106,11 @@ impl Answer<'_> {
 }
 
 impl Link<'_> {
+    /// `listed` is the number of listed changes.
+    pub fn asks_for_a_listed_action(&self, listed: usize) -> bool {
+        self.question == Question::Action && self.from < listed
+    }
+
     /// A link to another instance's action.
     pub fn to_action(attribute: Path, from: InstanceId, evidence: Evidence) -> Self {
         Self {

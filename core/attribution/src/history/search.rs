@@ -232,7 +232,11 @@ impl<'s, 'p> Search<'s, 'p> {
         'p: 'q,
     {
         let after = &step.after.sources;
-        let changed = [&step.before.changed[..], &step.after.changed].concat();
+        let changed = || {
+            [&step.before, &step.after]
+                .map(|past| self.pasts.changed_since(past))
+                .concat()
+        };
         let differences = differences::between(&step.before.files, after, &changed, &self.pasts.world);
         let base = Base {
             files: differences.files,

@@ -22,7 +22,7 @@ pub(super) struct Past {
     pub sources: Sources,
     /// The commit's own files. Their `root` is where the root module lay then.
     pub files: SourceFiles,
-    pub changed: Vec<String>,
+    commit: Option<String>,
     /// The files that are read and the folders that they lie in, from the top of the repository.
     read: BTreeSet<String>,
 }
@@ -77,28 +77,34 @@ impl<'h, 'p> PastSources<'h, 'p> {
     }
 
     fn load(&self, commit: Option<&str>, root: &str) -> Option<Past> {
-        let (revision, changed): (Arc<dyn Revision>, Vec<_>) = match commit {
-            Some(commit) => {
-                let snapshot = self.history.snapshot(commit)?;
-                let changed = snapshot.changed.iter().map(|path| paths::relative(path, root));
-                (snapshot.revision.clone(), changed.collect())
-            }
-            None => (Arc::new(EmptyTree), Vec::new()),
+        let revision: Arc<dyn Revision> = match commit {
+            Some(commit) => self.history.files_of(commit)?,
+            None => Arc::new(EmptyTree),
         };
         let files = SourceFiles {
             revision,
             root: root.into(),
             ..SourceFiles::default()
         };
-        let differences = differences::between(&files, self.head, &changed, &self.world);
+        let differences = differences::between(&files, self.head, &|| self.changed(commit, root), &self.world);
         let mut read: BTreeSet<_> = differences.read.iter().map(|name| paths::join(root, name)).collect();
         read.extend(Vec::from_iter(read.iter().map(|path| paths::folder(path).to_owned())));
         Some(Past {
             sources: revise_all(self.head, differences.files),
             files,
-            changed,
+            commit: commit.map(String::from),
             read,
         })
+    }
+
+    /// Returns the files that differ between a commit and the working tree, relative to the root module in that commit.
+    pub fn changed_since(&self, past: &Past) -> Vec<String> {
+        self.changed(past.commit.as_deref(), &past.files.root)
+    }
+
+    fn changed(&self, commit: Option<&str>, root: &str) -> Vec<String> {
+        let paths = commit.into_iter().flat_map(|commit| self.history.changed_since(commit));
+        paths.map(|path| paths::relative(&path, root)).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use tfcause_model::action::Action;
 use tfcause_model::change::{self, AttributeChange};
+use tfcause_model::deltas::Deltas;
 use tfcause_model::path::Step;
 use tfcause_model::plan::{ResourceChange, ResourceChangeId};
 use tfcause_model::state::Object;
@@ -27,12 +28,14 @@ pub(crate) struct ChangedInstance<'p> {
     pub drift: Option<&'p ResourceChange<'p>>,
     /// The values after the last apply. They are used if the change has no `before`.
     earlier: Stored<'p>,
+    /// The change's own deltas, if the plan has them at hand.
+    own_deltas: Option<Deltas<'p>>,
     moving: OnceLock<ChangingValues<'p>>,
 }
 
 struct ChangingValues<'p> {
     /// The attributes that the plan changes, then those that only changed outside Terraform.
-    deltas: Vec<AttributeChange<'p>>,
+    deltas: Deltas<'p>,
     planned: usize,
 }
 
@@ -43,6 +46,7 @@ impl<'p> ChangedInstance<'p> {
         group: GroupId,
         drift: Option<&'p ResourceChange<'p>>,
         last_result: Option<Stored<'p>>,
+        own_deltas: Option<Deltas<'p>>,
     ) -> Self {
         Self {
             resource_change_id,
@@ -55,6 +59,7 @@ impl<'p> ChangedInstance<'p> {
             earlier: last_result
                 .or(drift.map(|drift| drift.change.before))
                 .unwrap_or_default(),
+            own_deltas,
             moving: OnceLock::new(),
         }
     }
@@ -62,22 +67,19 @@ impl<'p> ChangedInstance<'p> {
     fn moving(&self) -> &ChangingValues<'p> {
         self.moving.get_or_init(|| {
             let change = &self.resource_change.change;
-            let before = if change.before.is_null() {
-                self.earlier
-            } else {
-                change.before
+            let mut deltas: Deltas<'p> = match &self.own_deltas {
+                _ if change.before.is_null() => change::deltas(self.earlier, change.after).into(),
+                Some(deltas) => deltas.clone(),
+                None => change.deltas().into(),
             };
-            let mut deltas = change::deltas(before, change.after);
             let planned = deltas.len();
-            let mut outside = self.drift.map(|drift| drift.change.deltas()).unwrap_or_default();
-            outside.retain(|drifted| deltas.iter().all(|own| own.name != drifted.name));
-            deltas.extend(outside);
+            if let Some(drift) = self.drift {
+                let mut outside = drift.change.deltas();
+                outside.retain(|drifted| deltas.iter().all(|own| own.name != drifted.name));
+                deltas = deltas.iter().cloned().chain(outside).collect();
+            }
             ChangingValues { deltas, planned }
         })
-    }
-
-    pub(crate) fn forget_values(&mut self) {
-        self.moving.take();
     }
 
     /// The attributes that the plan changes.

@@ -11,6 +11,7 @@ use tfcause_changes::removal::Removals;
 use tfcause_changes::renames::Rename;
 use tfcause_model::action::Reason;
 use tfcause_model::address::{Address, ResourceMode};
+use tfcause_model::deltas::PlanDeltas;
 use tfcause_model::inputs::RootModule;
 use tfcause_model::path::Step;
 use tfcause_model::plan::{Plan, ResourceChangeId};
@@ -61,6 +62,7 @@ impl<'p> ChangeIndex<'p> {
         root_module: &'p RootModule<'p>,
         renames: &[Rename],
         drift: &OutsideChanges<'p>,
+        deltas: &PlanDeltas<'p>,
     ) -> Self {
         let mut index = Self {
             inline_conflicts: drift.inline_conflicts(),
@@ -76,7 +78,7 @@ impl<'p> ChangeIndex<'p> {
             blocks: FxHashMap::default(),
         };
         let last_results = last_results(root_module);
-        index.add_instances(&last_results);
+        index.add_instances(&last_results, deltas);
         index.note_prior_objects(&last_results);
         index.note_renames(renames);
         index.note_relevance();
@@ -116,31 +118,24 @@ impl<'p> ChangeIndex<'p> {
         self.renames.get(&instance).copied()
     }
 
-    /// Frees the cached values, which can be computed again.
-    pub fn forget_values(&mut self) {
-        for instance in &mut self.instances {
-            instance.forget_values();
-        }
-    }
-
-    fn add_instances(&mut self, last_results: &LastResults<'p>) {
+    fn add_instances(&mut self, last_results: &LastResults<'p>, deltas: &PlanDeltas<'p>) {
         let plan = self.plan;
         let most = plan.listed().count() + plan.drift.resource_changes().len();
         self.instances.reserve(most);
         self.groups.reserve(most);
         for (id, _) in plan.listed() {
-            self.add(id, last_results);
+            self.add(id, last_results, deltas);
         }
         self.listed = self.instances.len();
         // An unchanged object that drifted still hands new values to what reads it.
         for (id, resource_change) in plan.changes.iter_enumerated() {
             if !resource_change.is_listed() && plan.drift.of(resource_change.address()).is_some() {
-                self.add(id, last_results);
+                self.add(id, last_results, deltas);
             }
         }
     }
 
-    fn add(&mut self, resource_change_id: ResourceChangeId, last_results: &LastResults<'p>) {
+    fn add(&mut self, resource_change_id: ResourceChangeId, last_results: &LastResults<'p>, deltas: &PlanDeltas<'p>) {
         let resource_change = &self.plan.changes[resource_change_id];
         let group = self.group_for(resource_change.parts());
         let drift = if resource_change.is_current() {
@@ -155,6 +150,7 @@ impl<'p> ChangeIndex<'p> {
             group,
             drift,
             earlier,
+            deltas.at_hand(resource_change_id),
         ));
         if resource_change.is_current() {
             let group = &mut self.groups[group];
@@ -228,9 +224,3 @@ fn last_results<'p>(root_module: &'p RootModule<'p>) -> LastResults<'p> {
     let data = objects.filter(|object| !object.parts().is_managed());
     data.map(|object| (&*object.address, object)).collect()
 }
-
-/// The index holds no state of a trace, so threads may share it.
-const _: () = {
-    const fn is_sync<T: Sync>() {}
-    is_sync::<ChangeIndex<'_>>();
-};

@@ -19,6 +19,7 @@ use tfcause_attribution::{Attribution, Cause, Evidence, NoEffect, Source, attrib
 use tfcause_changes::{drift, renames};
 use tfcause_language::GivenFiles;
 use tfcause_model::config::{Module, Tool};
+use tfcause_model::deltas::PlanDeltas;
 use tfcause_model::path;
 use tfcause_read::{FileId, InputFile, Role};
 
@@ -150,6 +151,7 @@ pub fn check(fixture: &str, expected: &[&str]) {
         root_module,
         &renames::find(plan),
         &drift::find(plan, &[]),
+        &PlanDeltas::new(plan),
         &loses_data,
     );
 

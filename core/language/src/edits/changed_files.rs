@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tfcause_model::base::Base;
-use tfcause_model::config::{Replacements, SourceFile, Sources, Span};
+use tfcause_model::config::{ParseCache, Replacements, SourceFile, Sources, Span};
 use tfcause_model::order::Order;
 use tfcause_model::sides::Sides;
 
@@ -22,6 +22,7 @@ struct ChangedFile<'b> {
     sides: Sides<Option<Arc<SourceFile>>>,
     /// Whether the text of each side is exactly its bytes.
     is_plain_text: bool,
+    cache: &'b ParseCache,
 }
 
 pub(super) fn find(base: &Base, sources: &Sources) -> SourceEdits {
@@ -62,7 +63,7 @@ pub(super) fn find(base: &Base, sources: &Sources) -> SourceEdits {
 }
 
 impl<'b> ChangedFile<'b> {
-    fn new(name: &'b str, earlier: &'b Option<Arc<[u8]>>, sources: &Sources) -> Self {
+    fn new(name: &'b str, earlier: &'b Option<Arc<[u8]>>, sources: &'b Sources) -> Self {
         let bytes = Sides::new(earlier.clone(), paths::read(&sources.files, name));
         let is_plain_text = bytes
             .as_ref()
@@ -75,11 +76,12 @@ impl<'b> ChangedFile<'b> {
             earlier,
             sides,
             is_plain_text,
+            cache: &sources.files.parsed,
         }
     }
 
     /// Parses both sides, treating a missing one as empty. Returns `None` unless both are valid native syntax.
-    fn bodies(&self) -> Option<Sides<Body>> {
+    fn bodies(&self) -> Option<Sides<Arc<Body>>> {
         let is_native = [".tf", ".tofu", ".tfvars", ".hcl"]
             .iter()
             .any(|ending| self.name.ends_with(ending));
@@ -87,8 +89,9 @@ impl<'b> ChangedFile<'b> {
             return None;
         }
         let parse = |side: &Option<Arc<SourceFile>>| {
-            side.as_ref()
-                .map_or(Some(Body::default()), |file| syntax::variables(file).ok())
+            side.as_ref().map_or(Some(Arc::default()), |file| {
+                syntax::cached_variables(file, self.cache).ok()
+            })
         };
         Some(Sides::new(parse(&self.sides.before)?, parse(&self.sides.after)?))
     }
@@ -164,12 +167,15 @@ fn in_module(files: &[ChangedFile<'_>]) -> Vec<SourceEdit> {
             edits.extend(file.edits());
             continue;
         };
+        if file.sides.before.is_some() && file.sides.after.is_some() {
+            continue;
+        }
         let blocks = items::of_file(&bodies.before).len() + items::of_file(&bodies.after).len();
         let is_whole_block = |edit: &SourceEdit| {
             edit.file == file.name && edit.names.len() == 1 && matches!(edit.kind, EditKind::Added | EditKind::Removed)
         };
         let covers_every_block = blocks > 1 && edits.iter().filter(|edit| is_whole_block(edit)).count() == blocks;
-        if covers_every_block && (file.sides.before.is_none() || file.sides.after.is_none()) {
+        if covers_every_block {
             edits.retain(|edit| !is_whole_block(edit));
             edits.push(file.whole_file_edit());
         }

@@ -3,6 +3,7 @@
 //! Files are compared under the names by which they are read, so a link or a submodule needs no special case, and a file
 //! that nothing reads is never loaded.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -34,8 +35,15 @@ pub struct Differences {
     as_text: BTreeSet<String>,
 }
 
-/// `changed` are the files that are known to differ. They matter only where a data source reads a whole folder.
-pub fn between<'w>(base: &SourceFiles, head: &Sources, changed: &[String], world: &Rc<dyn World + 'w>) -> Differences {
+/// Lists the files that are known to differ. They matter only where a data source reads a whole folder.
+type ChangedFiles<'c> = &'c dyn Fn() -> Vec<String>;
+
+pub fn between<'w>(
+    base: &SourceFiles,
+    head: &Sources,
+    changed: ChangedFiles<'_>,
+    world: &Rc<dyn World + 'w>,
+) -> Differences {
     let (earlier, current) = (installed_packages(base), installed_packages(&head.files));
     let replaced = current
         .iter()
@@ -107,7 +115,7 @@ impl Differences {
         &mut self,
         version: &Sources,
         base: &SourceFiles,
-        changed: &[String],
+        changed: ChangedFiles<'_>,
         world: &Rc<dyn World + 'w>,
     ) -> Vec<String> {
         let mut names = vec![LOCK_FILE.to_owned()];
@@ -128,6 +136,7 @@ impl Differences {
                 let in_base = matching_files(base, folder, pattern).unwrap_or_default();
                 names.extend(in_base.iter().map(|name| paths::join(folder, name)));
             }
+            let changed = LazyCell::new(changed);
             for path in read.named {
                 names.extend(changed.iter().filter(|name| paths::is_within(name, &path)).cloned());
                 if paths::read(&version.files, &path).is_some() {

@@ -1,56 +1,71 @@
 //! Reads one folder as a module: which files belong to it, and in what order.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
-use tfcause_model::config::{BadFile, Basis, FileFault, Module, SourceFile, SourceFiles, Tool};
+use tfcause_model::config::{
+    BadFile, Basis, FileFault, Module, ParseCache, ParsedModule, SourceFile, SourceFiles, Tool,
+};
 use tfcause_model::order::Order;
 
 use super::{declare, paths};
 use crate::syntax;
 
 /// Reads the module in a folder. Returns `Ok(None)` if the folder has no file that the tool reads.
-pub(super) fn read(files: &SourceFiles, folder: &str, tool: Tool) -> Result<Option<Arc<Module>>, BadFile> {
+pub(super) fn read(files: &SourceFiles, folder: &str, tool: Tool) -> ParsedModule {
     let key = (paths::join(&files.root, folder), folder.to_owned(), tool);
     let is_as_in_revision = !files
         .replaced
         .keys()
         .any(|path| paths::folder(path) == key.0 && paths::is_configuration(path));
-    let parsed = || files.parsed.lock().unwrap_or_else(PoisonError::into_inner);
-    if is_as_in_revision && let Some(module) = parsed().get(&key) {
-        return Ok(Some(module.clone()));
-    }
-    let names = module_files(files, folder, tool);
-    let paths = names.iter().map(|name| paths::join(folder, name));
-    let Some(module) = of_files(folder, paths.map(|path| (source_file(files, &path), path)))? else {
-        return Ok(None);
+    let parse = || {
+        let names = module_files(files, folder, tool);
+        let paths = names.iter().map(|name| paths::join(folder, name));
+        of_files(
+            folder,
+            paths.map(|path| (source_file(files, &path), path)),
+            &files.parsed,
+        )
     };
     if is_as_in_revision {
-        parsed().insert(key, module.clone());
+        files.parsed.folders.get_or_make(&key, parse)
+    } else {
+        parse()
     }
-    Ok(Some(module))
 }
 
 /// Each file comes with its name, for the case that it could not be read.
 pub(super) fn of_files(
     folder: &str,
     files: impl IntoIterator<Item = (Result<Arc<SourceFile>, FileFault>, String)>,
-) -> Result<Option<Arc<Module>>, BadFile> {
+    cache: &ParseCache,
+) -> ParsedModule {
+    let readable = files
+        .into_iter()
+        .map(|(file, name)| file.map_err(|fault| BadFile { name, fault }));
+    let files = readable.collect::<Result<Vec<_>, _>>()?;
+    let bytes = files.iter().map(|file| file.text.len()).sum();
+    let key = (folder.to_owned(), files);
+    cache
+        .modules
+        .get_or_make_weighing(&key, bytes, || declared_by(folder, &key.1, cache))
+}
+
+fn declared_by(folder: &str, files: &[Arc<SourceFile>], cache: &ParseCache) -> ParsedModule {
     let mut module = Module {
         basis: Basis::Sources,
         folder: folder.into(),
+        files: files.into(),
         ..Module::default()
     };
-    for (file, name) in files {
-        file.and_then(|file| add(&mut module, file))
-            .map_err(|fault| BadFile { name, fault })?;
+    for file in files {
+        let body = syntax::configuration(file, cache);
+        body.and_then(|body| declare::declare(&mut module, &body, is_override(&file.name)))
+            .map_err(|fault| BadFile {
+                name: file.name.clone(),
+                fault,
+            })?;
     }
-    Ok((!module.files.is_empty()).then(|| module.into()))
-}
-
-fn add(module: &mut Module, file: Arc<SourceFile>) -> Result<(), FileFault> {
-    declare::declare(module, &syntax::configuration(&file)?, is_override(&file.name))?;
-    module.files.push(file);
-    Ok(())
+    Ok((!files.is_empty()).then(|| module.into()))
 }
 
 pub(super) fn source_file(files: &SourceFiles, path: &str) -> Result<Arc<SourceFile>, FileFault> {

@@ -52,17 +52,27 @@ pub fn folder(path: &str) -> &str {
 
 /// Returns `folder/relative` with its `.` and `..` parts resolved.
 pub fn join(folder: &str, relative: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
+    for part in parts(folder).chain(parts(relative)) {
         match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => {
-                parts.pop();
-            }
-            part => parts.push(part),
+            "." => {}
+            ".." if !path.is_empty() && file_name(&path) != ".." => path.truncate(self::folder(&path).len()),
+            part => push_part(&mut path, part),
         }
     }
-    parts.join("/")
+    path
+}
+
+/// Parts are short, and an array finds a near slash sooner than a lone `char` does.
+fn parts(path: &str) -> impl Iterator<Item = &str> + Clone {
+    path.split(['/']).filter(|part| !part.is_empty())
+}
+
+fn push_part(path: &mut String, part: &str) {
+    if !path.is_empty() {
+        path.push('/');
+    }
+    path.push_str(part);
 }
 
 /// Returns the path in the revision for one that a root module writes. One that Terragrunt made absolute starts at the top
@@ -77,11 +87,12 @@ pub fn in_revision(files: &SourceFiles, path: &str) -> String {
 
 /// Returns `path` relative to `folder`.
 pub fn relative(path: &str, folder: &str) -> String {
-    let [path, folder] = [path, folder].map(|text| text.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
-    let shared = path.iter().zip(&folder).take_while(|(a, b)| a == b).count();
-    [&vec![".."; folder.len() - shared][..], &path[shared..]]
-        .concat()
-        .join("/")
+    let shared = parts(path).zip(parts(folder)).take_while(|(a, b)| a == b).count();
+    let mut way = String::with_capacity(path.len() + folder.len());
+    for part in parts(folder).skip(shared).map(|_| "..").chain(parts(path).skip(shared)) {
+        push_part(&mut way, part);
+    }
+    way
 }
 
 /// Whether `path` is the folder or lies below it.

@@ -1,12 +1,11 @@
 //! Puts together the root module of a Terragrunt unit from the originals of what Terragrunt copies into its cache.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use base64::prelude::*;
 use sha1::{Digest, Sha1};
 use tfcause_file_kinds::{CACHE, CACHED_VERSION, UNIT_FILE};
-use tfcause_model::config::{BadFile, Module, SourceFiles, Sources, Tool};
+use tfcause_model::config::{ParsedModule, SourceFiles, Sources, Tool};
 use tfcause_model::order::Order;
 
 use super::{folder, paths};
@@ -19,7 +18,7 @@ pub(super) fn setup(files: &SourceFiles) -> Option<UnitSetup> {
 }
 
 /// A file of the unit takes the place of the module's file with that name, and a generated one that of either.
-pub(super) fn root_module(files: &SourceFiles, setup: &UnitSetup, tool: Tool) -> Result<Option<Arc<Module>>, BadFile> {
+pub(super) fn root_module(files: &SourceFiles, setup: &UnitSetup, tool: Tool) -> ParsedModule {
     let Some(module_folder) = &setup.module_folder else {
         return Ok(None);
     };
@@ -38,7 +37,7 @@ pub(super) fn root_module(files: &SourceFiles, setup: &UnitSetup, tool: Tool) ->
     }
     let mut all: Vec<_> = by_name.into_values().collect();
     all.order_by_key(|(_, path)| folder::is_override(path));
-    folder::of_files(module_folder, all)
+    folder::of_files(module_folder, all, &files.parsed)
 }
 
 /// Whether a unit's copy in the cache was downloaded for another `ref` or `version` than its `source` has now. Terragrunt

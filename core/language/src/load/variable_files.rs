@@ -42,11 +42,11 @@ pub(super) fn read(
         if !is_automatic && found.len() >= MAX_OPTIONAL {
             continue;
         }
-        match folder::source_file(files, name).and_then(|file| syntax::variables(&file)) {
+        match folder::source_file(files, name).and_then(|file| syntax::cached_variables(&file, &files.parsed)) {
             Ok(body) => found.push(VariableFile {
                 name: name.into(),
                 is_automatic,
-                values: body.attributes.into_iter().collect(),
+                values: body.attributes.iter().cloned().collect(),
             }),
             Err(fault) if is_automatic => {
                 let name = name.into();
@@ -60,10 +60,10 @@ pub(super) fn read(
 
 /// Returns the names that a file would set as a variable file, or `None` if it does not parse as one.
 pub fn variables_set_by(files: &SourceFiles, name: &str) -> Option<Vec<String>> {
-    let body = syntax::variables(&folder::source_file(files, name).ok()?).ok()?;
+    let body = syntax::cached_variables(&folder::source_file(files, name).ok()?, &files.parsed).ok()?;
     body.blocks
         .is_empty()
-        .then(|| body.attributes.into_iter().map(|(name, _)| name).collect())
+        .then(|| body.attributes.iter().map(|(name, _)| name.clone()).collect())
 }
 
 /// The files that Terraform loads without being told to, from the lowest precedence to the highest. A file in a later

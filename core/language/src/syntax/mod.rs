@@ -10,48 +10,22 @@ mod template;
 
 use std::sync::Arc;
 
-use tfcause_model::config::{Expr, FileFault, SourceFile, Span};
+pub(crate) use tfcause_model::config::{Body, SyntaxBlock};
+use tfcause_model::config::{Expr, FileFault, ParseCache, SourceFile, Span};
 
 use self::parser::Parser;
 
 /// The deepest nesting of brackets, blocks, templates and conditionals. Operators in a row do not count.
 pub const MAX_NESTING: usize = 100;
 
-#[derive(Default)]
-pub(crate) struct Body {
-    /// Each value is an `ExprKind::Argument`.
-    pub attributes: Vec<(String, Expr)>,
-    pub blocks: Vec<SyntaxBlock>,
-}
-
-pub(crate) struct SyntaxBlock {
-    pub kind: String,
-    pub labels: Vec<String>,
-    pub header: Span,
-    /// The block up to its closing brace. In JSON syntax this is the same as `header`.
-    pub whole: Span,
-    pub body: Body,
-}
-
 pub(crate) type Parsed<T> = Result<T, FileFault>;
 
-impl Body {
-    pub fn attribute(&self, name: &str) -> Option<&Expr> {
-        let (_, value) = self.attributes.iter().find(|(own, _)| own == name)?;
-        Some(value)
-    }
-
-    pub fn blocks_of<'b>(&'b self, kind: &'b str) -> impl Iterator<Item = &'b SyntaxBlock> {
-        self.blocks.iter().filter(move |block| block.kind == kind)
-    }
-}
-
 /// Parses a `.tf` or `.tofu` file, or its JSON form.
-pub(crate) fn configuration(file: &Arc<SourceFile>) -> Parsed<Body> {
+pub(crate) fn configuration(file: &Arc<SourceFile>, cache: &ParseCache) -> Parsed<Arc<Body>> {
     if file.name.ends_with(".json") {
-        json_body::configuration(file)
+        json_body::configuration(file).map(Arc::new)
     } else {
-        Parser::new(file).file()
+        cached_variables(file, cache)
     }
 }
 
@@ -62,6 +36,12 @@ pub(crate) fn variables(file: &Arc<SourceFile>) -> Parsed<Body> {
     } else {
         Parser::new(file).file()
     }
+}
+
+/// Like [`variables`], for a file that many plans or revisions read.
+pub(crate) fn cached_variables(file: &Arc<SourceFile>, cache: &ParseCache) -> Parsed<Arc<Body>> {
+    let parse = || variables(file).map(Arc::new);
+    cache.bodies.get_or_make_weighing(file, file.text.len(), parse)
 }
 
 /// Parses a whole file as one template.

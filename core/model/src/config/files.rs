@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::{Module, Tool};
+use super::ParseCache;
 use crate::revision::{NoFiles, Revision};
 
 /// The new content of some files by their paths. `None` means that the file is deleted.
@@ -29,12 +27,9 @@ pub struct SourceFiles {
     pub optional_variable_files: Arc<[String]>,
     /// For a Terragrunt unit, the copy in its cache that was planned, if that is known. Relative to the unit.
     pub cache_copy: Option<String>,
-    /// The modules that were parsed from the revision, shared by all its root modules.
-    pub parsed: Arc<ParsedModules>,
+    /// Shared by all the root modules of the revision.
+    pub parsed: Arc<ParseCache>,
 }
-
-/// Modules by their folder in the revision, their folder as the root module sees it, and the tool that read them.
-pub type ParsedModules = Mutex<FxHashMap<(String, String, Tool), Arc<Module>>>;
 
 impl Default for SourceFiles {
     fn default() -> Self {
@@ -52,6 +47,7 @@ impl Default for SourceFiles {
 }
 
 /// A file that was read as text.
+#[derive(PartialEq, Eq)]
 pub struct SourceFile {
     /// Relative to the root module.
     pub name: String,
@@ -77,6 +73,12 @@ impl SourceFile {
     /// Returns the line number of a byte offset, counted from 1.
     pub fn line_at(&self, offset: usize) -> usize {
         self.newlines.partition_point(|&newline| (newline as usize) < offset) + 1
+    }
+}
+
+impl std::hash::Hash for SourceFile {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (&self.name, &self.text).hash(state);
     }
 }
 

@@ -1,9 +1,10 @@
 //! Encodes values that did not come from JSON, so that `Stored` can read them.
 
-use bumpalo::Bump;
+use elsa::sync::FrozenVec;
 
 use super::Stored;
 use crate::change::PlannedValue;
+use crate::quoted;
 use crate::value::{Value, Withheld};
 
 /// The bare words that encode withheld values. They are not valid JSON, so no input file can forge one.
@@ -23,7 +24,7 @@ pub struct Encoded {
 
 /// An arena that holds encoded values for as long as the model that borrows them.
 #[derive(Default)]
-pub struct Store(Bump);
+pub struct Store(FrozenVec<Box<str>>);
 
 impl Encoded {
     pub fn of(value: &Value<'_>) -> Self {
@@ -42,17 +43,27 @@ impl Encoded {
 
 impl Store {
     pub fn keep(&self, value: &Value<'_>) -> PlannedValue<'_> {
+        self.keep_unless_it_is(Stored::default(), value)
+    }
+
+    /// Like [`Self::keep`], but takes no memory for a value that is encoded just as `likely` is.
+    pub fn keep_unless_it_is<'a>(&'a self, likely: Stored<'a>, value: &Value<'_>) -> PlannedValue<'a> {
         let Encoded { known, unknown } = Encoded::of(value);
-        PlannedValue::new(stored(self.0.alloc_str(&known)), stored(self.0.alloc_str(&unknown)))
+        let keep = |json: &str| match json {
+            "" => Stored::default(),
+            json if json == likely.json => likely,
+            json => stored(self.0.push_get(json.into())),
+        };
+        PlannedValue::new(keep(&known), keep(&unknown))
     }
 }
 
 /// Serialises a value as a JSON document. Unknown and withheld parts become strings such as `"(known after apply)"`.
 pub fn document(value: &Value<'_>) -> String {
     let mut json = String::new();
-    write(value, &mut json, |leaf| match leaf {
-        Value::Unknown | Value::Withheld(_) => quoted(&leaf.to_string()),
-        _ => known(leaf),
+    write(value, &mut json, |leaf, json| match leaf {
+        Value::Unknown | Value::Withheld(_) => quote(&leaf.to_string(), json),
+        _ => known(leaf, json),
     });
     json
 }
@@ -80,21 +91,21 @@ fn unknown_mask<'v>(value: &'v Value<'_>) -> Value<'v> {
     }
 }
 
-fn quoted(text: &str) -> String {
-    serde_json::to_string(text).unwrap_or_default()
+fn quote(text: &str, json: &mut String) {
+    if quoted::next_special(text.as_bytes(), 0).is_none() {
+        json.extend(["\"", text, "\""]);
+    } else {
+        json.push_str(&serde_json::to_string(text).unwrap_or_default());
+    }
 }
 
-fn known(leaf: &Value<'_>) -> String {
+fn known(leaf: &Value<'_>, json: &mut String) {
     match leaf {
-        Value::Bool(flag) => flag.to_string(),
-        Value::Number(digits) if is_number(digits) => digits.to_string(),
-        Value::Number(text) | Value::String(text) => quoted(text),
-        Value::Withheld(why) => WITHHELD
-            .iter()
-            .filter(|(own, _)| own == why)
-            .map(|(_, word)| *word)
-            .collect(),
-        _ => "null".into(),
+        Value::Bool(flag) => json.push_str(if *flag { "true" } else { "false" }),
+        Value::Number(digits) if is_number(digits) => json.push_str(digits),
+        Value::Number(text) | Value::String(text) => quote(text, json),
+        Value::Withheld(why) => json.extend(WITHHELD.iter().filter(|(own, _)| own == why).map(|(_, word)| *word)),
+        _ => json.push_str("null"),
     }
 }
 
@@ -103,11 +114,11 @@ fn is_number(digits: &str) -> bool {
     digits.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && Stored::from_json(digits).is_some()
 }
 
-fn write(value: &Value<'_>, json: &mut String, leaf: fn(&Value<'_>) -> String) {
+fn write(value: &Value<'_>, json: &mut String, leaf: fn(&Value<'_>, &mut String)) {
     let (open, close) = match value {
         Value::Array(_) => ('[', ']'),
         Value::Object(_) => ('{', '}'),
-        _ => return json.push_str(&leaf(value)),
+        _ => return leaf(value, json),
     };
     json.push(open);
     for (at, child) in value.children().enumerate() {
@@ -115,7 +126,8 @@ fn write(value: &Value<'_>, json: &mut String, leaf: fn(&Value<'_>) -> String) {
             json.push(',');
         }
         if let Some((key, _)) = value.members().get(at) {
-            json.extend([&quoted(key), ":"]);
+            quote(key, json);
+            json.push(':');
         }
         write(child, json, leaf);
     }

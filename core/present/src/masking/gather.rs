@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_analysis::providers;
 use tfcause_model::address::Address;
+use tfcause_model::cache::Cache;
 use tfcause_model::config::{Expr, ExprKind, Module, ModuleCall};
 use tfcause_model::inputs::{Inputs, RootModule};
 use tfcause_model::order::distinct;
@@ -61,6 +62,7 @@ impl Secrets {
             outputs: found.outputs,
             names: found.names,
             source_marks,
+            source_files: Cache::default(),
             copies: Copies::new(found.values),
         }
     }

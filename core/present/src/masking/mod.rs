@@ -23,7 +23,11 @@ mod urls;
 mod wrapped;
 mod yaml_text;
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_model::cache::Cache;
+use tfcause_model::config::SourceFile;
 use tfcause_model::path::{self, Path};
 use tfcause_model::plan::Output;
 use tfcause_model::value::{SENSITIVE, Value};
@@ -54,6 +58,8 @@ pub struct Secrets {
     copies: Copies,
     names: Names,
     source_marks: SourceMarks,
+    /// The source files from which any plan has shown text.
+    source_files: Cache<Arc<SourceFile>, Arc<source_text::ParsedFile>>,
 }
 
 impl Secrets {

@@ -94,15 +94,15 @@ pub(crate) struct MaskedSource {
     pub has_content: bool,
 }
 
-/// Masks text from source files, and parses each file only once for that.
+/// Masks text from source files.
 pub(crate) struct SourceMasker<'s> {
     secrets: &'s Secrets,
     in_plan: Rc<LazyPrintedText<'s>>,
-    /// Keyed by a pointer to the file, which the `ParsedFile` keeps alive.
-    files: FxHashMap<*const SourceFile, Rc<ParsedFile>>,
+    /// Spares comparing a file's text with that in the cache of all plans. Each key is the address of the file beside it.
+    files: FxHashMap<*const SourceFile, (Arc<SourceFile>, Arc<ParsedFile>)>,
 }
 
-struct ParsedFile {
+pub(super) struct ParsedFile {
     source: Arc<SourceFile>,
     /// `None` unless the file is HCL.
     literals: Option<Vec<SourceLiteral>>,
@@ -195,17 +195,18 @@ impl<'s> SourceMasker<'s> {
         }
     }
 
-    fn parsed(&mut self, source: &Arc<SourceFile>) -> Rc<ParsedFile> {
+    fn parsed(&mut self, source: &Arc<SourceFile>) -> Arc<ParsedFile> {
         let parse = || {
             let mut sensitive = self.secrets.source_marks.places_in(source);
             sensitive.extend(documents::find(&source.text));
-            Rc::new(ParsedFile {
+            Arc::new(ParsedFile {
                 source: source.clone(),
                 literals: source_literals(source),
                 sensitive: super::spans::merged(sensitive),
             })
         };
-        self.files.entry(Arc::as_ptr(source)).or_insert_with(parse).clone()
+        let look_up = || (source.clone(), self.secrets.source_files.get_or_make(source, parse));
+        self.files.entry(Arc::as_ptr(source)).or_insert_with(look_up).1.clone()
     }
 
     fn in_hcl(

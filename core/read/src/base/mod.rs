@@ -17,6 +17,7 @@ use tfcause_model::base::{Base, UnreachableEdit};
 use tfcause_model::config::{Basis, SourceFiles, Sources};
 use tfcause_model::history::History;
 use tfcause_model::inputs::{RootModule, UnplannedRoot};
+use tfcause_model::parallel;
 use tfcause_model::sides::Sides;
 
 use self::diff::UnifiedDiff;
@@ -77,12 +78,14 @@ impl BaseInputs {
             Some(folder) => folder.seen_from(sources),
             None => self.others[0].1.seen_from(sources, repository_folder),
         };
-        for root in unplanned {
-            if let Ok(revision) = seen_from(&mut root.sources, root.repository_folder.as_deref()) {
-                root.edited_files = edited_files(&root.sources, &revision);
-            }
-        }
-        let (mut faults, mut is_first) = (Vec::new(), true);
+        let with_base = unplanned.iter_mut().filter_map(|root| {
+            let revision = seen_from(&mut root.sources, root.repository_folder.as_deref()).ok()?;
+            Some((root, revision))
+        });
+        parallel::map_owned(with_base.collect(), |(root, revision)| {
+            root.edited_files = edited_files(&root.sources, &revision);
+        });
+        let (mut faults, mut with_base) = (Vec::new(), Vec::new());
         for root_module in root_modules.iter_mut().filter(|root_module| root_module.plan.is_some()) {
             let usable = root_module
                 .sources
@@ -98,14 +101,18 @@ impl BaseInputs {
             match revision {
                 Ok(revision) => {
                     // Every root module sees the same changed files.
-                    if std::mem::take(&mut is_first) {
+                    if with_base.is_empty() {
                         *deleted = deleted_roots::find(root_module, &revision, current);
                     }
-                    compare(root_module, revision, self.history());
+                    with_base.push((root_module, revision));
                 }
                 Err(fault) => faults.push(fault),
             }
         }
+        let history = self.history();
+        parallel::map_owned(with_base, |(root_module, revision)| {
+            compare(root_module, revision, history.clone())
+        });
         faults
             .into_iter()
             .next()
@@ -149,7 +156,7 @@ impl Earlier {
 /// Returns the files with an edit, among those that a root module reads or may be given with `-var-file`.
 fn edited_files(sources: &Sources, revision: &BaseRevision) -> Vec<String> {
     let world: Rc<dyn World> = NoWorld::shared();
-    let mut files = differences::between(&revision.files, sources, &revision.changed, &world).files;
+    let mut files = differences::between(&revision.files, sources, &|| revision.changed.clone(), &world).files;
     let optional = sources.variable_files.iter().map(|file| &file.name);
     for name in optional.filter(|name| revision.changed.contains(name)) {
         files.insert(name.clone(), paths::read(&revision.files, name));
@@ -163,7 +170,7 @@ fn compare(root_module: &mut RootModule<'_>, revision: BaseRevision, history: Op
     };
     let sources = variable_files::with_changed(plan, sources, &revision.changed);
     let world: Rc<dyn World> = PlanWorld::at(plan, Moment::AfterApplyKeepingDestroyed);
-    let differences = differences::between(&revision.files, &sources, &revision.changed, &world);
+    let differences = differences::between(&revision.files, &sources, &|| revision.changed.clone(), &world);
     drop(world);
     let stale = variable_files::newer_than_plan(plan, &sources, &revision)
         .or_else(|| unit_inputs::newer_than_plan(plan, &sources, &differences.files));

@@ -1,5 +1,6 @@
 //! Lists the changed files whose effect on a plan cannot be worked out, with the values that each may reach.
 
+use rustc_hash::FxHashMap;
 use tfcause_file_kinds::{CACHE, is_policy, is_prose, is_variable_file};
 use tfcause_language::edits::differences::Differences;
 use tfcause_language::edits::lock_file::LOCK_FILE;
@@ -34,6 +35,7 @@ pub(super) fn list(
             });
         }
     }
+    let mut is_elsewhere = FxHashMap::default();
     // Terragrunt makes the configuration from files that lie anywhere above its cache.
     let is_generated = sources.files.root.contains(CACHE);
     for name in base
@@ -51,7 +53,9 @@ pub(super) fn list(
         } else if paths::is_configuration(name)
             || (sources.unit.is_some() && name.ends_with(".hcl"))
             || is_link_target(name, sources, differences)
-            || belongs_elsewhere(name, sources)
+            || *is_elsewhere
+                .entry(paths::folder(name))
+                .or_insert_with(|| belongs_elsewhere(name, sources))
         {
             Reach::OnlyIfNamed
         } else {

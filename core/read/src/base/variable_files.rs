@@ -46,6 +46,9 @@ pub(super) fn with_changed(plan: &Plan<'_>, sources: &Sources, changed: &[String
         .into_iter()
         .filter(|name| sets_variables(&sources, name))
         .collect();
+    if sources.files.optional_variable_files.is_empty() && sources.variable_files.is_empty() {
+        return sources;
+    }
     run::infer(plan, &revise_all(&sources, Replacements::new()), changed)
 }
 

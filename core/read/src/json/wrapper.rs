@@ -45,8 +45,8 @@ pub(crate) fn find(file: &InputFile) -> FoundDocuments<'_> {
     find_with(file.text(), rows, positions)
 }
 
-pub(crate) fn find_in(text: &str) -> FoundDocuments<'_> {
-    find_with(text, InternedRows::NONE, PositionMap::NONE)
+pub(crate) fn find_in<'a>(text: &'a str, rows: &'a InternedRows) -> FoundDocuments<'a> {
+    find_with(text, rows, PositionMap::NONE)
 }
 
 fn find_with<'a>(text: &'a str, rows: &'a InternedRows, positions: &'a PositionMap) -> FoundDocuments<'a> {

@@ -6,6 +6,7 @@ use tfcause_model::action::{Reason, Verb, Verbs};
 use tfcause_model::address::{Address, ResourceMode};
 use tfcause_model::change::{Change, Import};
 use tfcause_model::order::{Order, distinct};
+use tfcause_model::parallel;
 use tfcause_model::path::Paths;
 use tfcause_model::path::{self, Path, Step};
 use tfcause_model::plan::{Output, ResourceChange};
@@ -49,9 +50,10 @@ impl<'s, 'a> ChangeReader<'s, 'a> {
 
     /// Reads resource changes and sorts them as plan JSON does. The saved plan has them in no particular order.
     pub fn resource_changes(&self, written: &[ProtoResourceChange]) -> Result<Vec<ResourceChange<'a>>, Fault> {
-        let mut sorted: Vec<_> = written.iter().map(|each| (each.full_address(), each)).collect();
-        sorted.order_by_key(|(address, each)| (sorting_key(Address::split(address)), &each.deposed));
-        sorted.into_iter().map(|(_, each)| self.resource_change(each)).collect()
+        let read = parallel::map(written, |each| self.resource_change(each));
+        let mut changes = read.into_iter().collect::<Result<Vec<_>, _>>()?;
+        changes.order_by_key(|each| (sorting_key(each.parts()), each.deposed.clone()));
+        Ok(changes)
     }
 
     pub fn resource_change(&self, written: &ProtoResourceChange) -> Result<ResourceChange<'a>, Fault> {
@@ -84,7 +86,7 @@ impl<'s, 'a> ChangeReader<'s, 'a> {
     fn change(
         &self,
         written: Option<&messages::ProtoChange>,
-        in_state: Option<&Object<'_>>,
+        in_state: Option<&Object<'a>>,
     ) -> Result<Change<'a>, Fault> {
         let written = written.ok_or(Fault::DamagedArchive)?;
         let verbs = Verbs::new(written.verbs());
@@ -95,7 +97,8 @@ impl<'s, 'a> ChangeReader<'s, 'a> {
             {
                 values::restore_numbers(&mut value, &object.values());
             }
-            Ok(self.store.keep(&value))
+            let held = in_state.map(|object| object.attributes).unwrap_or_default();
+            Ok(self.store.keep_unless_it_is(held, &value))
         };
         let sides = written.values.iter().map(keep).collect::<Result<Vec<_>, Fault>>()?;
         let (before, after) = match (verbs.steps(), &sides[..]) {

@@ -122,7 +122,7 @@ impl Checkout {
         let folder = self.tree.repository_folder(&sources.files.given_as);
         let revision = earlier.seen_from(&mut sources, folder.as_deref())?;
         let world: Rc<dyn World> = NoWorld::shared();
-        let differences = differences::between(&revision.files, &sources, &revision.changed, &world);
+        let differences = differences::between(&revision.files, &sources, &|| revision.changed.clone(), &world);
         Ok(tfcause_language::revise_all(&sources, differences.files))
     }
 

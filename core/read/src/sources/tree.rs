@@ -1,14 +1,13 @@
 //! The source and data files on one side of a review.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tfcause_file_kinds::{
     MAX_SOURCE_BYTES, UNIT_FILE, is_in_terraforms_folder, is_installed, is_source, is_variable_file,
 };
 use tfcause_language::{GivenFiles, paths};
-use tfcause_model::config::{ParsedModules, SourceFiles};
+use tfcause_model::config::{ParseCache, SourceFiles};
 use tfcause_model::order::distinct;
 
 use crate::{InputFile, Location, names};
@@ -23,9 +22,9 @@ pub(crate) struct SourceTree {
     /// The variable files that the user chose, in the order given.
     pub chosen_variable_files: Vec<String>,
     locations: BTreeMap<String, Location>,
-    top: OnceCell<Option<String>>,
-    in_memory: OnceCell<Arc<GivenFiles>>,
-    parsed: Arc<ParsedModules>,
+    top: OnceLock<Option<String>>,
+    in_memory: OnceLock<Arc<GivenFiles>>,
+    parsed: Arc<ParseCache>,
 }
 
 impl SourceTree {

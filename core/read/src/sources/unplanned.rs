@@ -5,6 +5,7 @@ use tfcause_file_kinds::UNIT_FILE;
 use tfcause_language::paths;
 use tfcause_model::config::{Basis, Sources, Tool};
 use tfcause_model::inputs::{RootModule, UnplannedRoot};
+use tfcause_model::parallel;
 
 use super::SourceTree;
 
@@ -29,9 +30,8 @@ pub(crate) fn roots(tree: &SourceTree, root_modules: &[RootModule<'_>]) -> Vec<U
     let candidates = folders
         .iter()
         .filter(|it| !taken.contains(**it) && may_be_applied(tree, it));
-    let mut loaded: Vec<_> = candidates
-        .map(|folder| tfcause_language::load(tree.seen_from(folder), Tool::OpenTofu, None))
-        .collect();
+    let load = |folder: &&str| tfcause_language::load(tree.seen_from(folder), Tool::OpenTofu, None);
+    let mut loaded = parallel::map_owned(candidates.collect(), load);
     taken.extend(loaded.iter().flat_map(called_folders));
     loaded.retain(|sources| !taken.contains(&sources.files.given_as) && !is_only_a_part(sources, &folders));
     let unplanned = |sources: Sources| UnplannedRoot {

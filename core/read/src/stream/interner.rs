@@ -17,7 +17,7 @@ use crate::json::OPENING;
 /// scanned.
 const SLICE_BYTES: usize = 1 << 17;
 
-pub(super) struct Interner {
+pub(crate) struct Interner {
     decoder: Decoder,
     /// The buffered input. Everything before `at` has been processed.
     window: String,
@@ -76,16 +76,27 @@ impl Interner {
     }
 
     pub fn finish(mut self) -> Interned {
+        let (text, positions) = self.end_file();
+        Interned {
+            text,
+            rows: self.table.finish(),
+            positions,
+        }
+    }
+
+    /// Returns what was not lifted out of the file. Another file may follow, and shares the rows and their values.
+    pub fn end_file(&mut self) -> (String, PositionMap) {
         self.decode(&[], true);
         self.walk();
         self.end_list();
         self.copy_to(self.window.len());
         self.text.shrink_to_fit();
-        Interned {
-            text: self.text,
-            rows: self.table.finish(),
-            positions: self.positions,
-        }
+        let next = Self {
+            table: std::mem::take(&mut self.table),
+            ..Self::default()
+        };
+        let ended = std::mem::replace(self, next);
+        (ended.text, ended.positions)
     }
 
     pub fn has_found_document(&self) -> bool {

@@ -10,7 +10,7 @@ mod positions;
 mod rows;
 mod table;
 
-use self::interner::Interner;
+pub(crate) use self::interner::Interner;
 pub(crate) use self::positions::PositionMap;
 pub(crate) use self::rows::{InternedRows, ListId};
 pub(crate) use self::table::{Column, ColumnKind, TableLayout};

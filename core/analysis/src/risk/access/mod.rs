@@ -14,6 +14,7 @@ mod term;
 
 use std::cell::LazyCell;
 
+use rustc_hash::FxHashSet;
 use tfcause_model::change::deltas_among;
 use tfcause_model::config::Sources;
 use tfcause_model::plan::{ResourceChange, ResourceChangeId};
@@ -24,8 +25,8 @@ use self::pools::{PoolMember, RulePool};
 use self::reach::{Accounts, OwnAccounts};
 pub(crate) use self::read::aws_auth::node_roles;
 use self::read::{Interval, MissingRules, RuleReader};
-use self::rule::Rule;
 pub(crate) use self::rule::RuleKind;
+use self::rule::{Meaning, Rule};
 pub(crate) use self::term::{Reach, Term, TermShape};
 use super::kept_drift::KeptDrift;
 use super::parents::{Parent, Parents, Side};
@@ -92,13 +93,14 @@ fn widenings_read_by(reader: &RuleReader<'_, '_>, trusted: &[String]) -> Vec<Wid
         let own = of_parent.as_ref().unwrap_or_else(|| &of_plan);
         let accounts = Accounts { own, trusted };
         let (is_new, is_destroyed) = (parents.is_new(&pool.parent), parents.is_destroyed(&pool.parent));
+        let unchanged = pool.unchanged();
         for member in &pool.changing {
             // A rule that is destroyed with its parent protects nothing, and a new object that starts open can only be
             // narrowed.
             if (is_destroyed && !member.access.applies_itself) || (is_new && member.access.starts_open) {
                 continue;
             }
-            let Some(outcome) = outcome_of(member, &pool, is_new, accounts, &mut budget) else {
+            let Some(outcome) = outcome_of(member, &pool, &unchanged, is_new, accounts, &mut budget) else {
                 continue;
             };
             let parent = parent.filter(|id| *id != parents.earlier(member.resource_change) && !parents.is_renamed(*id));
@@ -143,6 +145,7 @@ pub(crate) fn may_change_unseen(resource_change: &ResourceChange<'_>) -> bool {
 fn outcome_of(
     member: &PoolMember,
     pool: &RulePool,
+    unchanged: &FxHashSet<Meaning<'_>>,
     is_new: bool,
     accounts: Accounts<'_>,
     budget: &mut ComparisonBudget,
@@ -152,7 +155,7 @@ fn outcome_of(
         Some(MissingRules::Unreadable) => return Some(WideningResult::Unreadable),
         None => {}
     }
-    let Ok(mut gains) = gains_of(member, pool, accounts, budget) else {
+    let Ok(mut gains) = gains_of(member, pool, unchanged, accounts, budget) else {
         return Some(WideningResult::TooLarge);
     };
     // All the access of a new parent is new, so only the gains that stand out are reported.
@@ -163,17 +166,19 @@ fn outcome_of(
 fn gains_of(
     member: &PoolMember,
     pool: &RulePool,
+    unchanged: &FxHashSet<Meaning<'_>>,
     accounts: Accounts<'_>,
     budget: &mut ComparisonBudget,
 ) -> Result<Vec<Gain>, OverBudget> {
     let mut gains = Vec::new();
-    let is_allowing = |rule: &&Rule| !rule.denies;
-    for rule in member.rules(pool, Side::After).iter().filter(is_allowing) {
+    let is_changed = |rule: &&Rule| rule.meaning().is_none_or(|meaning| !unchanged.contains(&meaning));
+    let changed = |side| member.rules(pool, side).iter().filter(is_changed);
+    for rule in changed(Side::After).filter(|rule| !rule.denies) {
         for excess in compare::excess(rule, &pool.before, &pool.denials, budget)? {
             gains.push(Gain::new(rule, &excess, reach::of(rule, &excess, accounts)));
         }
     }
-    for rule in member.rules(pool, Side::Before).iter().filter(|rule| rule.denies) {
+    for rule in changed(Side::Before).filter(|rule| rule.denies) {
         for excess in compare::excess(rule, &pool.after, &[], budget)? {
             gains.push(Gain::new(rule, &excess, Reach::Ordinary));
         }

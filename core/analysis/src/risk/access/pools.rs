@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfcause_model::action::Action;
-use tfcause_model::plan::{ResourceChange, ResourceChangeId};
+use tfcause_model::plan::ResourceChangeId;
 use tfcause_model::sides::Sides;
 
 use super::read::{Interval, MissingRules, RuleReader};
-use super::rule::Rule;
+use super::rule::{Meaning, Rule};
 use crate::plan::PlanAnalysis;
 use crate::providers::{self, Access};
 use crate::risk::parents::{Parent, Parents, Side};
@@ -45,6 +45,21 @@ impl PoolMember {
 }
 
 impl RulePool {
+    /// Returns the rules that are the same before and after. Comparing each with all the others would be quadratic, and
+    /// would find nothing. An allowing rule with a priority is left out where a denial may have overruled it.
+    pub fn unchanged(&self) -> FxHashSet<Meaning<'_>> {
+        let had_denials = self.before.iter().any(|rule| rule.denies);
+        let was_in_force = |rule: &&Rule| rule.denies || rule.priority.is_none() || !had_denials;
+        let before: FxHashSet<_> = self
+            .before
+            .iter()
+            .filter(was_in_force)
+            .filter_map(Rule::meaning)
+            .collect();
+        let after = self.after.iter().filter_map(Rule::meaning);
+        after.filter(|meaning| before.contains(meaning)).collect()
+    }
+
     pub fn weight(&self) -> usize {
         self.before.iter().chain(&self.after).map(Rule::weight).sum()
     }
@@ -123,7 +138,7 @@ fn sites(analysis: &PlanAnalysis<'_>, interval: Interval<'_, '_>) -> Vec<RuleSit
             .or_insert_with(|| providers::facts().risks.access_of(resource_type))
         {
             let changed = match interval {
-                Interval::Apply => changed_attribute(analysis, resource_change, access),
+                Interval::Apply => changed_attribute(analysis, id, access),
                 Interval::Outside(kept) => {
                     let mut attributes = access.attributes().into_iter();
                     attributes.find(|name| kept.keeps(resource_change.address(), name))
@@ -137,13 +152,14 @@ fn sites(analysis: &PlanAnalysis<'_>, interval: Interval<'_, '_>) -> Vec<RuleSit
 
 fn changed_attribute(
     analysis: &PlanAnalysis<'_>,
-    resource_change: &ResourceChange<'_>,
+    id: ResourceChangeId,
     access: &'static Access,
 ) -> Option<&'static str> {
+    let resource_change = analysis.resource_change(id);
     if !resource_change.action().writes() && resource_change.action() != Action::Delete {
         return None;
     }
-    let deltas = resource_change.change.deltas();
+    let deltas = analysis.deltas.of(id);
     let differs = |name: &str| deltas.iter().any(|delta| delta.name == name);
     let attributes = access.attributes();
     // An update leaves what is not configured as it is.

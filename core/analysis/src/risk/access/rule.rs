@@ -36,7 +36,7 @@ pub(super) struct Rule {
     pub read_from: Vec<(ResourceChangeId, &'static str)>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct RuleCondition {
     /// The key as written. Empty if the condition is one expression.
     pub key: String,
@@ -45,6 +45,9 @@ pub(super) struct RuleCondition {
     pub is_negated: bool,
     pub values: Vec<Term>,
 }
+
+/// All that a rule says, apart from where it was read.
+pub(super) type Meaning<'r> = (RuleKind, bool, &'r [Vec<Term>; 3], &'r [RuleCondition], Option<u64>);
 
 impl Rule {
     /// An empty list of principals or resources means any.
@@ -63,6 +66,13 @@ impl Rule {
             priority: None,
             read_from: Vec::new(),
         }
+    }
+
+    /// Returns `None` if the rule has an unknown part, since two rules that read the same may then differ.
+    pub fn meaning(&self) -> Option<Meaning<'_>> {
+        let is_known =
+            self.terms.iter().flatten().all(|term| term.covers(term)) && self.condition_beyond(self).is_none();
+        is_known.then_some((self.kind, self.denies, &self.terms, &self.conditions, self.priority))
     }
 
     pub fn weight(&self) -> usize {

@@ -101,11 +101,11 @@ impl Evaluator<'_> {
     /// Outside git, the top is the outermost folder that was given.
     fn repository_top(&self) -> String {
         let is_given = |folder: &String| paths::find(&self.files, &paths::join(folder, UNIT_FILE)).is_known();
-        self.folders_above("")
-            .into_iter()
-            .take_while(is_given)
-            .last()
-            .unwrap_or_default()
+        let find = || self.folders_above("").into_iter().take_while(is_given).last();
+        self.terragrunt
+            .repository_top
+            .get_or_init(|| find().unwrap_or_default())
+            .clone()
     }
 
     /// The folder of the included file: the one that the call is written in, or else the one with this label.

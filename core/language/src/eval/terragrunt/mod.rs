@@ -18,7 +18,8 @@ mod setup;
 mod stack;
 mod working_folder;
 
-use std::rc::Rc;
+use std::cell::OnceCell;
+use std::sync::Arc;
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -55,6 +56,7 @@ pub(super) struct Terragrunt {
     unit: Option<FrameId>,
     /// The folder that a stack copies the unit from, or else the unit's own.
     original_folder: String,
+    repository_top: OnceCell<String>,
     /// What `read_terragrunt_config` gave for each file.
     read: FxHashMap<String, TracedValue>,
 }
@@ -62,7 +64,7 @@ pub(super) struct Terragrunt {
 /// One use of one file. The same file gives other values for each unit that includes it.
 struct Frame {
     file: String,
-    body: Rc<Body>,
+    body: Arc<Body>,
     /// The folder that `get_terragrunt_dir` names. For an included file, it is that of the file that includes it.
     folder: String,
     included_by: Option<FrameId>,
@@ -84,10 +86,10 @@ impl Evaluator<'_> {
         };
         self.spend(bytes.len() / WEIGHT_PER_STEP)?;
         let source = SourceFile::new(file.into(), paths::text_of(&bytes));
-        let body = syntax::variables(&source).or(Err(EvalError::Invalid(Trace::NONE)))?;
+        let body = syntax::cached_variables(&source, &self.files.parsed).or(Err(EvalError::Invalid(Trace::NONE)))?;
         Ok(self.terragrunt.frames.push(Frame {
             file: file.into(),
-            body: body.into(),
+            body,
             folder: folder.into(),
             included_by: None,
             includes: Vec::new(),

@@ -103,10 +103,11 @@ impl<'o> Outline<'o> {
         self.blocks.push(Block::Paragraph(title));
 
         let max = named_of(group.findings.len(), self.room_for(group)).min(self.room_for(group).saturating_mul(2));
+        let is_covered = self.is_covered_by_check_first(group);
         let not_shown: Vec<_> = group
             .findings
             .iter()
-            .filter(|finding| !self.is_already_shown(finding) && !self.is_covered_by_check_first(group))
+            .filter(|finding| !is_covered && !self.is_already_shown(finding))
             .collect();
         for finding in not_shown.iter().take(max) {
             self.finding(finding);

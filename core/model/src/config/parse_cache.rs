@@ -1,0 +1,31 @@
+//! What has been parsed so far. Many root modules read the same files, and so do the revisions of each.
+
+use std::sync::Arc;
+
+use super::{BadFile, Body, FileFault, Module, SourceFile, Tool};
+use crate::cache::Cache;
+
+/// The most text whose syntax is kept by its content. Syntax takes about ten times the memory of its text, and the search
+/// for an edit makes many versions of one file.
+const MAX_TEXT_BYTES: usize = 2_000_000;
+
+/// `None` for a folder with no file that the tool reads.
+pub type ParsedModule = Result<Option<Arc<Module>>, BadFile>;
+
+pub struct ParseCache {
+    /// The modules of the unedited revision. The key is the folder there, the folder as a root module sees it, and the tool.
+    pub folders: Cache<(String, String, Tool), ParsedModule>,
+    /// The modules of any revision, by their folder as a root module sees it and by their files.
+    pub modules: Cache<(String, Vec<Arc<SourceFile>>), ParsedModule>,
+    pub bodies: Cache<Arc<SourceFile>, Result<Arc<Body>, FileFault>>,
+}
+
+impl Default for ParseCache {
+    fn default() -> Self {
+        Self {
+            folders: Cache::default(),
+            modules: Cache::up_to(MAX_TEXT_BYTES),
+            bodies: Cache::up_to(MAX_TEXT_BYTES),
+        }
+    }
+}
