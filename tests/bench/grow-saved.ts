@@ -57,7 +57,9 @@ function grownPlan(recorded: Field[], changed: boolean[]): Buffer {
     const nested = (field: number, messages: Field[][], addresses: number[]): Field[] =>
       messages.map((message) => {
         const own = ([number, value]: Field): Field =>
-          typeof value === "bigint" ? [number, value] : [number, numbered(addresses.includes(number) ? nest(value) : value, n)];
+          typeof value === "bigint"
+            ? [number, value]
+            : [number, numbered(addresses.includes(number) ? nest(value) : value, n)];
         return [field, encode(message.map(own))];
       });
     const addresses = [RESOURCE.address, RESOURCE.previousAddress];

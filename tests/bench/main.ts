@@ -19,7 +19,18 @@ import { measureRepositories } from "./repositories.ts";
 import { comparePeers, growPlans, measureChromium, measureCli, measureMillion, measureSavedPlan } from "./scale.ts";
 import { heading, row } from "./table.ts";
 
-const PARTS = ["cli", "browser", "peers", "million", "saved", "growth", "repositories", "pull-requests", "download", "log"] as const;
+const PARTS = [
+  "cli",
+  "browser",
+  "peers",
+  "million",
+  "saved",
+  "growth",
+  "repositories",
+  "pull-requests",
+  "download",
+  "log",
+] as const;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

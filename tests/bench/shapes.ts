@@ -1,6 +1,19 @@
 /** Everyday shapes of plan whose cost could grow faster than their size. */
 import { join } from "node:path";
-import { address, block, counted, dropped, type Entry, follows, hash, type Instance, plan, reads, replaced, upTo } from "./made-up.ts";
+import {
+  address,
+  block,
+  counted,
+  dropped,
+  type Entry,
+  follows,
+  hash,
+  type Instance,
+  plan,
+  reads,
+  replaced,
+  upTo,
+} from "./made-up.ts";
 
 export interface Made {
   files: Record<string, string>;

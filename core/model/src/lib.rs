@@ -16,7 +16,6 @@ pub mod inputs;
 pub mod limits;
 pub mod log;
 pub mod options;
-pub mod order;
 pub mod parallel;
 pub mod path;
 pub mod plan;
@@ -31,6 +30,8 @@ pub mod state;
 pub mod stored;
 pub mod value;
 pub mod wildcard;
+
+pub use tfcause_order as order;
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

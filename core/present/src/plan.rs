@@ -6,6 +6,7 @@ use tfcause_analysis::plan::PlanAnalysis;
 use tfcause_analysis::state_match::StateMatch;
 use tfcause_model::action::{Action, DeferralReason};
 use tfcause_model::order::distinct;
+use tfcause_model::parallel;
 use tfcause_model::plan::{Invocation, Output, ResourceChange};
 use tfcause_report::{self as report, Change, Move, say};
 
@@ -95,18 +96,17 @@ pub(crate) fn present<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &
 /// Presents the listed changes. Their causes are added later.
 fn changes<'e>(analysis: &PlanAnalysis<'e>, secrets: &Secrets, ids: &mut Ids<'e>) -> Vec<Change> {
     let removals = Removals::in_plan(analysis.plan);
-    let mut changes = Vec::with_capacity(analysis.changes.len());
-    for listed in &analysis.changes {
+    let mut changes = parallel::map(&analysis.changes, |listed| {
         let resource_change = analysis.resource_change(listed.resource_change);
-        let mut change = change(resource_change, secrets);
-        change.why = why::change(
-            resource_change,
-            lifecycle::why(resource_change, analysis.plan, &removals),
-            secrets,
-        );
+        let why = lifecycle::why(resource_change, analysis.plan, &removals);
+        Change {
+            why: why::change(resource_change, why, secrets),
+            data_loss: listed.loses_data,
+            ..change(resource_change, secrets)
+        }
+    });
+    for (change, (_, resource_change)) in changes.iter_mut().zip(analysis.resource_changes()) {
         change.id = Some(ids.assign(analysis.root_module, resource_change.key(), &change.address));
-        change.data_loss = listed.loses_data;
-        changes.push(change);
     }
     changes
 }

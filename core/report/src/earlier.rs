@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use tfcause_order::Order;
+
 use crate::{
     Change, Comparison, Difference, DifferenceKind, FORMAT_VERSION, ItemId, Line, Mark, Report, Shown, View, say,
 };
@@ -65,7 +67,7 @@ pub fn compare_with_report(new: View<'_>, earlier: &Report, name: Shown) -> Comp
         address,
         ..Difference::default()
     }));
-    differences.sort_by_key(|it| (!it.newly_destructive, it.kind, it.action));
+    differences.order_by_key(|it| (!it.newly_destructive, it.kind, it.action));
     Comparison {
         format_version: FORMAT_VERSION.into(),
         old: name,

@@ -19,10 +19,11 @@ fn uses(folder: &str) -> Vec<String> {
 
 #[test]
 fn each_layer_uses_only_those_that_it_may() {
-    let layers: [(&str, &[&str]); 14] = [
+    let layers: [(&str, &[&str]); 15] = [
         ("core/codes", &[]),
         ("core/read/file-kinds", &[]),
-        ("core/model", &[]),
+        ("core/order", &[]),
+        ("core/model", &["order"]),
         ("core/language", &["file-kinds", "model"]),
         ("core/read", &["file-kinds", "language", "model"]),
         ("core/changes", &["language", "model"]),
@@ -35,7 +36,7 @@ fn each_layer_uses_only_those_that_it_may() {
             "core/present",
             &["analysis", "file-kinds", "language", "model", "read", "report", "shown"],
         ),
-        ("core/report", &["codes", "shown"]),
+        ("core/report", &["codes", "order", "shown"]),
         (
             "core",
             &["analysis", "file-kinds", "model", "present", "read", "report"],

@@ -120,8 +120,10 @@ impl Drop for Engine {
     }
 }
 
+/// The browser parses the JSON, which spares the page a parser for each type of answer.
 pub fn read_answer<T: DeserializeOwned>(json: &str) -> Result<T, WorkerError> {
-    serde_json::from_str(json).map_err(|_| WorkerError::Died)
+    let parsed = js_sys::JSON::parse(json).map_err(|_| WorkerError::Died)?;
+    serde_wasm_bindgen::from_value(parsed).map_err(|_| WorkerError::Died)
 }
 
 fn listen_for_messages(worker: &Worker, mailbox: Rc<Mailbox>, notify: impl Fn(Event) + 'static) -> EventListener {

@@ -51,7 +51,7 @@ impl Mailbox {
         }
         match reply {
             Ok(Ok(payload)) => Ok(payload),
-            Ok(Err(json)) => Err(serde_json::from_str(&json).map_or(WorkerError::Died, WorkerError::Refused)),
+            Ok(Err(json)) => Err(super::read_answer(&json).map_or(WorkerError::Died, WorkerError::Refused)),
             Err(_) => Err(WorkerError::Died),
         }
     }

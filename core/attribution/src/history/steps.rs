@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tfcause_language::edits::differences;
-use tfcause_language::{World, paths, revise_all};
+use tfcause_language::{World, paths};
 use tfcause_model::config::{SourceFiles, Sources};
 use tfcause_model::history::{History, PastCommit};
 use tfcause_model::revision::{EmptyTree, Revision};
@@ -90,7 +90,7 @@ impl<'h, 'p> PastSources<'h, 'p> {
         let mut read: BTreeSet<_> = differences.read.iter().map(|name| paths::join(root, name)).collect();
         read.extend(Vec::from_iter(read.iter().map(|path| paths::folder(path).to_owned())));
         Some(Past {
-            sources: revise_all(self.head, differences.files),
+            sources: differences.earlier,
             files,
             commit: commit.map(String::from),
             read,

@@ -102,6 +102,11 @@ fn members<'v>(before: &'v Value<'v>, after: &'v Value<'v>) -> Vec<(&'v str, Dif
 
 /// The leaves that differ, with `path` before each of their paths. An array that is only reordered is one leaf.
 pub fn leaves<'v>(path: &[Step], before: &'v Value<'v>, after: &'v Value<'v>) -> Vec<Leaf<'v>> {
+    // Most values are plain, and this spares them two copies of the path.
+    if !(before.is_collection() && after.is_collection()) && before != after {
+        let path = path.to_vec();
+        return vec![Leaf { path, before, after }];
+    }
     let mut collector = LeafCollector {
         sides: Sides::new(before, after),
         prefix: path.len(),

@@ -40,7 +40,11 @@ impl Loss<'_> {
 }
 
 impl Facts {
-    pub fn data_lost_by(&self, resource_change: &ResourceChange<'_>, team: &TeamFacts) -> Option<Loss<'_>> {
+    pub fn data_lost_by(
+        &'static self,
+        resource_change: &ResourceChange<'_>,
+        team: &TeamFacts,
+    ) -> Option<Loss<'static>> {
         let resource_type = resource_change.parts().resource_type();
         if resource_change.action() == Action::Update {
             let removed = self.risks.removed_parts(resource_change, PartLoss::Data);
@@ -98,14 +102,14 @@ impl Facts {
     }
 
     /// Returns a description of the data that would be lost if the object were destroyed.
-    pub fn data_held_by(&self, resource_type: &str, object: Stored<'_>) -> Option<&str> {
+    pub fn data_held_by(&'static self, resource_type: &str, object: Stored<'_>) -> Option<&'static str> {
         let holds = self.holds(resource_type, object)?;
         (!self.data_outlives(resource_type, object)).then_some(holds)
     }
 
     /// Whether the data survives the object's delete. If a replica's source is destroyed too, the loss is reported on
     /// the source.
-    fn data_outlives(&self, resource_type: &str, object: Stored<'_>) -> bool {
+    fn data_outlives(&'static self, resource_type: &str, object: Stored<'_>) -> bool {
         let effects = self.destroy_effects(resource_type, object);
         effects
             .iter()
@@ -125,19 +129,24 @@ impl Facts {
     }
 
     /// Returns the effects that an object's settings have on its delete, each with the attribute that causes it.
-    pub fn destroy_effects(&self, resource_type: &str, object: Stored<'_>) -> Vec<(DestroyEffect, &str)> {
-        let settings = self
-            .destroy_settings
-            .iter()
-            .filter(|setting| is_for(&setting.types, resource_type));
-        let paths: Vec<_> = settings
-            .flat_map(|setting| {
+    pub fn destroy_effects(
+        &'static self,
+        resource_type: &str,
+        object: Stored<'_>,
+    ) -> Vec<(DestroyEffect, &'static str)> {
+        let paths = self.destroy_paths.get_or_make(resource_type, || {
+            let settings = self
+                .destroy_settings
+                .iter()
+                .filter(|it| is_for(&it.types, resource_type));
+            let paths = settings.flat_map(|setting| {
                 setting
                     .attributes
                     .iter()
                     .map(move |path| (attribute_of(path), setting, path.as_str()))
-            })
-            .collect();
+            });
+            paths.collect()
+        });
         let mut effects = Vec::new();
         for (name, value) in object.members() {
             for &(_, setting, path) in paths.iter().filter(|(attribute, ..)| *attribute == name) {

@@ -11,10 +11,11 @@ pub mod sensitive;
 mod values;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 use tfcause_language::{Evaluator, Instance};
+use tfcause_model::cache::Cache;
 use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
@@ -40,12 +41,17 @@ pub fn facts() -> &'static Facts {
     &FACTS
 }
 
+/// A top-level attribute, a setting, and the setting's path in that attribute.
+type DestroyPath = (&'static str, &'static DestroySetting, &'static str);
+
 #[derive(Default)]
 pub struct Facts {
     stores: Vec<Stores>,
     /// The positions in `stores` of the facts on each type.
     stores_by_type: FxHashMap<String, Vec<usize>>,
     destroy_settings: Vec<DestroySetting>,
+    /// The paths of those settings, for each type that has been asked about.
+    destroy_paths: Cache<String, Arc<[DestroyPath]>>,
     names: Vec<String>,
     unique_names: Vec<UniqueNames>,
     name_scopes: Vec<String>,

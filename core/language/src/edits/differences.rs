@@ -24,6 +24,8 @@ const MAX_ROUNDS: usize = 12;
 pub struct Differences {
     /// The base's content of each file that differs.
     pub files: Replacements,
+    /// The sources with those files in place of their own.
+    pub earlier: Sources,
     /// Every file that is read, whether it differs or not.
     pub read: BTreeSet<String>,
     /// The files that are read, and that one of the revisions cannot supply.
@@ -66,6 +68,7 @@ pub fn between<'w>(
             break;
         }
     }
+    differences.earlier = version;
     differences
 }
 

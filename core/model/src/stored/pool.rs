@@ -129,18 +129,27 @@ fn widened(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-/// The JSON with no white space between its tokens.
-fn compact<'o>(mut json: &str, out: &'o mut String) -> &'o str {
+/// Removes the white space that indenting adds: that around each line, and the space after the key that starts one. A
+/// string cannot hold a line break, so no line starts or ends inside one.
+fn compact<'o>(json: &str, out: &'o mut String) -> &'o str {
     out.clear();
-    while let Some(stop) = json.bytes().position(|byte| byte == b'"' || is_space(byte)) {
-        let end = match json.as_bytes()[stop] {
-            b'"' => quoted::end(json.as_bytes(), stop).unwrap_or(json.len()),
-            _ => stop,
-        };
-        out.push_str(&json[..end]);
-        json = json[end..].trim_ascii_start();
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', json.as_bytes()).chain([json.len()]) {
+        let mut line = &json[start..end];
+        while let Some(rest) = line.strip_prefix("    ") {
+            line = rest;
+        }
+        line = line.trim_ascii();
+        if line.starts_with('"')
+            && let Some((key, rest)) = quoted::length(line).map(|length| line.split_at(length))
+            && let Some(value) = rest.strip_prefix(": ")
+        {
+            out.extend([key, ":"]);
+            line = value;
+        }
+        out.push_str(line);
+        start = end + 1;
     }
-    out.push_str(json);
     out
 }
 

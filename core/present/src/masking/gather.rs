@@ -42,7 +42,10 @@ impl Secrets {
         for root_module in root_modules(inputs) {
             found.add_root_module(root_module);
         }
-        for (_, values) in all_values(inputs).filter(|(_, values)| documents::may_be_in(*values)) {
+        let mut seen = FxHashSet::default();
+        for (_, values) in
+            all_values(inputs).filter(|(_, values)| documents::may_be_in(*values) && seen.insert(*values))
+        {
             found.add_documents(values.load());
         }
         if !found.values.is_empty() {

@@ -2,9 +2,11 @@
 
 use std::io::{self, Cursor, Read, Write};
 
+use prost::bytes::Bytes;
 use tfcause_model::limits;
 use zip::ZipArchive;
 
+use super::fields::FieldSplitter;
 use crate::Fault;
 use crate::stream::{InternedRows, Interner};
 
@@ -12,6 +14,9 @@ const PLAN: &str = "tfplan";
 const REFRESHED_STATE: &str = "tfstate";
 const EARLIER_STATE: &str = "tfstate-prev";
 const SOURCES: &str = "tfconfig/";
+
+/// The most bytes that are unpacked at a time.
+const PIECE_BYTES: u64 = 1 << 19;
 
 #[derive(Clone)]
 pub(super) struct Archive<'b>(ZipArchive<Cursor<&'b [u8]>>);
@@ -42,10 +47,11 @@ impl<'b> Archive<'b> {
         Ok(Self(zip))
     }
 
-    pub fn plan(&mut self) -> Result<Vec<u8>, Fault> {
-        let mut bytes = Vec::new();
-        self.copy_named(PLAN, &mut bytes)?;
-        Ok(bytes)
+    /// Hands the plan's encoded resource changes to `on_changes`, and returns the rest of the plan.
+    pub fn plan(&mut self, on_changes: &mut dyn FnMut(Vec<Bytes>)) -> Result<Bytes, Fault> {
+        let mut splitter = FieldSplitter::new(on_changes);
+        self.copy_named(PLAN, &mut splitter)?;
+        splitter.finish().ok_or(Fault::DamagedArchive)
     }
 
     pub fn states(&mut self) -> Result<SavedStates, Fault> {
@@ -85,7 +91,7 @@ impl<'b> Archive<'b> {
         let member = self.0.by_index(index).map_err(|_| Fault::DamagedArchive)?;
         let size = member.size();
         // The zip reader verifies the checksum only on a read past the member's end.
-        let mut content = io::BufReader::with_capacity(1 << 17, member.take(size + 1));
+        let mut content = io::BufReader::with_capacity(size.min(PIECE_BYTES) as usize + 1, member.take(size + 1));
         match io::copy(&mut content, to) {
             Ok(length) if length == size => Ok(()),
             _ => Err(Fault::DamagedArchive),

@@ -1,9 +1,10 @@
 //! Reads a saved plan's changes to resources and outputs.
 
 use prost::Message;
+use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 use tfcause_model::action::{Reason, Verb, Verbs};
-use tfcause_model::address::{Address, ResourceMode};
+use tfcause_model::address::{self, ResourceMode};
 use tfcause_model::change::{Change, Import};
 use tfcause_model::order::{Order, distinct};
 use tfcause_model::parallel;
@@ -14,6 +15,7 @@ use tfcause_model::state::{Object, ObjectKey, State};
 use tfcause_model::stored::Store;
 use tfcause_model::value::Value;
 
+use super::archive::Archive;
 use super::messages::{self, ProtoResourceChange, ProtoValue, TerraformImport, TofuImport};
 use super::values;
 use crate::{Fault, json};
@@ -48,12 +50,18 @@ impl<'s, 'a> ChangeReader<'s, 'a> {
         Self { store, refreshed }
     }
 
-    /// Reads resource changes and sorts them as plan JSON does. The saved plan has them in no particular order.
-    pub fn resource_changes(&self, written: &[ProtoResourceChange]) -> Result<Vec<ResourceChange<'a>>, Fault> {
-        let read = parallel::map(written, |each| self.resource_change(each));
-        let mut changes = read.into_iter().collect::<Result<Vec<_>, _>>()?;
-        changes.order_by_key(|each| (sorting_key(each.parts()), each.deposed.clone()));
-        Ok(changes)
+    pub fn planned(&self, archive: &mut Archive<'_>) -> Result<Vec<ResourceChange<'a>>, Fault> {
+        let read = |encoded| {
+            let written = ProtoResourceChange::decode(encoded).map_err(|_| Fault::DamagedArchive)?;
+            self.resource_change(&written)
+        };
+        let mut changes = Vec::with_capacity(self.refreshed.len());
+        archive.plan(&mut |some: Vec<Bytes>| changes.extend(parallel::map_owned(some, read)))?;
+        in_order(changes)
+    }
+
+    pub fn drift(&self, written: &[ProtoResourceChange]) -> Result<Vec<ResourceChange<'a>>, Fault> {
+        in_order(parallel::map(written, |each| self.resource_change(each)))
     }
 
     pub fn resource_change(&self, written: &ProtoResourceChange) -> Result<ResourceChange<'a>, Fault> {
@@ -172,18 +180,26 @@ impl ProtoResourceChange {
     }
 }
 
-/// The sort key of plan JSON: shallower modules first, and data sources first within each module.
-fn sorting_key(address: Address<'_>) -> impl Ord + use<> {
-    let calls = address
-        .calls()
-        .map(|call| (call.name.to_owned(), path::parse_key(call.key)));
-    let calls: Vec<_> = calls.collect();
-    let is_managed = address.mode() != ResourceMode::Data;
-    (
-        calls.len(),
-        calls,
-        is_managed,
-        address.resource.to_owned(),
-        address.instance_key(),
-    )
+/// Sorts resource changes as plan JSON does. The saved plan has them in no particular order.
+fn in_order(read: Vec<Result<ResourceChange<'_>, Fault>>) -> Result<Vec<ResourceChange<'_>>, Fault> {
+    let mut changes = read.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let modules = distinct(changes.iter().map(|each| each.parts().module));
+    let mut modules = Vec::from_iter(modules.into_iter().map(String::from));
+    // Shallower modules come first, and within each module its data sources.
+    modules.order_by_key(|module| {
+        let calls = address::calls(module).map(|call| (call.name.to_owned(), path::parse_key(call.key)));
+        let calls = Vec::from_iter(calls);
+        (calls.len(), calls)
+    });
+    let ranks: FxHashMap<_, _> = modules.iter().map(String::as_str).zip(0..).collect();
+    changes.order_by_key(|each| {
+        let address = each.parts();
+        let in_module = (
+            address.mode() != ResourceMode::Data,
+            address.resource.to_owned(),
+            address.instance_key(),
+        );
+        (ranks[address.module], in_module, each.deposed.clone())
+    });
+    Ok(changes)
 }

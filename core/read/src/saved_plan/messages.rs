@@ -13,12 +13,11 @@ pub(super) struct Versioned {
     pub version: u64,
 }
 
+/// The plan without its resource changes, which `fields` takes out.
 #[derive(Message)]
 pub(super) struct ProtoPlan {
     #[prost(message, repeated, tag = "2")]
     pub variables: Vec<ProtoVariable>,
-    #[prost(message, repeated, tag = "3")]
-    pub changes: Vec<ProtoResourceChange>,
     #[prost(message, repeated, tag = "4")]
     pub outputs: Vec<ProtoOutput>,
     #[prost(string, repeated, tag = "5")]

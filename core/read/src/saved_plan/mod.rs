@@ -2,13 +2,13 @@
 
 mod archive;
 mod changes;
+mod fields;
 mod messages;
 mod plan;
 mod run;
 mod values;
 
 use prost::Message;
-use prost::bytes::Bytes;
 use tfcause_model::config::Sources;
 use tfcause_model::options::PlanOptions;
 use tfcause_model::parallel;
@@ -34,20 +34,21 @@ pub(crate) struct SavedPlan<'a> {
     pub run: Run<'a>,
     /// The protobuf plan. Its values are decoded only if no plan JSON comes with it.
     written: messages::ProtoPlan,
+    /// The resource changes are unpacked from it again, if they are needed.
+    archive: Archive<'a>,
 }
 
 pub(crate) fn read(file: &InputFile) -> Result<SavedPlan<'_>, Fault> {
     let mut archive = Archive::open(file.content())?;
     let (sources, mut other_reader) = (archive.sources()?, archive.clone());
-    let (states, written) = parallel::join(|| archive.states(), || decode(other_reader.plan()?.into()));
-    let (written, states) = (written?, states?);
+    let (states, written) = parallel::join(|| archive.states(), || decode(&mut other_reader));
+    let ((written, changing), states) = (written?, states?);
     let states = file.saved_states.get_or_init(|| states);
     let state_in = |text| state_in(text, &states.rows);
     let (earlier, refreshed) = parallel::join(|| state_in(&states.earlier), || state_in(&states.refreshed));
-    let acting = written.changes.iter().filter(|each| each.has_action());
     let run = Run {
         timestamp: written.timestamp.clone(),
-        changing: acting.map(|each| each.address.clone()).collect(),
+        changing: changing.into_iter().collect(),
         refreshed: refreshed?,
     };
     // Only the refreshed state carries the lineage and serial.
@@ -62,6 +63,7 @@ pub(crate) fn read(file: &InputFile) -> Result<SavedPlan<'_>, Fault> {
         options: written.options(),
         run,
         written,
+        archive,
     })
 }
 
@@ -69,19 +71,33 @@ impl<'a> SavedPlan<'a> {
     /// Decodes the plan and loads its sources. `file` must be the file that this saved plan was read from.
     pub fn take_plan(&mut self, file: &'a InputFile) -> Result<(Plan<'a>, Sources), Fault> {
         let refreshed = std::mem::take(&mut self.run.refreshed);
-        let mut plan = plan::read(&std::mem::take(&mut self.written), refreshed, &file.store)?;
+        let mut plan = plan::read(
+            &std::mem::take(&mut self.written),
+            &mut self.archive,
+            refreshed,
+            &file.store,
+        )?;
         let sources = sources::of_saved(&self.sources, &plan);
         plan::add_configuration(&mut plan, &sources, &file.store);
         Ok((plan, sources))
     }
 }
 
-fn decode(member: Bytes) -> Result<messages::ProtoPlan, Fault> {
+/// Also returns the address of each resource that has an action.
+fn decode(archive: &mut Archive<'_>) -> Result<(messages::ProtoPlan, Vec<Option<String>>), Fault> {
+    let (mut changing, mut is_damaged) = (Vec::new(), false);
+    let member = archive.plan(&mut |changes| {
+        for change in changes.into_iter().map(messages::ProtoResourceChange::decode) {
+            is_damaged |= change.is_err();
+            changing.extend(change.ok().filter(|it| it.has_action()).map(|it| it.address));
+        }
+    })?;
     let versioned = messages::Versioned::decode(member.clone()).map_err(|_| Fault::DamagedArchive)?;
     if versioned.version != FORMAT_VERSION {
         return Err(Fault::UnknownSavedPlan(versioned.version));
     }
-    messages::ProtoPlan::decode(member).map_err(|_| Fault::DamagedArchive)
+    let written = messages::ProtoPlan::decode(member).ok().filter(|_| !is_damaged);
+    Ok((written.ok_or(Fault::DamagedArchive)?, changing))
 }
 
 /// Parses a state member. Empty text is accepted, since old releases save only one state. An unreadable state is an

@@ -14,6 +14,7 @@ use tfcause_model::state::{Encoding, State};
 use tfcause_model::stored::{Finder, Store};
 use tfcause_model::value::Value;
 
+use super::archive::Archive;
 use super::{changes, messages, values};
 use crate::Fault;
 
@@ -33,15 +34,16 @@ const EVENTS: [&str; 6] = [
 /// Builds the plan without its configuration, which [`add_configuration`] adds from the sources.
 pub(super) fn read<'a>(
     written: &messages::ProtoPlan,
+    archive: &mut Archive<'_>,
     refreshed: State<'a>,
     store: &'a Store,
 ) -> Result<Plan<'a>, Fault> {
     let options = written.options();
     let reader = changes::ChangeReader::new(store, &refreshed);
-    let mut changes = reader.resource_changes(&written.changes)?;
+    let mut changes = reader.planned(archive)?;
     // Plan JSON leaves out the data sources that are only dropped, and the drift that is only a move.
     changes.retain(|resource_change| resource_change.parts().is_managed() || resource_change.action() != Action::NoOp);
-    let mut drift = reader.resource_changes(&written.drift)?;
+    let mut drift = reader.drift(&written.drift)?;
     drift.retain(|resource_change| resource_change.action() != Action::NoOp || options.mode == PlanMode::RefreshOnly);
 
     let mut plan = Plan {

@@ -123,7 +123,7 @@ impl Checkout {
         let revision = earlier.seen_from(&mut sources, folder.as_deref())?;
         let world: Rc<dyn World> = NoWorld::shared();
         let differences = differences::between(&revision.files, &sources, &|| revision.changed.clone(), &world);
-        Ok(tfcause_language::revise_all(&sources, differences.files))
+        Ok(differences.earlier)
     }
 
     /// The chosen variable files, by their names in the root module.

@@ -1,5 +1,7 @@
 //! Answers requests for the list of causes, of one plan or of all, and for the details of one cause.
 
+use tfcause_order::Order;
+
 use super::index::ReportIndex;
 use super::{CauseRow, CauseView, FindingLink, ItemRow, Page, Window, graph, rows, stacks};
 use crate::{
@@ -182,7 +184,7 @@ impl<'c> CauseQueries<'c> {
             .items_of(id.plan)
             .filter(|(at, _, item)| is_wanted(*at, &item.causes))
             .collect();
-        items.sort_by_key(|(_, kind, item)| {
+        items.order_by_key(|(_, kind, item)| {
             (
                 *kind != ItemKind::Resource,
                 !item.data_loss,

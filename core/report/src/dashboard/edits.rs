@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use tfcause_order::Order;
+
 use super::causes::CauseQueries;
 use super::{EditCounts, EditList, EditRow, Page, Window, stacks};
 use crate::{CauseId, Code, EditKey, IdleEdit, Origin, Report, View};
@@ -61,7 +63,7 @@ pub(super) fn page(view: View<'_>, causes: &CauseQueries<'_>, list: EditList, wi
         let at = listed[row];
         let (key, found) = &all[at];
         let mut positions: Vec<_> = found.causes.iter().filter_map(|id| causes.position(*id)).collect();
-        positions.sort_unstable();
+        positions.order();
         positions.dedup();
         let mut code = codes.next().flatten();
         if let Some(code) = &mut code {

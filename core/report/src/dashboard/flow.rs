@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use tfcause_order::Order;
 
 use super::causes::CauseQueries;
 use super::{Band, Flow, FlowEnd, FlowTarget, Grouping};
@@ -29,10 +30,9 @@ pub(super) fn of(causes: &CauseQueries<'_>, grouping: Grouping) -> Flow {
     let named = named_of(causes.count(), MAX_SOURCES);
     let mut inflows: Vec<_> = inflows(causes, grouping, named).into_iter().collect();
     // Destructive targets sort first, so they are never summed up merely for being small.
-    inflows
-        .sort_by_cached_key(|(name, inflow)| (!inflow.worst().is_destructive(), Reverse(inflow.total()), name.clone()));
+    inflows.order_by_key(|(name, inflow)| (!inflow.worst().is_destructive(), Reverse(inflow.total()), name.clone()));
     let rest = inflows.split_off(named_of(inflows.len(), MAX_TARGETS));
-    inflows.sort_by_key(|(_, inflow)| {
+    inflows.order_by_key(|(_, inflow)| {
         (
             inflow.bands.keys().next().map(|(source, _)| *source),
             inflow.mean_source(),
@@ -106,7 +106,7 @@ fn inflows(causes: &CauseQueries<'_>, grouping: Grouping, named: usize) -> FxHas
             Some((listed.min(named), item.facet_through(position)))
         };
         let mut sources: Vec<_> = item.causes.iter().filter_map(source).collect();
-        sources.sort_unstable();
+        sources.order();
         sources.dedup_by_key(|(source, _)| *source);
         if sources.is_empty() {
             continue;

@@ -1,6 +1,7 @@
 //! Builds the matrix of causes against root modules. Plans on which every cause has the same effect share a row.
 
 use rustc_hash::FxHashMap;
+use tfcause_order::Order;
 
 use super::causes::CauseQueries;
 use super::{MatrixColumn, MatrixRow};
@@ -48,7 +49,7 @@ pub(super) fn rows(causes: &CauseQueries<'_>) -> Vec<MatrixRow> {
             *counts = counts.plus(&cause.counts);
             effects.push((listed, cause.counts));
         }
-        effects.sort_by_key(|(listed, _)| *listed);
+        effects.order_by_key(|(listed, _)| *listed);
         let remark = (plan.errored || plan.counts == Counts::default() || effects.is_empty()).then(|| plan.verdict());
         let worst = worst.get(&Some(at)).cloned();
         let row = *positions

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tfcause_order::Order;
 
 use super::causes::CauseQueries;
 use super::{Bookmark, Place, ReviewProgress, ReviewedCause};
@@ -174,7 +175,7 @@ fn changes(view: View<'_>, id: CauseId) -> Option<Fingerprint> {
         .items_of(id.plan)
         .filter(|(.., item)| item.causes.contains(&id.position));
     let mut each: Vec<_> = items.map(|(at, _, item)| change(view, at, item)).collect();
-    each.sort_unstable();
+    each.order();
     Some(Fingerprint::of(each))
 }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use tfcause_order::Order;
 
 use super::{Choices, Filter, ItemRow, Page, Row, Rows, Window};
 use crate::filter::{Search, SearchIndex, is_listed_by_module};
@@ -111,11 +112,9 @@ fn sections_of(report: &Report, owner: usize) -> Vec<Section> {
         sections[at].items.push((item.action, id));
     }
     for section in &mut sections {
-        section
-            .items
-            .sort_unstable_by_key(|(action, id)| (*action, id.position));
+        section.items.order_by_key(|(action, id)| (*action, id.position));
     }
-    sections.sort_by_key(|section| (!is_listed_by_module(section.kind), section.items[0].0));
+    sections.order_by_key(|section| (!is_listed_by_module(section.kind), section.items[0].0));
     sections
 }
 
@@ -184,9 +183,9 @@ pub(super) fn choices(report: &Report) -> Choices {
 /// Returns the `MAX_CHOICES` commonest names with their counts, sorted by name.
 fn commonest(counts: FxHashMap<impl Into<String>, usize>) -> Vec<(String, usize)> {
     let mut all: Vec<(String, usize)> = counts.into_iter().map(|(name, count)| (name.into(), count)).collect();
-    all.sort_by_key(|(_, count)| Reverse(*count));
+    all.order_by_key(|(_, count)| Reverse(*count));
     all.truncate(MAX_CHOICES);
-    all.sort();
+    all.order();
     all
 }
 

@@ -1,5 +1,7 @@
 //! Builds the map of the root modules that an apply reaches through outputs.
 
+use tfcause_order::Order;
+
 use super::causes::CauseQueries;
 use super::graph::layers;
 use super::{Edge, Graph, Node, StackMap};
@@ -41,7 +43,7 @@ pub(super) fn map(causes: &CauseQueries<'_>) -> StackMap {
                 .flat_map(|read| &read.causes)
                 .filter_map(|&id| causes.titled(id)),
         );
-        titles.sort_by(|a, b| a.1.cmp(&b.1));
+        titles.order_by(|a, b| a.1.cmp(&b.1));
         titles.dedup_by(|a, b| a.1 == b.1);
         titles.truncate(MAX_NAMED);
         let mut listed = stack.clone();

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use tfcause_order::Order;
 
 use super::{Cause, ChangeId, Consequence, Counts, Effect, Report, is_default, is_implied};
 use crate::text::some_of;
@@ -196,13 +197,13 @@ fn variants(members: &[(&Shown, &Cause)]) -> Vec<Variant> {
         }
         variants[at].plans.push(plan.clone());
     }
-    variants.sort_by_key(|variant| variant.plans.len());
+    variants.order_by_key(|variant| variant.plans.len());
     variants
 }
 
 fn subject_of(members: &[(&Shown, &Cause)]) -> Shown {
     let mut subjects: Vec<_> = members.iter().map(|(_, cause)| &cause.subject).collect();
-    subjects.sort();
+    subjects.order();
     subjects.dedup();
     // The variants say which resources it starts at in which plan.
     match subjects[..] {
@@ -261,6 +262,6 @@ impl Cause {
                 None => self.consequences.push(more.clone()),
             }
         }
-        self.consequences.sort_by_key(|consequence| consequence.action);
+        self.consequences.order_by_key(|consequence| consequence.action);
     }
 }

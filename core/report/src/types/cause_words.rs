@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
+use tfcause_order::Order;
 
 use super::{Action, Cause, CauseKind, Consequence, Effect, Evidence, Origin, ReasonKind};
 use crate::text::{capitalised, count, named_of, some_of};
@@ -239,7 +240,7 @@ pub fn by_type(counts: impl IntoIterator<Item = (Shown, usize)>, max: usize) -> 
         *total = total.saturating_add(more);
     }
     let mut totals: Vec<_> = totals.into_iter().map(|(name, total)| (Reverse(total), name)).collect();
-    totals.sort_unstable();
+    totals.order();
     let (named, rest) = totals.split_at(named_of(totals.len(), max));
     let counted = |(Reverse(total), name): &(Reverse<usize>, Shown)| match total {
         1 => name.clone(),

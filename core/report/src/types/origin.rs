@@ -1,6 +1,7 @@
 //! Places in the sources, the edits made there, and what they do.
 
 use serde::{Deserialize, Serialize};
+use tfcause_order::Order;
 
 use super::{Action, Edit, is_default};
 use crate::Shown;
@@ -159,7 +160,7 @@ impl Effect {
     pub(super) fn merge(effects: &mut Vec<Effect>, more: &Effect) {
         let Some(own) = effects.iter_mut().find(|own| own.action == more.action) else {
             effects.push(more.clone());
-            return effects.sort_by_key(|effect| effect.action);
+            return effects.order_by_key(|effect| effect.action);
         };
         own.types.extend(more.types.iter().cloned());
         own.only_retags &= more.only_retags;

@@ -1,6 +1,7 @@
 //! Why a plan holds a change that no edit causes.
 
 use serde::{Deserialize, Serialize};
+use tfcause_order::Order;
 
 use super::{Report, is_default};
 use crate::Shown;
@@ -60,7 +61,7 @@ impl Report {
         let behind: Vec<_> = reasons.filter(|reason| reason.kind == ReasonKind::Behind).collect();
         let first = behind.first()?;
         let mut commits: Vec<_> = behind.iter().map(|reason| &reason.commit).collect();
-        commits.sort();
+        commits.order();
         commits.dedup();
         let more = match commits.len() - 1 {
             0 => String::new(),

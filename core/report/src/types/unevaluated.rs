@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use tfcause_order::distinct;
+
 use super::Report;
 use crate::text::some_of;
 
@@ -11,13 +13,12 @@ const MAX_NAMED: usize = 5;
 impl Report {
     /// Names the changed resource types on whose risks there are no facts, if there are any.
     pub fn not_checked(&self) -> Option<String> {
-        let types = BTreeSet::from_iter(
+        let types = distinct(
             self.plans
                 .iter()
                 .flat_map(|plan| &plan.unchecked_types)
                 .map(|name| &**name),
         );
-        let types = Vec::from_iter(types);
         (!types.is_empty()).then(|| {
             format!(
                 "Not checked for data loss, outages or wider access, since tfcause has no such checks for {}: {}.",

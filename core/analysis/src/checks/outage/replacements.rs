@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 use tfcause_model::action::Action;
 use tfcause_model::order::distinct;
+use tfcause_model::parallel;
 use tfcause_model::path;
 use tfcause_model::plan::{ResourceChange, ResourceChangeId};
 use tfcause_model::sides::Sides;
+use tfcause_model::stored::Stored;
 use tfcause_model::value::Value;
 
 use crate::checks::statement::statement;
@@ -110,26 +112,21 @@ fn dependents(
     let stays = |resource_change: &ResourceChange<'_>| {
         resource_change.parts().is_managed() && !matches!(resource_change.action(), Action::Create | Action::Delete)
     };
-    for (user, resource_change) in analysis
-        .plan
-        .changes
-        .iter_enumerated()
-        .filter(|(_, resource_change)| stays(resource_change))
-    {
-        let values = resource_change
-            .change
-            .before
-            .members()
-            .filter(|(name, _)| name != "id")
-            .map(|(_, value)| value);
-        for value in values.flat_map(|value| value.elements().chain([value])) {
-            if let Some(&id) = value
-                .string()
-                .and_then(|text| by_name.get(&text))
-                .filter(|id| **id != user)
-            {
-                found.entry(id).or_default().push(user);
-            }
+    let may_use = analysis.plan.changes.iter_enumerated().filter(|(_, it)| stays(it));
+    let uses = parallel::map_owned(may_use.collect(), |(user, resource_change)| {
+        let members = resource_change.change.before.members();
+        let values = members.filter(|(name, _)| name != "id").map(|(_, value)| value);
+        let texts = values
+            .flat_map(|value| value.elements().chain([value]))
+            .filter_map(Stored::string);
+        let used = texts
+            .filter_map(|text| by_name.get(&text).copied())
+            .filter(|id| *id != user);
+        (user, Vec::from_iter(used))
+    });
+    for (user, used) in uses {
+        for id in used {
+            found.entry(id).or_default().push(user);
         }
     }
     for change in analysis

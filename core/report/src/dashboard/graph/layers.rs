@@ -1,5 +1,7 @@
 //! Places the nodes of a graph in columns and rows.
 
+use tfcause_order::Order;
+
 use crate::dashboard::Graph;
 
 /// Nodes that lie deeper share the last column.
@@ -70,7 +72,7 @@ pub(in crate::dashboard) fn assign_rows(Graph { nodes, edges }: &mut Graph) {
             let feeds_others = edges.iter().any(|edge| edge.from == at);
             order.push((100 * rows.iter().sum::<usize>() / rows.len().max(1), !feeds_others, at));
         }
-        order.sort_unstable();
+        order.order();
         for (row, (.., at)) in order.into_iter().enumerate() {
             nodes[at].row = row;
         }

@@ -6,6 +6,8 @@ pub(super) mod layers;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use tfcause_order::{Order, distinct};
+
 use super::index::ReportIndex;
 use super::{Edge, Graph, Node};
 use crate::address::{self, AddressParts};
@@ -104,7 +106,7 @@ impl<'r> GraphBuilder<'r> {
         }
         self.groups = groups.into_values().collect();
         self.groups
-            .sort_by_cached_key(|members| members.iter().map(|&at| depths[at]).min());
+            .order_by_key(|members| members.iter().map(|&at| depths[at]).min());
     }
 
     fn facet(&self, members: &[usize]) -> Facet {
@@ -123,15 +125,14 @@ impl<'r> GraphBuilder<'r> {
     }
 
     fn arrows(&self) -> Vec<(usize, usize)> {
-        let pairs: BTreeSet<_> = self.links_between_groups().map(|(from, to, _)| (from, to)).collect();
-        pairs.into_iter().collect()
+        distinct(self.links_between_groups().map(|(from, to, _)| (from, to)))
     }
 
     /// Merges the smallest groups of each tall column. Returns the columns of the groups that are left.
     fn shorten(&mut self, columns: &[usize]) -> Vec<usize> {
         let mut placed: Vec<_> = columns.iter().copied().zip(std::mem::take(&mut self.groups)).collect();
         let loses_data = |members: &[usize]| members.iter().any(|&at| self.changes[at].data_loss);
-        placed.sort_by_cached_key(|(column, members)| {
+        placed.order_by_key(|(column, members)| {
             (
                 *column,
                 Reverse((members.len(), loses_data(members))),
@@ -150,7 +151,7 @@ impl<'r> GraphBuilder<'r> {
         }
         let columns;
         (columns, self.groups) = kept.into_iter().unzip();
-        self.groups.iter_mut().for_each(|members| members.sort_unstable());
+        self.groups.iter_mut().for_each(|members| members.order());
         columns
     }
 
@@ -210,7 +211,7 @@ impl<'r> GraphBuilder<'r> {
             .map(|&at| AddressParts::of(&self.changes[at].address))
             .collect();
         let first = all[0];
-        let types: BTreeSet<_> = all.iter().map(AddressParts::resource_type).collect();
+        let types = distinct(all.iter().map(AddressParts::resource_type));
         let title = if all.len() == 1 {
             [first.resource, first.key].concat()
         } else if all.iter().all(|parts| parts.resource == first.resource) {

@@ -3,6 +3,8 @@
 pub mod github;
 pub(super) mod sarif;
 
+use tfcause_order::Order;
+
 use crate::{Cause, CauseId, Finding, Plan, Report, Severity, share};
 
 /// The codes of annotations about an edit, and about the review as a whole. No finding uses either code.
@@ -41,7 +43,7 @@ fn all(report: &Report) -> Vec<Annotation> {
             .filter(|cause| cause.is_from_edits() || cause.counts.worst().is_destructive());
         all.extend(edits.map(|cause| of_cause(report, plan, cause)));
     }
-    all.sort_by_key(|annotation| annotation.severity);
+    all.order_by_key(|annotation| annotation.severity);
     all
 }
 

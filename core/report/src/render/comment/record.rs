@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tfcause_order::Order;
 
 use crate::text::clip;
 use crate::{Cause, CauseId, CauseNumbers, ItemId, ListedCause, Report, View};
@@ -176,7 +177,7 @@ fn hash_changes(view: View<'_>) -> (RecordHasher, Vec<RecordHasher>) {
         .items()
         .map(|(id, _, item)| (report.plans.get(id.owner).map(|plan| &plan.name), item, id))
         .collect();
-    items.sort_by_key(|(plan, item, _)| (*plan, &item.address, &item.deposed));
+    items.order_by_key(|(plan, item, _)| (*plan, &item.address, &item.deposed));
     let ids: Vec<ItemId> = items.iter().map(|(.., id)| *id).collect();
     for ((plan, item, id), detail) in items.iter().zip(view.details(&ids)) {
         let diff = detail.as_ref().map(|detail| &detail.diff);

@@ -1,5 +1,7 @@
 //! The section on each apply.
 
+use tfcause_order::Order;
+
 use super::Outline;
 use crate::render::blocks::{bullet, code, plain};
 use crate::text::duration;
@@ -13,7 +15,7 @@ impl Outline<'_> {
             // If not all operations fit, the incomplete ones come first, and then the slowest.
             if operations.len() > self.budget.others {
                 let is_complete = |operation: &Operation| operation.status == Status::Complete;
-                operations.sort_by(|a, b| {
+                operations.order_by(|a, b| {
                     is_complete(a)
                         .cmp(&is_complete(b))
                         .then(b.seconds.total_cmp(&a.seconds))

@@ -1,5 +1,7 @@
 //! The lists of changes.
 
+use tfcause_order::Order;
+
 use super::Outline;
 use super::selection::{SelectedItem, Selection, is_destructive};
 use crate::render::blocks::{Block, Inline, RichText, bullet, code, faint, left_out, more, plain};
@@ -37,10 +39,10 @@ impl<'r> SortedItems<'r> {
         }
         sorted
             .destructive
-            .sort_by_key(|(.., change)| (!change.data_loss, change.action));
+            .order_by_key(|(.., change)| (!change.data_loss, change.action));
         sorted
             .others
-            .sort_by_key(|(_, kind, change)| (*kind != ItemKind::Resource, change.action));
+            .order_by_key(|(_, kind, change)| (*kind != ItemKind::Resource, change.action));
         sorted
     }
 }

@@ -1,6 +1,7 @@
 //! Prints source edits, both as the titles of causes and in the lists of edits that are not causes.
 
 use rustc_hash::FxHashSet;
+use tfcause_order::Order;
 
 use super::Outline;
 use crate::render::blocks::{Block, Inline, RichText, bullet, code, faint, plain};
@@ -66,7 +67,7 @@ impl<'o> Outline<'o> {
         let mut all: Vec<_> = plans()
             .flat_map(|(at, plan)| plan.idle_edits.iter().map(move |idle| (at, idle)))
             .collect();
-        all.sort_by_key(|(_, idle)| (!idle.supports, !idle.in_doubt, idle.why.is_none()));
+        all.order_by_key(|(_, idle)| (!idle.supports, !idle.in_doubt, idle.why.is_none()));
         all.retain(|(_, idle)| seen.insert(idle.origin.key()));
         all
     }

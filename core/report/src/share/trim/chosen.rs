@@ -1,5 +1,7 @@
 //! Chooses the plans and causes that a trimmed copy keeps, and maps their positions to positions in the copy.
 
+use tfcause_order::Order;
+
 use super::keep::{ALL, KeepLimits, ReportPart};
 use crate::share::LinkTarget;
 use crate::{CauseId, ItemId, Report};
@@ -14,7 +16,7 @@ pub(super) struct KeptPrefix {
 impl KeptPrefix {
     fn new(first: usize, total: usize, pinned: impl IntoIterator<Item = usize>) -> Self {
         let mut pinned: Vec<_> = pinned.into_iter().filter(|at| (first..total).contains(at)).collect();
-        pinned.sort_unstable();
+        pinned.order();
         pinned.dedup();
         Self {
             first: first.min(total),

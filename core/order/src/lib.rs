@@ -70,7 +70,11 @@ fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usiz
 
 #[cfg(test)]
 proptest::proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
     #[test]
     fn orders_as_the_standard_stable_sort_does(mut items: Vec<(bool, bool, u8)>) {
         let mut expected = items.clone();
