@@ -18,7 +18,11 @@ function prepare(make: RepositoryShape["make"], size: number): Prepared {
   const folder = scratch();
   const { path, plans, says } = make(folder, size);
   const args = [path, "--base", "main"];
-  const text = execFileSync(binary, ["review", ...args], { cwd: folder, encoding: "utf8" });
+  const text = execFileSync(binary, ["review", ...args, "--diffs"], {
+    cwd: folder,
+    encoding: "utf8",
+    maxBuffer: 2 ** 29,
+  });
   for (const phrase of says) assert(text.includes(phrase), `The review does not say "${phrase}":\n${text}`);
   return { review: () => reviewIn(folder, ...args), plans: plans.map((plan) => join(folder, plan)) };
 }

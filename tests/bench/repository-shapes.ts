@@ -133,7 +133,7 @@ export function terragrunt(folder: string, units: number, commits: number): Repo
   }
   commitAll(folder, history, { ...rewritten("root.hcl"), ...rewritten("region.hcl") });
   writeAll(folder, plans);
-  return { path: ".", plans: Object.keys(plans), says: [`${counted(units)} plans`, "root.hcl:7", "Commit 1"] };
+  return { path: ".", plans: Object.keys(plans), says: [`${counted(units)} plans`, "root.hcl:7", '"Commit 1"'] };
 }
 
 export const TERRAGRUNT: RepositoryShape[] = [

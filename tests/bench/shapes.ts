@@ -140,19 +140,18 @@ function edits(size: number): Made {
 }
 
 /** One object with `size` rules in one attribute, to which the plan adds a rule that opens it. */
-function oneMoreRule(type: string, valuesOf: (rules: unknown[]) => object, rules: unknown[], opening: unknown): Made {
+function oneMoreRule(type: string, valuesOf: (rules: unknown[]) => object, rules: unknown[], opening: unknown): string {
   const [before, after] = [rules, [...rules, opening]].map((each) => ({ id: "one", name: "one", ...valuesOf(each) }));
   const change = { actions: ["update"], before, after, after_unknown: {}, before_sensitive: {}, after_sensitive: {} };
   const resource = { address: `${type}.one`, mode: "managed", type, name: "one", change };
-  const json = JSON.stringify({ format_version: "1.2", terraform_version: "1.15.5", resource_changes: [resource] });
-  return alone(json, "newly allows");
+  return JSON.stringify({ format_version: "1.2", terraform_version: "1.15.5", resource_changes: [resource] });
 }
 
 function policyRules(size: number): Made {
   const allow = (Action: string, Resource: string): object => ({ Effect: "Allow", Action, Resource });
   const rules = upTo(size).map((n) => allow("s3:GetObject", `arn:aws:s3:::bucket-${n}/*`));
   const valuesOf = (Statement: unknown[]): object => ({ policy: JSON.stringify({ Version: "2012-10-17", Statement }) });
-  return oneMoreRule("aws_iam_policy", valuesOf, rules, allow("*", "*"));
+  return alone(oneMoreRule("aws_iam_policy", valuesOf, rules, allow("*", "*")), "allow anything on any resource");
 }
 
 function groupRules(size: number): Made {
@@ -163,7 +162,8 @@ function groupRules(size: number): Made {
     cidr_blocks: [range],
   });
   const rules = upTo(size).map((n) => rule(443, `10.${n >> 8}.${n & 255}.0/24`));
-  return oneMoreRule("aws_security_group", (ingress) => ({ ingress }), rules, rule(22, "0.0.0.0/0"));
+  const json = oneMoreRule("aws_security_group", (ingress) => ({ ingress }), rules, rule(22, "0.0.0.0/0"));
+  return alone(json, "the internet (0.0.0.0/0) reach tcp port 22");
 }
 
 export const SHAPES: Shape[] = [

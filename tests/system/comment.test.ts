@@ -93,6 +93,13 @@ test("an issue_comment event names its pull request, and a plain issue is none",
   assert.equal((await comment(forge, [STACK], variables)).code, 0);
 });
 
+test("a cause is not called gone while a plan has failed", async () => {
+  const forge = await MockForge.start("github");
+  await comment(forge, edits("app-release"), { GITHUB_SHA: "a".repeat(40) });
+  await comment(forge, [corpus("errored-plan/plan.json"), "--name", "prod"], { GITHUB_SHA: "b".repeat(40) });
+  assert.match(forge.latest, /\*\*Gone, or in a plan that is missing or failed\*\*.*image_tag/);
+});
+
 test("it says what changed since the last push, and a job that is run again says the same", async () => {
   const forge = await MockForge.start("github");
   const push = async (name: string, commit: string) => {

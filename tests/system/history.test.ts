@@ -42,6 +42,69 @@ test("an unapplied commit is found inside its merge, and its subject stays text"
   assert.doesNotMatch((await review(folder, "--format", "markdown")).out, /@everyone|https:\/\/example/);
 });
 
+const reasonsIn = async (folder: string): Promise<string> => (await review(folder, "--diffs")).out;
+
+test("a file that is no longer tracked came with the commit that added it", async () => {
+  const folder = planned(`
+    start repo; size web 1; commit first; apply; size db 1; commit "Add db"
+    git checkout -qb pr; size web 2; commit edit; git rm -q --cached db.tf; plan`);
+  assert.match(await reasonsIn(folder), /Merged in \w+ "Add db"/);
+});
+
+test("a submodule's unapplied bump is found while the submodule is edited", async () => {
+  const folder = planned(`
+    start inner; size a 1; size b 1; commit v1; size a 2; commit v2; cd ..
+    start repo; git -c protocol.file.allow=always submodule -q add ../inner m; git -C m checkout -q HEAD~
+    echo 'module "m" { source = "./m" }' > main.tf; commit first; apply
+    git -C m checkout -q main; commit Bump
+    git checkout -qb pr; git -C m checkout -q HEAD~; commit back; (cd m; size a 2); plan`);
+  assert.match(await reasonsIn(folder), /Merged in \w+ "Bump"/);
+});
+
+test("commits that cannot be read are not said to explain nothing", async () => {
+  const folder = planned(`
+    start repo; echo 'db.tf filter=crypt' > .gitattributes; size web 1; size db 1; commit first; apply
+    size db 2; commit Grow; git checkout -qb pr; size web 2; commit edit; plan`);
+  assert.match(await reasonsIn(folder), /some earlier commits could not be read/);
+});
+
+test("a module that a sparse checkout leaves out is read from git, and is not called new", async () => {
+  const folder = planned(`
+    start repo; mkdir app mod; (cd mod; size db 1); cd app; size web 1
+    echo 'module "m" { source = "../mod" }' > main.tf; commit first; apply; (cd ../mod; size db 2); commit Grow
+    git checkout -qb pr; size web 2; commit edit; plan; cd ..; git sparse-checkout set app`);
+  const text = await reasonsIn(folder);
+  assert.match(text, /app\/web\.tf:2/);
+  assert.match(text, /Merged in \w+ "Grow"/);
+});
+
+test("a data file that a sparse checkout leaves out is not called deleted", async () => {
+  const folder = planned(`
+    start repo; mkdir app data; echo 1 > data/size.txt; cd app; size web 1; size db 'file("../data/size.txt")'
+    commit first; apply; git checkout -qb pr; size web 2; commit edit; plan; cd ..; git sparse-checkout set app`);
+  const text = await reasonsIn(folder);
+  assert.match(text, /app\/web\.tf:2/);
+  assert.doesNotMatch(text, /size\.txt/);
+});
+
+test("a root module that the pull request moves is compared with its earlier folder", async () => {
+  const folder = planned(`
+    start repo; mkdir old; cd old; size web 1; size db 1; commit first; apply; size db 2; commit Grow
+    git checkout -qb pr; cd ..; mv old new; cd new; size web 2; commit "Move and edit"; plan`);
+  const text = await reasonsIn(folder);
+  assert.match(text, /new\/web\.tf:2 terraform_data\.web\.input\.size 1 → 2/);
+  assert.match(text, /Merged in \w+ "Grow"/);
+});
+
+test("two repositories in one review each keep their own root module", async () => {
+  const folder = planned(`
+    mkdir repo; cd repo
+    for name in web db; do (start $name; size $name 1; commit first; apply; size $name 2; init; tofu plan -out tfplan
+      tofu show -json tfplan > plan.json; rm tfplan) > /dev/null; done`);
+  const { plans } = JSON.parse((await run([binary, "review", "web", "db", "--format", "json"], folder)).out);
+  assert.deepEqual(plans.map((plan) => plan.causes[0].origins[0].file).sort(), ["db.tf", "web.tf"]);
+});
+
 test("the oldest commit of a shallow clone is never the cause", async () => {
   const folder = planned(`${UNAPPLIED}
     cd ..; mv repo full; git clone -q --depth 1 --branch main "file://$PWD/full" repo; cd repo

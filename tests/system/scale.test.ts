@@ -74,7 +74,7 @@ test("git is run a few times, however many commits touch the units", () => {
   const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
   writeAll(tools, { git: `#!/bin/sh\necho run >> '${tools}/runs'\nexec '${git}' "$@"\n` });
   chmodSync(join(tools, "git"), 0o755);
-  const text = reviewIn(folder, [".", "--base", "main"], { PATH: `${tools}:${process.env.PATH}` });
+  const text = reviewIn(folder, [".", "--base", "main", "--diffs"], { PATH: `${tools}:${process.env.PATH}` });
   for (const phrase of says) assert(text.includes(phrase), text);
   assert(readFileSync(join(tools, "runs"), "utf8").split("\n").length < 30);
   assertSameOnAnyCores(folder, [".", "--base", "main"]);

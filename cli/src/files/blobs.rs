@@ -15,6 +15,7 @@ pub(super) struct BlobReader {
     repository: Repository,
     /// Whether git's settings may give any file other line endings.
     converts_line_endings: bool,
+    /// A dialogue is put back only once a whole answer is read from it. Otherwise the next question starts another.
     attributes: Option<Dialogue>,
     objects: Option<Dialogue>,
 }
@@ -47,13 +48,16 @@ impl BlobReader {
     /// Returns `None` if the blob is too large, or if it would go through a filter, since that may open a connection.
     pub fn read(&mut self, path: &str, hash: &str) -> Option<Vec<u8>> {
         match self.conversion(path)? {
-            Conversion::None => self.stored(hash),
-            Conversion::BuiltIn => self.stored(hash).and_then(|_| self.repository.converted(path, hash)),
+            Conversion::None => self.unconverted(hash),
+            // The first read shows that the blob is within the limit.
+            Conversion::BuiltIn => self
+                .unconverted(hash)
+                .and_then(|_| self.repository.converted(path, hash)),
             Conversion::Filter => None,
         }
     }
 
-    /// Like `stored`, this keeps its dialogue only if it has read a whole answer.
+    /// Returns `None` if git does not answer.
     fn conversion(&mut self, path: &str) -> Option<Conversion> {
         let start = || {
             Dialogue::start(
@@ -79,7 +83,8 @@ impl BlobReader {
         })
     }
 
-    fn stored(&mut self, hash: &str) -> Option<Vec<u8>> {
+    /// Returns `None` if the blob is too large or missing.
+    fn unconverted(&mut self, hash: &str) -> Option<Vec<u8>> {
         let start = || Dialogue::start(&self.repository, &["cat-file", "--batch=%(objectsize)"]);
         let mut dialogue = self.objects.take().or_else(start)?;
         dialogue.ask(&format!("{hash}\n"))?;

@@ -1,12 +1,14 @@
 //! Reads the records that `git diff --raw` and `git log --raw` print.
 
-/// What a commit has at a path. Each variant holds the hash of its object.
+/// What a commit or the working tree has at a path, with the hash of its object.
 #[derive(Clone, PartialEq)]
 pub enum Entry {
     Absent,
     File(String),
     Link(String),
     Submodule(String),
+    /// Something in the working tree that may differ from every commit.
+    Uncommitted,
 }
 
 /// A path that differs between a commit and a later one, or the working tree.

@@ -1,7 +1,7 @@
 //! An earlier commit, as a revision that the core reads on demand. What has not changed since is read from the disk, and
 //! the rest from git's objects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rpds::RedBlackTreeMapSync;
@@ -24,13 +24,14 @@ pub(super) struct Checkout {
     untracked: Vec<String>,
     /// The files that git tracks, which are listed only if a data file is asked for.
     tracked: OnceLock<BTreeSet<String>>,
-    /// The files that git tracks and that a sparse checkout does not have.
-    left_out: OnceLock<BTreeSet<String>>,
+    /// The hash of each file that git tracks and that a sparse checkout does not have.
+    left_out: OnceLock<BTreeMap<String, String>>,
     /// The content of each file that was read from git, by its path and its hash.
     blobs: Cache<(String, String), Lookup>,
     blob_reader: OnceLock<Mutex<BlobReader>>,
+    submodules: Cache<String, Option<Arc<Checkout>>>,
     /// Each submodule as it was, by its path and its commit. It is `None` if that commit is not at hand.
-    submodules: Cache<(String, String), Option<Arc<EarlierCommit>>>,
+    submodule_commits: Cache<(String, String), Option<Arc<EarlierCommit>>>,
 }
 
 #[derive(Clone)]
@@ -69,19 +70,33 @@ impl Checkout {
             blobs: Cache::default(),
             blob_reader: OnceLock::new(),
             submodules: Cache::default(),
+            submodule_commits: Cache::default(),
         })
     }
 
-    /// Also returns the changed files that a sparse checkout does not have. In the commit, they would look deleted.
+    /// Also returns the changed files that a sparse checkout does not have. They are not among those that `changed` lists, where they would look deleted.
     pub fn compare_with(self: &Arc<Self>, commit: &str) -> Result<(EarlierCommit, Vec<String>), Error> {
         let new_file = |path: &String| ChangedPath {
             path: path.clone(),
             before: Entry::Absent,
-            after: Entry::File(String::new()),
+            after: Entry::Uncommitted,
         };
         let changed = self.repository.changes_since(commit)?.into_iter();
-        let (left_out, present): (Vec<_>, Vec<_>) = changed.partition(|change| self.leaves_out(&change.path));
-        let changes = self.untracked.iter().map(new_file).chain(present);
+        let (left_out, mut present): (Vec<_>, Vec<_>) =
+            changed.partition(|change| self.left_out(&change.path).is_some());
+        // Git calls a file deleted once it is no longer tracked, and gives a submodule's commit whatever is edited in it.
+        for change in &mut present {
+            let is_still_there = change.after == Entry::Absent && self.repository.root.join(&change.path).is_file();
+            if is_still_there || matches!(change.after, Entry::Submodule(_)) {
+                change.after = Entry::Uncommitted;
+            }
+        }
+        let changes = self
+            .untracked
+            .iter()
+            .map(new_file)
+            .chain(present)
+            .chain(left_out.iter().cloned());
         let earlier = EarlierCommit {
             checkout: self.clone(),
             changes: changes.map(|change| (change.path.clone(), change)).collect(),
@@ -97,9 +112,14 @@ impl Checkout {
         std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0)).any(|path| tracked.contains(path))
     }
 
-    fn leaves_out(&self, path: &str) -> bool {
-        let list = || self.repository.skipped().unwrap_or_default().into_iter().collect();
-        !self.repository.root.join(path).exists() && self.left_out.get_or_init(list).contains(path)
+    /// Returns the hash of a file if a sparse checkout does not have it.
+    fn left_out(&self, path: &str) -> Option<&String> {
+        if self.repository.root.join(path).exists() {
+            return None;
+        }
+        self.left_out
+            .get_or_init(|| self.repository.skipped().unwrap_or_default())
+            .get(path)
     }
 
     fn blob(&self, path: &str, hash: &str) -> Lookup {
@@ -113,14 +133,20 @@ impl Checkout {
     }
 
     fn submodule(&self, path: &str, commit: &str) -> Option<Arc<EarlierCommit>> {
-        self.submodules.get_or_make(&(path.into(), commit.into()), || {
+        let open = || {
             let root = Some(self.repository.root.join(path)).filter(|root| root.join(".git").exists())?;
             let disk = Arc::new(WorkingTree::of_repository(root.clone()));
-            let repository = Repository {
-                root,
-                ..self.repository.clone()
-            };
-            let (earlier, _) = Checkout::new(repository, disk).ok()?.compare_with(commit).ok()?;
+            Checkout::new(
+                Repository {
+                    root,
+                    ..self.repository.clone()
+                },
+                disk,
+            )
+            .ok()
+        };
+        self.submodule_commits.get_or_make(&(path.into(), commit.into()), || {
+            let (earlier, _) = self.submodules.get_or_make(path, open)?.compare_with(commit).ok()?;
             Some(earlier.into())
         })
     }
@@ -130,7 +156,7 @@ impl EarlierCommit {
     /// Returns this commit's parent, given what the commit changed. That needs no further run of git.
     pub fn parent(&self, own_changes: &[ChangedPath]) -> Self {
         let mut parent = self.clone();
-        for own in own_changes.iter().filter(|own| !self.checkout.leaves_out(&own.path)) {
+        for own in own_changes {
             let now = &self.changes.get(&own.path).unwrap_or(own).after;
             if own.before == *now {
                 parent.changes.remove_mut(&own.path);
@@ -155,6 +181,7 @@ impl EarlierCommit {
         let mut changed = Vec::new();
         for (path, change) in &self.changes {
             match &change.before {
+                _ if self.checkout.left_out(path).is_some() => {}
                 Entry::Submodule(commit) if let Some(inner) = self.checkout.submodule(path, commit) => {
                     changed.extend(inner.changed().iter().map(|below| format!("{path}/{below}")));
                 }
@@ -220,9 +247,15 @@ impl Revision for EarlierCommit {
                 Lookup::Found(_) if !is_source(&path) && !is_generated(&path) && !self.checkout.is_tracked(&path) => {
                     Lookup::Unknown
                 }
+                Lookup::Missing if let Some(hash) = self.checkout.left_out(&path) => self.checkout.blob(&path, hash),
                 unchanged => unchanged,
             },
         }
+    }
+
+    fn is_left_out_of_checkout(&self, given: &str) -> bool {
+        self.resolved(given)
+            .is_some_and(|path| self.checkout.left_out(&path).is_some())
     }
 
     fn folder(&self, given: &str) -> Vec<FolderEntry> {

@@ -1,6 +1,7 @@
 //! Runs git to compare the working tree with a revision. Nothing is checked out, and nothing is fetched unless
 //! `target.rs` allows it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
@@ -316,13 +317,17 @@ impl Repository {
         self.fields(&["ls-files", "-z"])
     }
 
-    /// Returns the files that a sparse checkout skips.
-    pub fn skipped(&self) -> Result<Vec<String>, Error> {
-        let tagged = self.fields(&["ls-files", "-t", "-z"])?;
-        Ok(tagged
+    /// Returns the hash of each file that a sparse checkout skips, by its path.
+    pub fn skipped(&self) -> Result<BTreeMap<String, String>, Error> {
+        // A record is `S MODE HASH STAGE`, a tab and the path.
+        let skipped = |record: &String| {
+            let (about, path) = record.strip_prefix("S ")?.split_once('\t')?;
+            Some((path.to_owned(), about.split(' ').nth(1)?.to_owned()))
+        };
+        Ok(self
+            .fields(&["ls-files", "-t", "--stage", "-z"])?
             .iter()
-            .filter_map(|it| it.strip_prefix("S "))
-            .map(String::from)
+            .filter_map(skipped)
             .collect())
     }
 

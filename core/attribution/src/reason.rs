@@ -54,6 +54,8 @@ pub enum Searched {
     ShallowClone(String),
     /// The search ended at this date, for its cost or at a commit that could not be evaluated.
     BackTo(String),
+    /// The commits could not be listed, or the earlier content of a file could not be read.
+    Unreadable,
 }
 
 impl Reason {

@@ -51,6 +51,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         self.get_or_make_weighing(key, 0, make)
     }
 
+    /// Like [`Self::get_or_make`]. Each value that is made counts towards the limit with `weight`.
     pub fn get_or_make_weighing<Q>(&self, key: &Q, weight: usize, make: impl FnOnce() -> V) -> V
     where
         K: Borrow<Q>,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use self::body::{Body, SyntaxBlock};
 pub use self::expr::{Accessor, Dynamic, Expr, ExprKind, For, NestedBlock, Operator};
 pub use self::files::{Replacements, SourceFile, SourceFiles, Span};
-pub use self::parse_cache::{ParseCache, ParsedModule};
+pub use self::parse_cache::{ModulePlace, ParseCache, ParsedModule};
 pub use self::run::{Run, UsedFile};
 use crate::address::Address;
 use crate::path::Path;

@@ -33,6 +33,7 @@ impl<'p> PlanDeltas<'p> {
         self.at_hand(id).unwrap_or_else(find)
     }
 
+    /// Returns `None` unless the change is an update or a replacement.
     pub fn at_hand(&self, id: ResourceChangeId) -> Option<Deltas<'p>> {
         self.kept[id].clone()
     }

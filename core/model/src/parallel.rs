@@ -21,7 +21,13 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + Syn
     if items.len() > 1
         && let Some(pool) = POOL.as_ref()
     {
-        return pool.install(|| items.par_iter().with_max_len(task_length(items.len())).map(&work).collect());
+        return pool.install(|| {
+            items
+                .par_iter()
+                .with_max_len(task_length(items.len()))
+                .map(&work)
+                .collect()
+        });
     }
     items.iter().map(work).collect()
 }

@@ -9,6 +9,11 @@ pub trait Revision: Send + Sync {
     /// Lists what lies directly in a folder, in any order. The list is empty if there is no such folder.
     fn folder(&self, path: &str) -> Vec<FolderEntry>;
 
+    /// Whether the working tree lacks a file only because the checkout is sparse. Such a file has not been deleted.
+    fn is_left_out_of_checkout(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Returns the clone in a folder, which `init` and Terragrunt leave when they download a module from git.
     fn clone_in(&self, _folder: &str) -> Option<Box<dyn ModuleClone>> {
         None

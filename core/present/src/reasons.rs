@@ -166,6 +166,16 @@ fn unknown(searched: &Searched, secrets: &Secrets) -> (Shown, Shown) {
                 ),
             );
         }
+        Searched::Unreadable => {
+            return (
+                say!(
+                    "Reason unknown: no drift and no variable set outside the files explains it, and some earlier commits could not be read."
+                ),
+                say!(
+                    "In a partial clone, give --target-branch NAME, which fetches them. A file that goes through a git filter, such as git-crypt's, is never read from an earlier commit."
+                ),
+            );
+        }
         Searched::Everything => (say!("commit"), by_hand),
         Searched::ShallowClone(date) => (
             say!(

@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::flow::answer::{Link, Question, Root};
-use crate::flow::batches::{self, Answered};
+use crate::flow::batches::{self, KeptAnswer};
 use crate::flow::tracer::Tracer;
 use crate::index::instance::InstanceId;
 
@@ -44,11 +44,11 @@ pub(crate) fn follow<'p>(tracer: &Tracer<'p>) -> Flow<'p> {
     };
     let first_further = answers.actions.len() + answers.rests.len();
     let actions = answers.actions.into_iter().enumerate();
-    let actions = actions.map(|(at, answered)| (InstanceId::new(at), Question::Action, answered));
+    let actions = actions.map(|(at, kept)| (InstanceId::new(at), Question::Action, kept));
     let rests = answers.rests.into_iter();
-    let mut agenda = actions.chain(rests.map(|(instance, answered)| (instance, Question::Rest, answered)));
+    let mut agenda = actions.chain(rests.map(|(instance, kept)| (instance, Question::Rest, kept)));
     let (mut further, mut further_nodes) = (VecDeque::new(), FxHashMap::default());
-    while let Some((instance, question, Answered { links, starts })) = agenda.next().or_else(|| further.pop_front()) {
+    while let Some((instance, question, KeptAnswer { links, starts })) = agenda.next().or_else(|| further.pop_front()) {
         let mut node_for = |link: &Link<'_>| {
             if link.asks_for_a_listed_action(tracer.listed) {
                 return NodeId::new(link.from.index());
@@ -57,8 +57,11 @@ pub(crate) fn follow<'p>(tracer: &Tracer<'p>) -> Flow<'p> {
             *further_nodes
                 .entry((link.from, link.question.clone()))
                 .or_insert_with_key(|asked| {
-                    let answered = answers.further.remove(asked).unwrap_or_default();
-                    further.push_back((asked.0, asked.1.clone(), answered));
+                    let kept = answers
+                        .further
+                        .remove(asked)
+                        .expect("the batch that makes a link also answers it");
+                    further.push_back((asked.0, asked.1.clone(), kept));
                     next
                 })
         };

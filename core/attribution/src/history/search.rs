@@ -109,8 +109,13 @@ impl<'s, 'p> Search<'s, 'p> {
         }
     }
 
+    /// The root module's folder at the merge base.
     fn root(&self) -> &'s str {
-        self.index.root_module.repository_folder.as_deref().unwrap_or_default()
+        self.index
+            .root_module
+            .base
+            .as_ref()
+            .map_or("", |base| &base.revision.root)
     }
 
     /// A commit of the target branch wins over an earlier one, since rebasing then makes the change go away.
@@ -145,7 +150,7 @@ impl<'s, 'p> Search<'s, 'p> {
         open: &[usize],
         depth: usize,
     ) -> Vec<Outcome> {
-        let mut outcomes: Vec<Outcome> = vec![Err(walk.searched.clone()); sought.len()];
+        let mut outcomes: Vec<Outcome> = vec![Err(walk.searched()); sought.len()];
         let (mut open, mut age) = (open.to_vec(), 0);
         while !open.is_empty()
             && let Some(step) = walk.next(&mut self.pasts)
@@ -174,7 +179,7 @@ impl<'s, 'p> Search<'s, 'p> {
                         && sought[at].query.resource_change.action() == Action::Create;
                     hits.push((at, as_applied == Standing::Applied && !is_only_absent));
                 } else if ends_here {
-                    outcomes[at] = Err(walk.searched.clone());
+                    outcomes[at] = Err(walk.searched());
                 } else {
                     still_open.push(at);
                 }
@@ -185,7 +190,7 @@ impl<'s, 'p> Search<'s, 'p> {
             (open, age) = (still_open, age + 1);
         }
         for at in open {
-            outcomes[at] = Err(walk.searched.clone());
+            outcomes[at] = Err(walk.searched());
         }
         outcomes
     }

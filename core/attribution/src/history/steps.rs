@@ -9,7 +9,7 @@ use tfcause_language::edits::differences;
 use tfcause_language::{World, paths};
 use tfcause_model::config::{SourceFiles, Sources};
 use tfcause_model::history::{History, PastCommit};
-use tfcause_model::revision::{EmptyTree, Revision};
+use tfcause_model::revision::{EmptyTree, Lookup, Revision};
 
 use crate::reason::Searched;
 
@@ -23,6 +23,8 @@ pub(super) struct Past {
     /// The commit's own files. Their `root` is where the root module lay then.
     pub files: SourceFiles,
     commit: Option<String>,
+    /// Whether the commit's version of some file could not be read, so that `sources` has today's in its place.
+    is_incomplete: bool,
     /// The files that are read and the folders that they lie in, from the top of the repository.
     read: BTreeSet<String>,
 }
@@ -53,7 +55,8 @@ pub(super) struct Walk {
     listed: usize,
     evaluated: usize,
     /// How far the walk has come.
-    pub searched: Searched,
+    reached: Searched,
+    has_met_incomplete: bool,
 }
 
 impl<'h, 'p> PastSources<'h, 'p> {
@@ -89,7 +92,13 @@ impl<'h, 'p> PastSources<'h, 'p> {
         let differences = differences::between(&files, self.head, &|| self.changed(commit, root), &self.world);
         let mut read: BTreeSet<_> = differences.read.iter().map(|name| paths::join(root, name)).collect();
         read.extend(Vec::from_iter(read.iter().map(|path| paths::folder(path).to_owned())));
+        let is_unreadable = |files, name| paths::find(files, name) == Lookup::Unreadable;
+        let is_incomplete = differences
+            .not_comparable
+            .iter()
+            .any(|name| is_unreadable(&files, name) && !is_unreadable(&self.head.files, name));
         Some(Past {
+            is_incomplete,
             sources: differences.earlier,
             files,
             commit: commit.map(String::from),
@@ -165,11 +174,22 @@ impl Walk {
         Self {
             excluded: excluded.map(String::from),
             current: page.first().and_then(|_| pasts.at(Some(tip), root)),
-            searched: Searched::BackTo(page.first().map(|commit| commit.date.clone()).unwrap_or_default()),
+            reached: page
+                .first()
+                .map_or(Searched::Unreadable, |commit| Searched::BackTo(commit.date.clone())),
+            has_met_incomplete: false,
             page,
             position: 0,
             listed: 0,
             evaluated: 0,
+        }
+    }
+
+    pub fn searched(&self) -> Searched {
+        if self.has_met_incomplete {
+            Searched::Unreadable
+        } else {
+            self.reached.clone()
         }
     }
 
@@ -186,10 +206,10 @@ impl Walk {
             let parent = commit.parents.first().map(String::as_str);
             // The oldest commit of a shallow clone seems to add every file.
             if parent.is_none() && pasts.history.is_shallow() {
-                self.searched = Searched::ShallowClone(commit.date.clone());
+                self.reached = Searched::ShallowClone(commit.date.clone());
                 return None;
             }
-            self.searched = Searched::BackTo(commit.date.clone());
+            self.reached = Searched::BackTo(commit.date.clone());
             let step = if newer.is_touched_by(commit) {
                 self.evaluated += 1;
                 let after = pasts.at(Some(&commit.hash), &newer.files.root)?;
@@ -198,9 +218,10 @@ impl Walk {
                 None
             };
             if parent.is_none() {
-                self.searched = Searched::Everything;
+                self.reached = Searched::Everything;
             }
             if let Some((before, after)) = step {
+                self.has_met_incomplete |= before.is_incomplete || after.is_incomplete;
                 self.current = Some(before.clone());
                 return Some(Step {
                     page,

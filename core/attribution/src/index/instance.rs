@@ -67,10 +67,10 @@ impl<'p> ChangedInstance<'p> {
     fn moving(&self) -> &ChangingValues<'p> {
         self.moving.get_or_init(|| {
             let change = &self.resource_change.change;
-            let mut deltas: Deltas<'p> = match &self.own_deltas {
-                _ if change.before.is_null() => change::deltas(self.earlier, change.after).into(),
-                Some(deltas) => deltas.clone(),
-                None => change.deltas().into(),
+            let mut deltas = if change.before.is_null() {
+                change::deltas(self.earlier, change.after).into()
+            } else {
+                self.own_deltas.clone().unwrap_or_else(|| change.deltas().into())
             };
             let planned = deltas.len();
             if let Some(drift) = self.drift {

@@ -89,9 +89,8 @@ impl<'b> ChangedFile<'b> {
             return None;
         }
         let parse = |side: &Option<Arc<SourceFile>>| {
-            side.as_ref().map_or(Some(Arc::default()), |file| {
-                syntax::cached_variables(file, self.cache).ok()
-            })
+            side.as_ref()
+                .map_or(Some(Arc::default()), |file| syntax::cached_body(file, self.cache).ok())
         };
         Some(Sides::new(parse(&self.sides.before)?, parse(&self.sides.after)?))
     }

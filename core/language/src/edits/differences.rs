@@ -40,6 +40,7 @@ pub struct Differences {
 /// Lists the files that are known to differ. They matter only where a data source reads a whole folder.
 type ChangedFiles<'c> = &'c dyn Fn() -> Vec<String>;
 
+/// Compares the files that `head` reads with those of `base`, and then the files that those name.
 pub fn between<'w>(
     base: &SourceFiles,
     head: &Sources,
@@ -161,6 +162,10 @@ impl Differences {
             return;
         }
         let (old, new) = (paths::find(base, &name), paths::find(head, &name));
+        if new == Lookup::Missing && old != new && paths::is_left_out_of_checkout(base, &name) {
+            self.not_comparable.insert(name);
+            return;
+        }
         // A module's folder was listed, so one of its files that a revision does not know is not there.
         let listed = |found: Lookup, files: &SourceFiles| {
             let is_listed = paths::is_configuration(&name) && !paths::entries(files, paths::folder(&name)).is_empty();

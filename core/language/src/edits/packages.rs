@@ -164,6 +164,11 @@ impl Revision for Mounted {
         paths::find(files, &path)
     }
 
+    fn is_left_out_of_checkout(&self, path: &str) -> bool {
+        let (files, path) = self.place(path);
+        paths::is_left_out_of_checkout(files, &path)
+    }
+
     fn folder(&self, path: &str) -> Vec<FolderEntry> {
         let (files, path) = self.place(path);
         paths::entries(files, &path)

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use tfcause_model::config::Expr;
 
 use super::instances::{BlockId, Env, InstanceId, ScopeId};
+use super::terragrunt::FrameId;
 use super::{EvalError, EvalResult, Evaluator};
 use crate::trace::EvalGap;
 use crate::value::TracedValue;
@@ -45,7 +46,7 @@ pub(super) struct Memo<'c> {
     postponed: Vec<MemoKey<'c>>,
     /// Expressions in a loop or a repeated block that have the same value in every iteration. The `Expr` is kept alive
     /// so that no other expression can reuse its identity.
-    invariants: FxHashMap<(ScopeId, usize), (Expr, TracedValue)>,
+    invariants: FxHashMap<(ScopeId, Option<FrameId>, usize), (Expr, TracedValue)>,
     /// The level of the outermost binding that was read.
     pub outermost_read: usize,
     depth: usize,
@@ -117,7 +118,7 @@ impl<'c> Evaluator<'c> {
         outcome
     }
 
-    /// Evaluates an expression only once in each module instance, if it turns out to read no enclosing binding. Without
+    /// Evaluates an expression only once in each module instance or Terragrunt frame, if it turns out to read no enclosing binding. Without
     /// this, `element(a.b[*].id, count.index)` would take time quadratic in the count.
     pub(super) fn once_if_invariant(
         &mut self,
@@ -125,7 +126,7 @@ impl<'c> Evaluator<'c> {
         env: &Env,
         work: impl FnOnce(&mut Self) -> EvalResult,
     ) -> EvalResult {
-        let key = (env.scope, expr.identity());
+        let key = (env.scope, env.frame, expr.identity());
         if env.levels() == 0 {
             return work(self);
         }

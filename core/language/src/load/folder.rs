@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tfcause_model::config::{
-    BadFile, Basis, FileFault, Module, ParseCache, ParsedModule, SourceFile, SourceFiles, Tool,
+    BadFile, Basis, FileFault, Module, ModulePlace, ParseCache, ParsedModule, SourceFile, SourceFiles, Tool,
 };
 use tfcause_model::order::Order;
 
@@ -12,11 +12,16 @@ use crate::syntax;
 
 /// Reads the module in a folder. Returns `Ok(None)` if the folder has no file that the tool reads.
 pub(super) fn read(files: &SourceFiles, folder: &str, tool: Tool) -> ParsedModule {
-    let key = (paths::join(&files.root, folder), folder.to_owned(), tool);
+    let place = ModulePlace {
+        revision: Arc::as_ptr(&files.revision).addr(),
+        folder_in_revision: paths::join(&files.root, folder),
+        folder: folder.into(),
+        tool,
+    };
     let is_as_in_revision = !files
         .replaced
         .keys()
-        .any(|path| paths::folder(path) == key.0 && paths::is_configuration(path));
+        .any(|path| paths::folder(path) == place.folder_in_revision && paths::is_configuration(path));
     let parse = || {
         let names = module_files(files, folder, tool);
         let paths = names.iter().map(|name| paths::join(folder, name));
@@ -27,7 +32,11 @@ pub(super) fn read(files: &SourceFiles, folder: &str, tool: Tool) -> ParsedModul
         )
     };
     if is_as_in_revision {
-        files.parsed.folders.get_or_make(&key, parse)
+        files
+            .parsed
+            .folders
+            .get_or_make(&place, || (files.revision.clone(), parse()))
+            .1
     } else {
         parse()
     }

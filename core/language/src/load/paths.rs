@@ -116,6 +116,10 @@ pub fn find(files: &SourceFiles, path: &str) -> Lookup {
     }
 }
 
+pub fn is_left_out_of_checkout(files: &SourceFiles, path: &str) -> bool {
+    files.revision.is_left_out_of_checkout(&join(&files.root, path))
+}
+
 pub fn read(files: &SourceFiles, path: &str) -> Option<Arc<[u8]>> {
     find(files, path).bytes()
 }

@@ -42,7 +42,7 @@ pub(super) fn read(
         if !is_automatic && found.len() >= MAX_OPTIONAL {
             continue;
         }
-        match folder::source_file(files, name).and_then(|file| syntax::cached_variables(&file, &files.parsed)) {
+        match folder::source_file(files, name).and_then(|file| syntax::cached_body(&file, &files.parsed)) {
             Ok(body) => found.push(VariableFile {
                 name: name.into(),
                 is_automatic,
@@ -60,7 +60,7 @@ pub(super) fn read(
 
 /// Returns the names that a file would set as a variable file, or `None` if it does not parse as one.
 pub fn variables_set_by(files: &SourceFiles, name: &str) -> Option<Vec<String>> {
-    let body = syntax::cached_variables(&folder::source_file(files, name).ok()?, &files.parsed).ok()?;
+    let body = syntax::cached_body(&folder::source_file(files, name).ok()?, &files.parsed).ok()?;
     body.blocks
         .is_empty()
         .then(|| body.attributes.iter().map(|(name, _)| name.clone()).collect())

@@ -25,7 +25,7 @@ pub(crate) fn configuration(file: &Arc<SourceFile>, cache: &ParseCache) -> Parse
     if file.name.ends_with(".json") {
         json_body::configuration(file).map(Arc::new)
     } else {
-        cached_variables(file, cache)
+        cached_body(file, cache)
     }
 }
 
@@ -38,8 +38,8 @@ pub(crate) fn variables(file: &Arc<SourceFile>) -> Parsed<Body> {
     }
 }
 
-/// Like [`variables`], for a file that many plans or revisions read.
-pub(crate) fn cached_variables(file: &Arc<SourceFile>, cache: &ParseCache) -> Parsed<Arc<Body>> {
+/// Parses any file in native syntax, or a variable file in JSON, unless a plan or a revision has had the same text.
+pub(crate) fn cached_body(file: &Arc<SourceFile>, cache: &ParseCache) -> Parsed<Arc<Body>> {
     let parse = || variables(file).map(Arc::new);
     cache.bodies.get_or_make_weighing(file, file.text.len(), parse)
 }

@@ -114,3 +114,23 @@ fn a_unit_of_nested_stacks_is_evaluated_from_its_originals() {
     ];
     assert_eq!(input(unit, &files), "6");
 }
+
+#[test]
+fn a_loop_in_a_file_that_is_included_twice_has_the_values_of_each_includer() {
+    let include = "include { path = find_in_parent_folders(\"root.hcl\") }\n";
+    let root = r#"
+        terraform { source = "${get_repo_root()}/modules//m" }
+        inputs = { own = [for _ in [1] : basename(path_relative_to_include())] }"#;
+    let unit = r#"
+        include {
+          path   = find_in_parent_folders("root.hcl")
+          expose = true
+        }
+        inputs = { x = concat(include.inputs.own, read_terragrunt_config("../db/terragrunt.hcl").inputs.own) }"#;
+    let files = [
+        ("root.hcl", root),
+        ("app/terragrunt.hcl", unit),
+        ("db/terragrunt.hcl", include),
+    ];
+    assert_eq!(input("app", &files), r#"["app", "db"]"#);
+}

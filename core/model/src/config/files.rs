@@ -27,7 +27,7 @@ pub struct SourceFiles {
     pub optional_variable_files: Arc<[String]>,
     /// For a Terragrunt unit, the copy in its cache that was planned, if that is known. Relative to the unit.
     pub cache_copy: Option<String>,
-    /// Shared by all the root modules of the revision.
+    /// Shared by all the root modules of a review, and by their revisions.
     pub parsed: Arc<ParseCache>,
 }
 

@@ -154,7 +154,7 @@ fn compact<'o>(json: &str, out: &'o mut String) -> &'o str {
 }
 
 #[test]
-fn a_value_is_kept_once_however_it_is_indented() {
+fn an_indented_value_is_kept_as_the_same_value_with_no_indentation() {
     let mut builder = PoolBuilder::default();
     let mut keep = |json| builder.keep(Stored::from_json(json).unwrap());
     let plain = keep(r#"{"a b":[1,"\" "]}"#);

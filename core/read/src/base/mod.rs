@@ -4,6 +4,7 @@ mod deleted_roots;
 pub(crate) mod diff;
 mod from_diff;
 mod from_folder;
+mod moved_root;
 mod unevaluated;
 mod unit_inputs;
 mod variable_files;
@@ -111,7 +112,10 @@ impl BaseInputs {
         }
         let history = self.history();
         parallel::map_owned(with_base, |(root_module, revision)| {
-            compare(root_module, revision, history.clone())
+            let moved = history
+                .as_ref()
+                .and_then(|_| moved_root::follow(root_module, &revision));
+            compare(root_module, moved.unwrap_or(revision), history.clone());
         });
         faults
             .into_iter()

@@ -93,6 +93,9 @@ fn decode(archive: &mut Archive<'_>) -> Result<(messages::ProtoPlan, Vec<Option<
         }
     })?;
     let versioned = messages::Versioned::decode(member.clone()).map_err(|_| Fault::DamagedArchive)?;
+    if versioned.version == 0 {
+        return Err(Fault::DamagedArchive);
+    }
     if versioned.version != FORMAT_VERSION {
         return Err(Fault::UnknownSavedPlan(versioned.version));
     }

@@ -70,8 +70,9 @@ impl Rule {
 
     /// Returns `None` if the rule has an unknown part, since two rules that read the same may then differ.
     pub fn meaning(&self) -> Option<Meaning<'_>> {
-        let is_known =
-            self.terms.iter().flatten().all(|term| term.covers(term)) && self.condition_beyond(self).is_none();
+        let values = self.conditions.iter().flat_map(|condition| &condition.values);
+        let is_known = self.terms.iter().flatten().chain(values).all(Term::is_known)
+            && !self.conditions.iter().any(RuleCondition::is_unknown);
         is_known.then_some((self.kind, self.denies, &self.terms, &self.conditions, self.priority))
     }
 

@@ -183,6 +183,14 @@ impl Term {
         self
     }
 
+    pub fn is_known(&self) -> bool {
+        match &self.shape {
+            TermShape::Unknown => false,
+            TermShape::Except(base, excepted) => base.is_known() && excepted.iter().all(Term::is_known),
+            _ => true,
+        }
+    }
+
     /// Returns the cost of a comparison with this term.
     pub fn weight(&self) -> usize {
         match &self.shape {

@@ -86,7 +86,7 @@ impl Evaluator<'_> {
         };
         self.spend(bytes.len() / WEIGHT_PER_STEP)?;
         let source = SourceFile::new(file.into(), paths::text_of(&bytes));
-        let body = syntax::cached_variables(&source, &self.files.parsed).or(Err(EvalError::Invalid(Trace::NONE)))?;
+        let body = syntax::cached_body(&source, &self.files.parsed).or(Err(EvalError::Invalid(Trace::NONE)))?;
         Ok(self.terragrunt.frames.push(Frame {
             file: file.into(),
             body,

@@ -1,5 +1,7 @@
 //! The section on what has changed since the review of the last push.
 
+use tfcause_codes::FindingCode;
+
 use super::Outline;
 use crate::render::blocks::{Block, Inline, aside, bullet, code, more, plain};
 use crate::render::comment::{CauseStatus, GateChange, SinceLastPush};
@@ -44,6 +46,17 @@ impl Outline<'_> {
         self.blocks.push(aside(sentences.join(" ")));
     }
 
+    /// Whether an earlier cause may be missing only because its plan failed, could not be read or was not given.
+    fn lacks_a_plan(&self) -> bool {
+        let report = self.report;
+        !report.problems.is_empty()
+            || report.plans.iter().any(|plan| plan.errored)
+            || report
+                .findings
+                .iter()
+                .any(|finding| finding.code == FindingCode::UnplannedRoot)
+    }
+
     fn differences(&self, since: &SinceLastPush) -> Vec<Block> {
         let gate_change = match since.gate {
             GateChange::NowFails => Some("The gate now fails"),
@@ -61,8 +74,13 @@ impl Outline<'_> {
             text.extend(self.title_of(&listed).0);
             items.push(bullet(text));
         }
+        let word = if self.lacks_a_plan() {
+            "Gone, or in a plan that is missing or failed"
+        } else {
+            "Gone"
+        };
         let gone = since.gone.iter();
-        items.extend(gone.map(|title| bullet(vec![Inline::Strong("Gone".into()), plain(": "), code(title)])));
+        items.extend(gone.map(|title| bullet(vec![Inline::Strong(word.into()), plain(": "), code(title)])));
         items
     }
 }
