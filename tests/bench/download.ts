@@ -31,7 +31,7 @@ export async function measureDownload(stage: Stage): Promise<void> {
   const link = tfcause("link", corpus("aws-stack/plan.json"), "--site", stage.url).trim();
   row("To open a link", kilobytes(await fetchedFor(stage, link, ".cause")), 545);
   const toReview = await fetchedFor(stage, stage.url, ".drop-zone");
-  const [engine, page] = [true, false].map((wanted) => toReview.filter((name) => name.includes("worker") === wanted));
+  const [engine, page] = [true, false].map((wanted) => toReview.filter((name) => name.includes("engine") === wanted));
   const detail = `and ${kilobytes(engine ?? []).toFixed(0)} for the engine, while a file is picked`;
   row("Before the drop zone shows", kilobytes(page ?? []), 314, detail);
 }

@@ -1,7 +1,7 @@
 //! An earlier commit, as a revision that the core reads on demand. What has not changed since is read from the disk, and
 //! the rest from git's objects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rpds::RedBlackTreeMapSync;
@@ -22,10 +22,8 @@ pub(super) struct Checkout {
     disk: Arc<WorkingTree>,
     /// The files that are not yet added to git, and that count as new.
     untracked: Vec<String>,
-    /// The files that git tracks, which are listed only if a data file is asked for.
-    tracked: OnceLock<BTreeSet<String>>,
-    /// The hash of each file that git tracks and that a sparse checkout does not have.
-    left_out: OnceLock<BTreeMap<String, String>>,
+    /// What [`Repository::tracked`] lists, once it is needed.
+    tracked: OnceLock<BTreeMap<String, Option<String>>>,
     /// The content of each file that was read from git, by its path and its hash.
     blobs: Cache<(String, String), Lookup>,
     blob_reader: OnceLock<Mutex<BlobReader>>,
@@ -66,7 +64,6 @@ impl Checkout {
             disk,
             untracked,
             tracked: OnceLock::new(),
-            left_out: OnceLock::new(),
             blobs: Cache::default(),
             blob_reader: OnceLock::new(),
             submodules: Cache::default(),
@@ -104,12 +101,15 @@ impl Checkout {
         Ok((earlier, left_out.into_iter().map(|change| change.path).collect()))
     }
 
+    fn tracked(&self) -> &BTreeMap<String, Option<String>> {
+        self.tracked
+            .get_or_init(|| self.repository.tracked().unwrap_or_default())
+    }
+
     fn is_tracked(&self, path: &str) -> bool {
-        let tracked = self
-            .tracked
-            .get_or_init(|| self.repository.tracked().unwrap_or_default().into_iter().collect());
         // Git lists a submodule as one path.
-        std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0)).any(|path| tracked.contains(path))
+        std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+            .any(|path| self.tracked().contains_key(path))
     }
 
     /// Returns the hash of a file if a sparse checkout does not have it.
@@ -117,9 +117,7 @@ impl Checkout {
         if self.repository.root.join(path).exists() {
             return None;
         }
-        self.left_out
-            .get_or_init(|| self.repository.skipped().unwrap_or_default())
-            .get(path)
+        self.tracked().get(path)?.as_ref()
     }
 
     fn blob(&self, path: &str, hash: &str) -> Lookup {
@@ -136,14 +134,7 @@ impl Checkout {
         let open = || {
             let root = Some(self.repository.root.join(path)).filter(|root| root.join(".git").exists())?;
             let disk = Arc::new(WorkingTree::of_repository(root.clone()));
-            Checkout::new(
-                Repository {
-                    root,
-                    ..self.repository.clone()
-                },
-                disk,
-            )
-            .ok()
+            Checkout::new(self.repository.nested(root), disk).ok()
         };
         self.submodule_commits.get_or_make(&(path.into(), commit.into()), || {
             let (earlier, _) = self.submodules.get_or_make(path, open)?.compare_with(commit).ok()?;

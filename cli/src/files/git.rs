@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
+use tfcause_core::internal::cache::Cache;
 use tfcause_core::internal::report::render::github::Hunk;
 use tfcause_core::{Error, ErrorKind};
 
@@ -94,7 +96,12 @@ pub struct Repository {
     /// The name of the revision in error messages.
     pub label: String,
     pub missing_files: MissingFiles,
+    /// The one-line answers so far, by the root and the arguments. Each run of git takes some milliseconds.
+    lines: Arc<Cache<(PathBuf, Vec<String>), Line>>,
 }
+
+/// What git prints, or else its error message. The outer error means that git cannot be asked.
+type Line = Result<Result<String, String>, Error>;
 
 /// What git does about the files that a partial clone lacks.
 #[derive(Clone)]
@@ -105,18 +112,32 @@ pub enum MissingFiles {
 }
 
 impl Repository {
+    pub fn new(root: PathBuf, revision: String, label: String) -> Self {
+        Self {
+            root,
+            revision,
+            label,
+            missing_files: MissingFiles::Refuse,
+            lines: Arc::default(),
+        }
+    }
+
+    /// The repository of a submodule, which is asked in the same way.
+    pub fn nested(&self, root: PathBuf) -> Self {
+        Self { root, ..self.clone() }
+    }
+
+    /// Call this after a fetch, which may move a branch or deepen the history.
+    pub fn forget_answers(&self) {
+        self.lines.clear();
+    }
+
     pub fn around(folder: &Path, revision: &str) -> Result<Self, Error> {
         let label = format!("--base {revision}");
         let cause = "there is no such folder, and the sources are in no git repository";
         let next = "Give the folder of the sources before the edits, or run tfcause in a checkout.";
         let (root, _) = locate(folder).ok_or_else(|| Error::new(ErrorKind::Usage, &label, cause, next))?;
-        let revision = revision.into();
-        Ok(Self {
-            root,
-            revision,
-            label,
-            missing_files: MissingFiles::Refuse,
-        })
+        Ok(Self::new(root, revision.into(), label))
     }
 
     /// The paths of the files with this name that a commit has in a folder or below it.
@@ -140,10 +161,7 @@ impl Repository {
     /// Returns the paths of the files with this name that were deleted or moved since the merge base of the revision
     /// and `HEAD`.
     pub fn deleted_files_named(&self, file_name: &str) -> Vec<PathBuf> {
-        let merge_base = self
-            .line(&["merge-base", &self.revision, "HEAD"])
-            .ok()
-            .and_then(Result::ok);
+        let merge_base = self.merge_base().ok();
         let since = merge_base.as_ref().unwrap_or(&self.revision);
         let pattern = format!("*/{file_name}");
         let arguments = [
@@ -165,7 +183,7 @@ impl Repository {
 
     /// Whether git exits successfully with these arguments.
     pub fn succeeds(&self, arguments: &[&str]) -> bool {
-        matches!(self.run(arguments), Ok(Ok(_)))
+        matches!(self.line(arguments), Ok(Ok(_)))
     }
 
     /// Returns the hash of the commit that the revision names.
@@ -178,7 +196,7 @@ impl Repository {
         Ok(self.resolve()?.is_ok())
     }
 
-    fn resolve(&self) -> Result<Result<String, String>, Error> {
+    fn resolve(&self) -> Line {
         let named = format!("{}^{{commit}}", self.revision);
         self.line(&["rev-parse", "--verify", "--end-of-options", &named])
     }
@@ -313,21 +331,18 @@ impl Repository {
         self.fields(&["ls-files", "--others", "--exclude-standard", "-z"])
     }
 
-    pub fn tracked(&self) -> Result<Vec<String>, Error> {
-        self.fields(&["ls-files", "-z"])
-    }
-
-    /// Returns the hash of each file that a sparse checkout skips, by its path.
-    pub fn skipped(&self) -> Result<BTreeMap<String, String>, Error> {
-        // A record is `S MODE HASH STAGE`, a tab and the path.
-        let skipped = |record: &String| {
-            let (about, path) = record.strip_prefix("S ")?.split_once('\t')?;
-            Some((path.to_owned(), about.split(' ').nth(1)?.to_owned()))
+    /// Returns the path of each file that git tracks, with its hash if a sparse checkout skips it.
+    pub fn tracked(&self) -> Result<BTreeMap<String, Option<String>>, Error> {
+        // A record is `TAG MODE HASH STAGE`, a tab and the path.
+        let parse = |record: &String| {
+            let (about, path) = record.split_once('\t')?;
+            let hash = about.strip_prefix("S ").and_then(|rest| rest.split(' ').nth(1));
+            Some((path.to_owned(), hash.map(String::from)))
         };
         Ok(self
             .fields(&["ls-files", "-t", "--stage", "-z"])?
             .iter()
-            .filter_map(skipped)
+            .filter_map(parse)
             .collect())
     }
 
@@ -387,10 +402,14 @@ impl Repository {
         self.run(arguments)?.map_err(|message| self.failed(&message))
     }
 
-    pub fn line(&self, arguments: &[&str]) -> Result<Result<String, String>, Error> {
-        Ok(self
-            .run(arguments)?
-            .map(|out| String::from_utf8_lossy(&out).trim().into()))
+    pub fn line(&self, arguments: &[&str]) -> Line {
+        let key = (self.root.clone(), arguments.iter().map(ToString::to_string).collect());
+        let ask = || {
+            Ok(self
+                .run(arguments)?
+                .map(|out| String::from_utf8_lossy(&out).trim().into()))
+        };
+        self.lines.get_or_make(&key, ask)
     }
 
     pub fn git(&self) -> Command {

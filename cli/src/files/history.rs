@@ -1,7 +1,7 @@
 //! The commits before and after a base, read from git when the core first asks for them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tfcause_core::internal::history::{History, PastCommit};
 use tfcause_core::internal::revision::Revision;
@@ -22,7 +22,6 @@ pub(super) struct GitHistory {
     target_name: String,
     target: String,
     merge_base: String,
-    is_shallow: OnceLock<bool>,
     pages: Mutex<HashMap<Range, Arc<[PastCommit]>>>,
     commits: Mutex<KnownCommits>,
 }
@@ -48,7 +47,6 @@ impl GitHistory {
                 opened: HashMap::from([(merge_base.clone(), Some(base))]),
                 ..KnownCommits::default()
             }),
-            is_shallow: OnceLock::new(),
             pages: Mutex::default(),
             checkout,
             target,
@@ -162,10 +160,8 @@ impl History for GitHistory {
     }
 
     fn is_shallow(&self) -> bool {
-        *self.is_shallow.get_or_init(|| {
-            let answer = self.checkout.repository.line(&["rev-parse", "--is-shallow-repository"]);
-            !matches!(answer, Ok(Ok(flag)) if flag == "false")
-        })
+        let answer = self.checkout.repository.line(&["rev-parse", "--is-shallow-repository"]);
+        !matches!(answer, Ok(Ok(flag)) if flag == "false")
     }
 
     fn commits(&self, tip: &str, excluded: Option<&str>) -> Arc<[PastCommit]> {

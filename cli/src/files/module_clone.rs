@@ -6,18 +6,13 @@ use std::sync::Arc;
 use tfcause_core::internal::revision::{ModuleClone, Revision};
 
 use super::commit::Checkout;
-use super::git::{MissingFiles, Repository};
+use super::git::Repository;
 
 pub(super) struct InstalledClone(pub PathBuf);
 
 impl InstalledClone {
     fn repository(&self, revision: &str) -> Repository {
-        Repository {
-            missing_files: MissingFiles::Refuse,
-            root: self.0.clone(),
-            revision: revision.into(),
-            label: String::new(),
-        }
+        Repository::new(self.0.clone(), revision.into(), String::new())
     }
 }
 

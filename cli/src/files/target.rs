@@ -84,12 +84,7 @@ impl TargetBranch {
                 "Check the repository out in this job, or give --no-base.",
             )
         })?;
-        let mut repository = Repository {
-            root,
-            revision: format!("refs/heads/{}", self.branch),
-            label: self.label(),
-            missing_files: MissingFiles::Refuse,
-        };
+        let mut repository = Repository::new(root, format!("refs/heads/{}", self.branch), self.label());
         if !repository.succeeds(&["check-ref-format", &repository.revision]) {
             return Err(self.error("its name is not known", "Give --target-branch."));
         }
@@ -165,6 +160,7 @@ impl TargetBranch {
             git.envs(credentials.into_iter().flat_map(Credentials::variables))
                 .stdin(Stdio::null());
             let output = git.output().map_err(|error| error.to_string())?;
+            repository.forget_answers();
             if output.status.success() {
                 return Ok(());
             }

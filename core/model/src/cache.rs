@@ -36,6 +36,12 @@ impl<K, V> Cache<K, V> {
         }
     }
 
+    pub fn clear(&self) {
+        let mut entries = self.entries();
+        entries.values.clear();
+        entries.weight = 0;
+    }
+
     fn entries(&self) -> MutexGuard<'_, Entries<K, V>> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
