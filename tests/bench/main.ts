@@ -52,6 +52,15 @@ const stage = { browser, url: site.url };
 const machine = `${cpus().length} cores of ${cpus()[0]?.model}, ${(totalmem() / 2 ** 30).toFixed(0)} GiB`;
 console.log(`${machine}; Node ${process.version}; Chromium ${browser.version()}`);
 
+// The short runs come first, since starting a program takes longer once this process has grown.
+if (wants("pull-requests")) {
+  const { terraform, plugins } = options;
+  const peer = terraform && plugins ? { binary: resolve(terraform), plugins: resolve(plugins) } : undefined;
+  measurePullRequests(rounds, peer);
+  await measureSourcesAndBase(rounds);
+}
+if (wants("growth")) await measureGrowth(rounds);
+if (wants("repositories")) await measureRepositories(rounds);
 for (const recorded of cases) {
   if (wants("cli") || wants("browser") || wants("peers")) {
     const plans = growPlans(recorded);
@@ -62,14 +71,6 @@ for (const recorded of cases) {
   if (wants("million")) await measureMillion(stage, recorded);
 }
 if (wants("saved")) await measureSavedPlan(rounds);
-if (wants("growth")) await measureGrowth(rounds);
-if (wants("repositories")) await measureRepositories(rounds);
-if (wants("pull-requests")) {
-  const { terraform, plugins } = options;
-  const peer = terraform && plugins ? { binary: resolve(terraform), plugins: resolve(plugins) } : undefined;
-  measurePullRequests(rounds, peer);
-  await measureSourcesAndBase(rounds);
-}
 if (wants("download")) await measureDownload(stage);
 if (wants("log")) {
   heading("A log of 200 MB");
