@@ -10,7 +10,7 @@ done
 score secrets "$shared/corpus" --formats text,json,markdown,html
 score findings "$shared/consistency"
 score public "$shared/public"
-for kind in gates statements inputs secrets diffs drift sources providers leaks policy attribution repositories history previews risks wording ci; do
+for kind in gates statements inputs secrets diffs drift sources providers leaks policy attribution repositories history previews risks wording ci scale; do
   score faults "$shared/faults/$kind"
 done
 score findings "$shared/pull-requests"

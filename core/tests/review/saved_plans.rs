@@ -171,6 +171,17 @@ fn an_unknown_field_is_skipped() {
 }
 
 #[test]
+fn an_empty_plan_or_state_inside_the_zip_is_damage() {
+    for emptied in ["tfplan", "tfstate"] {
+        let input = edited(
+            STAGING,
+            |name, content| if name == emptied { Vec::new() } else { content },
+        );
+        assert_has(&refusal(&[input]).to_string(), "damaged");
+    }
+}
+
+#[test]
 fn what_cannot_be_read_has_a_next_step() {
     let newer = refusal(&with_fields(STAGING, b"\x08\x04"));
     assert_eq!(newer.kind(), ErrorKind::NewerFormat);

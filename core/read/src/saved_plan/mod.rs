@@ -43,6 +43,10 @@ pub(crate) fn read(file: &InputFile) -> Result<SavedPlan<'_>, Fault> {
     let (sources, mut other_reader) = (archive.sources()?, archive.clone());
     let (states, written) = parallel::join(|| archive.states(), || decode(&mut other_reader));
     let ((written, changing), states) = (written?, states?);
+    // Every release saves the refreshed state, even an empty one, and it may hold the marks of the plan's secrets.
+    if states.refreshed.is_empty() {
+        return Err(Fault::DamagedArchive);
+    }
     let states = file.saved_states.get_or_init(|| states);
     let state_in = |text| state_in(text, &states.rows);
     let (earlier, refreshed) = parallel::join(|| state_in(&states.earlier), || state_in(&states.refreshed));
