@@ -71,7 +71,8 @@ impl Checkout {
         })
     }
 
-    /// Also returns the changed files that a sparse checkout does not have. They are not among those that `changed` lists, where they would look deleted.
+    /// Also returns the changed files that a sparse checkout does not have. They are not among those that
+    /// `changed` lists, where they would look deleted.
     pub fn compare_with(self: &Arc<Self>, commit: &str) -> Result<(EarlierCommit, Vec<String>), Error> {
         let new_file = |path: &String| ChangedPath {
             path: path.clone(),

@@ -9,36 +9,19 @@ use rayon::prelude::*;
 static POOL: std::sync::LazyLock<Option<rayon::ThreadPool>> =
     std::sync::LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build().ok());
 
-/// The most items that one thread takes at a time. Left alone, rayon may give all the slow ones of a short list to one.
-#[cfg(not(target_family = "wasm"))]
-fn task_length(items: usize) -> usize {
-    items.div_ceil(256)
-}
-
 /// Runs `work` on each item in parallel, and returns the results in the order of the items.
 pub fn map<'i, T: Sync, R: Send>(items: &'i [T], work: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
-    #[cfg(not(target_family = "wasm"))]
-    if items.len() > 1
-        && let Some(pool) = POOL.as_ref()
-    {
-        return pool.install(|| {
-            items
-                .par_iter()
-                .with_max_len(task_length(items.len()))
-                .map(&work)
-                .collect()
-        });
-    }
-    items.iter().map(work).collect()
+    map_owned(items.iter().collect(), work)
 }
 
-/// Runs `work` on each item in parallel. Unlike [`map`], it takes the items.
+/// Like [`map`], but takes the items.
 pub fn map_owned<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     #[cfg(not(target_family = "wasm"))]
     if items.len() > 1
         && let Some(pool) = POOL.as_ref()
     {
-        let length = task_length(items.len());
+        // Left alone, rayon may give all the slow items of a short list to one thread.
+        let length = items.len().div_ceil(256);
         return pool.install(|| items.into_par_iter().with_max_len(length).map(&work).collect());
     }
     items.into_iter().map(work).collect()

@@ -285,6 +285,11 @@ impl<'a> ResourceChange<'a> {
         self.change.import.is_some()
     }
 
+    /// Whether the state already has this managed object. One that is being imported does not count.
+    pub fn is_in_state(&self) -> bool {
+        self.parts().is_managed() && !self.change.before.is_null() && !self.is_imported()
+    }
+
     pub fn is_listed(&self) -> bool {
         self.action() != Action::NoOp || self.is_moved() || self.is_imported()
     }

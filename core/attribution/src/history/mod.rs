@@ -88,12 +88,7 @@ pub(crate) fn add_reasons<'p>(index: &ChangeIndex<'p>, blamed: &mut Blamed<'p>) 
 
 /// Returns the module instances in which the state has an object that this plan does not move.
 fn applied_modules<'p>(plan: &'p Plan<'p>) -> FxHashSet<&'p str> {
-    let is_applied = |it: &&ResourceChange<'_>| {
-        it.parts().is_managed()
-            && !it.change.before.is_null()
-            && it.previous_address.is_none()
-            && it.change.import.is_none()
-    };
+    let is_applied = |it: &&ResourceChange<'_>| it.is_in_state() && it.previous_address.is_none();
     plan.changes
         .iter()
         .filter(is_applied)

@@ -118,8 +118,8 @@ impl<'c> Evaluator<'c> {
         outcome
     }
 
-    /// Evaluates an expression only once in each module instance or Terragrunt frame, if it turns out to read no enclosing binding. Without
-    /// this, `element(a.b[*].id, count.index)` would take time quadratic in the count.
+    /// Evaluates an expression only once in each module instance or Terragrunt frame, if it turns out to read no
+    /// enclosing binding. Without this, `element(a.b[*].id, count.index)` would take time quadratic in the count.
     pub(super) fn once_if_invariant(
         &mut self,
         expr: &Expr,

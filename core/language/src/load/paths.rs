@@ -63,8 +63,7 @@ pub fn join(folder: &str, relative: &str) -> String {
     path
 }
 
-/// Parts are short, and an array finds a near slash sooner than a lone `char` does.
-fn parts(path: &str) -> impl Iterator<Item = &str> + Clone {
+fn parts(path: &str) -> impl Iterator<Item = &str> {
     path.split(['/']).filter(|part| !part.is_empty())
 }
 

@@ -6,7 +6,7 @@ use super::{BadFile, Body, FileFault, Module, SourceFile, Tool};
 use crate::cache::Cache;
 use crate::revision::Revision;
 
-/// The most text whose syntax is kept by its content. Syntax takes about ten times the memory of its text, and the search
+/// The most text whose syntax is kept by its content. Syntax takes far more memory than its text, and the search
 /// for an edit makes many versions of one file.
 const MAX_TEXT_BYTES: usize = 2_000_000;
 

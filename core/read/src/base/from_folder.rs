@@ -64,8 +64,7 @@ pub(super) fn fits_the_state(root_module: &RootModule<'_>, base: &BaseRevision) 
         return true;
     };
     let changes = root_module.plan.iter().flat_map(|plan| &plan.changes);
-    let existing =
-        changes.filter(|it| it.parts().is_managed() && !it.change.before.is_null() && it.change.import.is_none());
+    let existing = changes.filter(|it| it.is_in_state());
     let blocks = distinct(existing.map(|it| {
         let address = Address::split(it.previous_address.as_deref().unwrap_or(it.address()));
         match address.calls().next() {

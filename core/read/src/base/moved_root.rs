@@ -15,9 +15,7 @@ use crate::names;
 pub(super) fn follow(root_module: &RootModule<'_>, base: &BaseRevision) -> Option<BaseRevision> {
     let head = &root_module.sources.as_ref()?.files;
     let mut changes = root_module.plan.as_ref()?.changes.iter();
-    let has_objects =
-        changes.any(|it| it.parts().is_managed() && !it.change.before.is_null() && it.change.import.is_none());
-    if !has_objects || !own_files(&base.files, "").is_empty() {
+    if !own_files(&base.files, "").is_empty() || !changes.any(|it| it.is_in_state()) {
         return None;
     }
     let folder = earlier_folder(head, base)?;

@@ -6,7 +6,8 @@
 use prost::Message;
 use prost::bytes::Bytes;
 
-/// The format version alone. It is checked before the rest is used, since no other field can be trusted in a file of another version.
+/// The format version alone. It is checked before the rest is used, since no other field can be trusted in a file
+/// of another version.
 #[derive(Message)]
 pub(super) struct Versioned {
     #[prost(uint64, tag = "1")]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tfcause_order::Order;
+use tfcause_order::distinct;
 
 use super::causes::CauseQueries;
 use super::{EditCounts, EditList, EditRow, Page, Window, stacks};
@@ -62,9 +62,7 @@ pub(super) fn page(view: View<'_>, causes: &CauseQueries<'_>, list: EditList, wi
     page.map(|row| {
         let at = listed[row];
         let (key, found) = &all[at];
-        let mut positions: Vec<_> = found.causes.iter().filter_map(|id| causes.position(*id)).collect();
-        positions.order();
-        positions.dedup();
+        let positions = distinct(found.causes.iter().filter_map(|id| causes.position(*id)));
         let mut code = codes.next().flatten();
         if let Some(code) = &mut code {
             // The lines of another edit are no context, and the lines between two edits are shown once.
